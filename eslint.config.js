@@ -1,0 +1,23 @@
+import js from '@eslint/js';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+export default typescript.config(
+  { ignores: ['dist'] },
+  js.configs.recommended,
+  typescript.configs.strict,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['src/**/*.ts', 'scripts/**/*.ts'],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      'max-lines': ['error', { max: 350, skipBlankLines: true }],
+    },
+  },
+  {
+    files: ['__tests__/**'],
+    rules: { '@typescript-eslint/no-explicit-any': 'off', '@typescript-eslint/no-non-null-assertion': 'off' },
+  },
+);

@@ -1,0 +1,29 @@
+import fs from 'node:fs';
+import { build } from 'esbuild';
+
+const outdir = process.argv[2] ?? 'dist';
+
+// Bundled CommonJS packages still call require() for Node's own modules.
+const REQUIRE =
+  "import { createRequire as createBundleRequire } from 'node:module';const require = createBundleRequire(import.meta.url);";
+
+async function bundle(name: string, entry: string, shebang = ''): Promise<void> {
+  await build({
+    entryPoints: { [name]: entry },
+    outdir,
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    format: 'esm',
+    minify: true,
+    keepNames: true,
+    banner: { js: shebang + REQUIRE },
+    logLevel: 'warning',
+  });
+}
+
+fs.rmSync(outdir, { recursive: true, force: true });
+await bundle('index', 'src/action/main.ts');
+await bundle('cli', 'src/cli/main.ts', '#!/usr/bin/env node\n');
+// The bundles stay ES modules wherever the folder is copied.
+fs.writeFileSync(`${outdir}/package.json`, '{ "type": "module" }\n');
