@@ -1,0 +1,15 @@
+/** A fault in what the user gave us. It is shown as one message, with no stack trace. */
+export class InputError extends Error {
+  constructor(
+    readonly file: string,
+    readonly problem: string,
+    readonly nextStep: string,
+    readonly line?: number,
+  ) {
+    super(`${file}${line === undefined ? '' : `:${line}`}: ${problem.replace(/\.$/, '')}. ${nextStep}`);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,62 @@
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Document } from 'yaml';
+import { InputError, messageOf } from './error.js';
+
+const MAX_CHARACTERS = 16 * 2 ** 20;
+const MAX_ALIAS_USES = 10_000;
+
+export type KeyPath = readonly PropertyKey[];
+
+export interface YamlFile {
+  value: unknown;
+  /** The line of the key at this path, or of its nearest ancestor that exists. */
+  lineOf(path: KeyPath): number;
+}
+
+/** Reads YAML, and therefore JSON too. */
+export function parseYaml(text: string, file: string): YamlFile {
+  if (text.length > MAX_CHARACTERS) {
+    throw new InputError(file, 'it is larger than the limit of 16 MiB', 'Split it into smaller files.');
+  }
+  const lines = new LineCounter();
+  const lineAt = (offset: number): number => lines.linePos(offset).line;
+  const document = parseDocument(text, { lineCounter: lines, merge: true, prettyErrors: false });
+  const garbled = text.includes('\0') ? 0 : firstGarbledValue(document);
+  if (garbled !== undefined) {
+    throw new InputError(file, 'it is not UTF-8 text', 'Save it as UTF-8.', lineAt(garbled));
+  }
+  const [fault] = document.errors;
+  if (fault) {
+    throw new InputError(file, `invalid YAML (${fault.message})`, 'Correct that line.', lineAt(fault.pos[0]));
+  }
+  try {
+    const value: unknown = document.toJS({ maxAliasCount: MAX_ALIAS_USES });
+    return { value, lineOf: (path) => lineAt(offsetOf(document, path)) };
+  } catch (error) {
+    throw new InputError(file, `invalid YAML (${messageOf(error)})`, 'Check its anchors and aliases.');
+  }
+}
+
+function firstGarbledValue(document: Document): number | undefined {
+  let offset: number | undefined;
+  visit(document, {
+    Scalar(_key, node) {
+      if (typeof node.value === 'string' && node.value.includes('\uFFFD')) offset ??= node.range?.[0];
+    },
+  });
+  return offset;
+}
+
+function offsetOf(document: Document, path: KeyPath): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const key of path) {
+    const pair = isMap(node)
+      ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === String(key))
+      : undefined;
+    const start: unknown = isSeq(node) ? node.items[Number(key)] : pair?.key;
+    if (!isNode(start)) break;
+    offset = start.range?.[0] ?? offset;
+    node = pair ? pair.value : start;
+  }
+  return offset;
+}
