@@ -1,0 +1,58 @@
+export const SEVERITIES = ['breaking', 'warning', 'info'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export type Direction = 'backward' | 'forward';
+export type Compatibility = Direction | 'full';
+
+export interface Change {
+  rule: string;
+  severity: Severity;
+  /** Its id on the base; on the head if it is new. */
+  dataset: string;
+  /** Dotted when nested; a composite key joins its columns with ",". */
+  field?: string;
+  /** Part of a finding's identity, so canonical: the same under any spelling, target, dbt version or day. */
+  before?: string;
+  after?: string;
+  /** One plain sentence that does not name the dataset. Names in it are wrapped by `quote`. */
+  message: string;
+  breaks?: Direction[];
+  location?: Location;
+  remedy?: Remedy;
+  reach: Reach;
+  /** The dataset's id on the head, where it differs (it took up versions). */
+  headDataset?: string;
+  /** For a retirement: the removal that it is after all, if a consumer still depends on it on the head. */
+  ifStillRead?: Pick<Change, 'rule' | 'severity' | 'message' | 'remedy'>;
+}
+
+/** Whom a change can touch. */
+export interface Reach {
+  /** Which of the dataset's direct readers. `lost-access` is judged by the dataset's access on the head. */
+  readers: 'all' | 'by-name' | 'unpinned' | 'lost-access' | 'none';
+  /** Only those that depend on one of these columns. Absent: the dataset as a whole. */
+  columns?: ColumnPath[];
+  /** A contract promises shape, so it does not shield a change of key, grain, description or logic. */
+  shieldable: boolean;
+}
+
+/** A column, then the fields nested in it. */
+export type ColumnPath = string[];
+
+export interface Location {
+  /** Relative to the repository's root. */
+  file: string;
+  line?: number;
+  side: 'base' | 'head';
+}
+
+/** The way round a break. */
+export interface Remedy {
+  advice: string;
+  yaml?: string;
+}
+
+/** Marks a name in a message; each renderer shows what stands between backticks as code. */
+export function quote(name: string): string {
+  return `\`${name.replaceAll('`', "'")}\``;
+}

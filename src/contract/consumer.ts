@@ -1,0 +1,32 @@
+import type { Node } from './project.js';
+
+export const IMPACTS = ['affected', 'possible', 'shielded', 'cleared'] as const;
+export type Impact = (typeof IMPACTS)[number];
+
+export const USAGES = ['selected', 'filtered', 'joined', 'grouped', 'ordered', 'named'] as const;
+export type Usage = (typeof USAGES)[number];
+
+/** What one change means for one node downstream of it. */
+export interface Consumer {
+  /** As the base has it, if it is there: the base decides who owns it. */
+  node: Node;
+  /** False for a consumer that the pull request adds. */
+  onBase: boolean;
+  impact: Impact;
+  /** Why it is only `possible`, as a phrase: "it is a Python model". */
+  reason?: string;
+  /** Whether it is `possible` because code on the way to it could not be rendered, parsed or resolved. */
+  unreadable?: boolean;
+  /** The id of the contracted model that shields it. */
+  shieldedBy?: string;
+  /** The evidence: the last hop of the way from the change. Follow `from` for the whole path. */
+  via?: Hop;
+}
+
+export interface Hop {
+  /** The id of the changed dataset, or of another consumer of the same change. */
+  from: string;
+  /** The column of `from` that is used. Absent where the dataset or its rows change as a whole. */
+  column?: string;
+  usage?: Usage[];
+}

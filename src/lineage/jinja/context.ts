@@ -1,0 +1,32 @@
+import type { TableName } from '../../contract/dataset.js';
+import type { Ref } from '../../contract/project.js';
+import type { Macro } from '../../contract/reading.js';
+
+/** What dbt would know while it compiles any model of one project. */
+export interface ProjectContext {
+  name?: string;
+  warehouse?: string;
+  macros: Macro[];
+  /** Absent where `dbt_project.yml` could not be read: then even a `var` with a default is not known. */
+  vars?: Record<string, unknown>;
+}
+
+/** What dbt would know while it compiles one model. */
+export interface ModelContext {
+  name: string;
+  package?: string;
+  config: Record<string, unknown>;
+  self: RenderedTable;
+  ref(ref: Ref): RenderedTable | undefined;
+  source(source: string, table: string): RenderedTable | undefined;
+}
+
+export interface RenderedTable {
+  /** Rendered in the warehouse's quotes, part by part. */
+  name: TableName;
+  /** All of its columns, or nothing where they are not all known. Asked only when needed. */
+  columns(): string[] | undefined;
+}
+
+/** Every SQL text that the model can compile to, or why that is not known. */
+export type Rendering = { variants: string[] } | { reason: string };
