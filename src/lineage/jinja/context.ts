@@ -29,4 +29,10 @@ export interface RenderedTable {
 }
 
 /** Every SQL text that the model can compile to, or why that is not known. */
-export type Rendering = { variants: string[] } | { reason: string };
+export type Rendering = ({ variants: string[] } | { reason: string }) & {
+  /**
+   * The SQL depends on the run: the code asks the warehouse, or branches on `is_incremental()`, the target or the
+   * environment. A manifest's `compiled_code` then shows one run at best, and is no proof of what the model reads.
+   */
+  dependsOnRun?: boolean;
+};
