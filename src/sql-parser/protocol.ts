@@ -1,0 +1,20 @@
+import type { MessagePort } from 'node:worker_threads';
+
+export interface WorkerSetup {
+  port: MessagePort;
+  /** Set to 1 by the worker once a reply is waiting on the port. */
+  replied: Int32Array;
+  wasmFile: string;
+}
+
+export interface Request {
+  sql: string;
+  dialect: string;
+}
+
+export type Reply =
+  | { kind: 'ready' }
+  | { kind: 'parsed'; json: string }
+  | { kind: 'refused' }
+  /** The WebAssembly instance cannot be trusted again. */
+  | { kind: 'crashed'; message: string };

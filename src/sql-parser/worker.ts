@@ -1,0 +1,44 @@
+import fs from 'node:fs';
+import { workerData } from 'node:worker_threads';
+import { gunzipSync } from 'node:zlib';
+import { type Dialect, init, parse } from '@polyglot-sql/sdk/manual';
+import type { Reply, Request, WorkerSetup } from './protocol.js';
+
+const { port, replied, wasmFile } = workerData as WorkerSetup;
+
+function reply(message: Reply): void {
+  port.postMessage(message);
+  Atomics.store(replied, 0, 1);
+  Atomics.notify(replied, 0);
+}
+
+function readWasm(): Buffer {
+  const bytes = fs.readFileSync(wasmFile);
+  if (!wasmFile.endsWith('.gz')) return bytes;
+  // A gzip file ends with its size. One chunk that holds it all saves a second copy in memory.
+  return gunzipSync(bytes, { chunkSize: bytes.readUInt32LE(bytes.length - 4) + 1 });
+}
+
+function answer({ sql, dialect }: Request): Reply {
+  const result = parse(sql, dialect as Dialect);
+  if (result.success) return { kind: 'parsed', json: JSON.stringify(result.ast) };
+  // The SDK catches a trap, and words it like this.
+  return result.error?.startsWith('WASM ') ? { kind: 'crashed', message: result.error } : { kind: 'refused' };
+}
+
+function attempt(request: Request): Reply {
+  try {
+    return answer(request);
+  } catch (error) {
+    return { kind: 'crashed', message: String(error) };
+  }
+}
+
+try {
+  // The SDK passes anything but an address straight to WebAssembly.instantiate.
+  await init({ wasmUrl: readWasm() as unknown as URL });
+  port.on('message', (request: Request) => reply(attempt(request)));
+  reply({ kind: 'ready' });
+} catch (error) {
+  reply({ kind: 'crashed', message: String(error) });
+}
