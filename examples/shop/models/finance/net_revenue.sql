@@ -1,0 +1,6 @@
+select
+    ordered_on,
+    sum(order_total - discount) as net_revenue
+from {{ ref('orders') }}
+where status != 'cancelled'
+group by ordered_on

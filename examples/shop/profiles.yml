@@ -1,0 +1,7 @@
+shop:
+  target: prod
+  outputs:
+    prod:
+      type: duckdb
+      path: analytics.duckdb
+      schema: prod
