@@ -1,0 +1,152 @@
+import { isQuotedName, isWord, plainText, tokensOf, unquoted } from './tokens.js';
+import { UNDECLARED, type DataType, type Field } from './type.js';
+import { foldName, type Warehouse } from './warehouses.js';
+
+/** A type nested deeper than this is compared whole. */
+export const MAX_NESTING = 64;
+
+/** A token, or a bracketed list such as `(12, 2)` or `<a int, b text>`. */
+type Term = string | Group;
+
+interface Group {
+  open: string;
+  items: Term[][];
+}
+
+const CLOSERS = new Map([
+  ['(', ')'],
+  ['<', '>'],
+  ['[', ']'],
+]);
+const STRUCT_WORDS = new Set(['struct', 'record', 'row', 'object']);
+
+/** Never fails: what it cannot read is `opaque`. */
+export function parseType(text: string, warehouse: Warehouse): DataType {
+  const tokens = tokensOf(text);
+  const terms = termsOf(tokens);
+  return terms ? typeOf(terms, warehouse, 0) : { kind: 'opaque', text: plainText(tokens) };
+}
+
+/** Undefined where the brackets do not match, or nest too deep. */
+function termsOf(tokens: string[]): Term[] | undefined {
+  const top: Term[] = [];
+  const open: Group[] = [];
+  for (const token of tokens) {
+    const group = open.at(-1);
+    const terms = group?.items.at(-1) ?? top;
+    if (CLOSERS.has(token)) {
+      const inner: Group = { open: token, items: [[]] };
+      terms.push(inner);
+      if (open.push(inner) > MAX_NESTING) return undefined;
+    } else if (group && token === CLOSERS.get(group.open)) open.pop();
+    else if (group && token === ',') group.items.push([]);
+    else terms.push(token);
+  }
+  return open.length === 0 ? top : undefined;
+}
+
+function typeOf(written: Term[], warehouse: Warehouse, depth: number): DataType {
+  const { terms } = withoutAnnotations(written);
+  const known =
+    depth > MAX_NESTING
+      ? undefined
+      : (suffixedArray(terms, warehouse, depth) ??
+        container(terms, warehouse, depth) ??
+        scalar(terms, warehouse));
+  return known ?? { kind: 'opaque', text: plainText(flatten(terms)) };
+}
+
+/** `not null`, `comment '…'` and `options(…)` follow a type and are no part of it. */
+function withoutAnnotations(terms: Term[]): { terms: Term[]; notNull: boolean } {
+  let notNull = false;
+  for (let end = terms.length; ; end -= 2) {
+    const [word, last] = [wordOf(terms[end - 2]), terms[end - 1]];
+    const isNotNull = word === 'not' && wordOf(last) === 'null';
+    const isNote = word === 'comment' || (word === 'options' && typeof last === 'object');
+    if (end < 3 || !(isNotNull || isNote)) return { terms: terms.slice(0, end), notNull };
+    notNull ||= isNotNull;
+  }
+}
+
+/** `int[]`, `int[3]`, `int array` and `int array[3]`. */
+function suffixedArray(terms: Term[], warehouse: Warehouse, depth: number): DataType | undefined {
+  const last = terms.at(-1);
+  const brackets = typeof last === 'object' && last.open === '[' ? last : undefined;
+  let end = brackets ? terms.length - 1 : terms.length;
+  if (wordOf(terms[end - 1]) === 'array') end--;
+  const lengths = brackets ? numbersOf(brackets) : [];
+  if (end === terms.length || end === 0 || !lengths || lengths.length > 1) return undefined;
+  const element = typeOf(terms.slice(0, end), warehouse, depth + 1);
+  if (!warehouse.looseArrays) return { kind: 'array', element, length: lengths[0] };
+  return element.kind === 'array' ? element : { kind: 'array', element };
+}
+
+function container(
+  [first, group, ...rest]: Term[],
+  warehouse: Warehouse,
+  depth: number,
+): DataType | undefined {
+  const word = wordOf(first);
+  if (typeof group === 'string' || rest.length > 0) return undefined;
+  if (!group) {
+    if (word === 'array') return { kind: 'array', element: UNDECLARED };
+    return word === 'struct' || word === 'record' ? { kind: 'struct', fields: new Map() } : undefined;
+  }
+  if (STRUCT_WORDS.has(word)) return struct(group, warehouse, depth);
+  if (word !== 'array' && word !== 'map') return undefined;
+  const [one, two, extra] = group.items.map((item) => typeOf(item, warehouse, depth + 1));
+  if (word === 'array' && one && !two) return { kind: 'array', element: one };
+  return word === 'map' && one && two && !extra ? { kind: 'map', key: one, value: two } : undefined;
+}
+
+function struct(group: Group, warehouse: Warehouse, depth: number): DataType | undefined {
+  const fields = new Map<string, Field>();
+  for (const [name, ...rest] of group.items.filter((item) => item.length > 0)) {
+    const written = rest[0] === ':' ? rest.slice(1) : rest;
+    // A field without a name is known by its position, so the whole struct is compared as text.
+    if (typeof name !== 'string' || typeof written[0] !== 'string') return undefined;
+    const key = foldName(unquoted(name), isQuotedName(name), warehouse);
+    if (fields.has(key)) return undefined;
+    fields.set(key, {
+      name: unquoted(name),
+      type: typeOf(written, warehouse, depth + 1),
+      notNull: withoutAnnotations(written).notNull,
+    });
+  }
+  return { kind: 'struct', fields };
+}
+
+/** The size may stand among the words: `timestamp(3) with time zone`. */
+function scalar(written: Term[], warehouse: Warehouse): DataType | undefined {
+  const isCollated = wordOf(written.at(-2)) === 'collate';
+  const terms = isCollated ? written.slice(0, -2) : written;
+  const collation = isCollated ? ` collate ${plainText(flatten(written.slice(-1)))}` : '';
+  const words = terms.filter((term) => typeof term === 'string');
+  const [group, extra] = terms.filter((term) => typeof term === 'object');
+  const spec = warehouse.scalars.get(words.join(' ').toLowerCase());
+  if (!spec || extra || (group && group.open !== '(')) return undefined;
+  const numbers = group ? numbersOf(group) : [];
+  const resolved = numbers && spec.resolve(numbers);
+  return (
+    resolved && { kind: 'scalar', name: (resolved.name ?? spec.name) + collation, sizes: resolved.sizes }
+  );
+}
+
+function numbersOf(group: Group): number[] | undefined {
+  const texts = group.items.map((item) => plainText(flatten(item)));
+  if (texts.length === 1 && texts[0] === '') return [];
+  if (texts.length === 1 && texts[0] === 'max') return [Infinity];
+  return texts.every((text) => /^-?\d{1,15}$/.test(text)) ? texts.map(Number) : undefined;
+}
+
+function wordOf(term: Term | undefined): string {
+  return typeof term === 'string' && isWord(term) ? term.toLowerCase() : '';
+}
+
+function flatten(terms: Term[]): string[] {
+  return terms.flatMap((term) => {
+    if (typeof term === 'string') return [term];
+    const inside = term.items.flatMap((item, index) => [...(index > 0 ? [','] : []), ...flatten(item)]);
+    return [term.open, ...inside, CLOSERS.get(term.open) ?? ''];
+  });
+}
