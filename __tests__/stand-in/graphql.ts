@@ -1,0 +1,164 @@
+/** Executes queries against GitHub's own schema. */
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { type DocumentNode, buildSchema, executeSync, parse, validate } from 'graphql';
+import { type Reply, type Request, type Urls, demand, Refusal } from './http.js';
+import { authenticate } from './rest.js';
+import { pullUrl, repository } from './shapes.js';
+import { type Comment, type Pull, type State, type Token, isoTime, OWNER, REPO } from './state.js';
+
+const folder = createRequire(import.meta.url)
+  .resolve.paths('@octokit/graphql-schema')!
+  .map((modules) => path.join(modules, '@octokit/graphql-schema'))
+  .find((candidate) => fs.existsSync(candidate))!;
+const schema = buildSchema(fs.readFileSync(path.join(folder, 'schema.graphql'), 'utf8'), {
+  assumeValid: true,
+  noLocation: true,
+});
+
+const MAX_BLOB_TEXT_BYTES = 512_000;
+const ERROR_TYPES: Record<number, string> = { 403: 'FORBIDDEN', 404: 'NOT_FOUND' };
+
+function connection<T>(all: T[], show: (item: T) => unknown) {
+  return ({ first, after }: { first?: number; after?: string }) => {
+    if (!first || first > 100) throw new Error('a connection needs `first`, from 1 to 100');
+    const start = after ? Number(atob(after)) : 0;
+    const end = Math.min(start + first, all.length);
+    return {
+      totalCount: all.length,
+      nodes: all.slice(start, end).map(show),
+      pageInfo: { hasNextPage: end < all.length, endCursor: end > start ? btoa(String(end)) : null },
+    };
+  };
+}
+
+const actor = (login: string) => ({
+  __typename: login.endsWith('[bot]') ? 'Bot' : 'User',
+  login: login.replace('[bot]', ''),
+});
+
+function pullRequest(state: State, urls: Urls, pull: Pull) {
+  const written = (it: Comment, anchor: string) => ({
+    fullDatabaseId: String(it.id),
+    url: `${pullUrl(urls, pull)}#${anchor}-${it.id}`,
+    body: it.body,
+    author: actor(it.author),
+    createdAt: isoTime(it.createdAt),
+    lastEditedAt: it.editedAt ? isoTime(it.editedAt) : null,
+  });
+  return {
+    number: pull.number,
+    state: pull.state,
+    isDraft: pull.draft,
+    url: pullUrl(urls, pull),
+    author: actor(pull.author),
+    headRefOid: pull.head,
+    headRefName: pull.headBranch,
+    baseRefName: pull.baseBranch,
+    baseRef: () => ({ target: { __typename: 'Commit', oid: state.commits.resolve(pull.baseBranch) } }),
+    isCrossRepository: pull.fork,
+    headRepository: { databaseId: repository(pull.fork).id },
+    comments: connection(pull.comments, (comment) => written(comment, 'issuecomment')),
+    reviews: connection(pull.reviews, (review) => ({
+      ...written(review, 'pullrequestreview'),
+      state: review.state,
+      submittedAt: review.state === 'PENDING' ? null : isoTime(review.createdAt),
+    })),
+  };
+}
+
+function gitObject({ commits }: State, expression: string) {
+  const [ref = '', file] = expression.split(/:(.*)/s);
+  const oid = commits.resolve(ref);
+  if (!oid) return null;
+  if (file === undefined) return { __typename: 'Commit', oid };
+  const bytes = commits.read(oid, file);
+  if (!bytes) return null;
+  const isBinary = bytes.includes(0);
+  return {
+    __typename: 'Blob',
+    byteSize: bytes.length,
+    isBinary,
+    isTruncated: bytes.length > MAX_BLOB_TEXT_BYTES,
+    text: isBinary ? null : bytes.subarray(0, MAX_BLOB_TEXT_BYTES).toString(),
+  };
+}
+
+function team(state: State, token: Token, slug: string) {
+  // A token that may not read teams sees the same as for a team that does not exist.
+  if (!token.permissions.members || !state.teams.has(slug.toLowerCase())) return null;
+  const membersOf = (name: string, nested: boolean): string[] =>
+    state.teams.get(name)!.flatMap((member) => {
+      if (!member.startsWith('team:')) return [member];
+      return nested ? membersOf(member.slice('team:'.length), true) : [];
+    });
+  return {
+    members: (args: any) =>
+      connection([...new Set(membersOf(slug.toLowerCase(), args.membership !== 'IMMEDIATE'))], actor)(args),
+  };
+}
+
+function root(state: State, urls: Urls, token: Token) {
+  const missing = (what: string) => {
+    throw new Refusal(404, `Could not resolve to ${what}.`);
+  };
+  const shop = {
+    databaseId: repository().id,
+    defaultBranchRef: { name: 'main' },
+    pullRequest: ({ number }: any) => {
+      demand(token, 'pull-requests', 'read');
+      return pullRequest(
+        state,
+        urls,
+        state.pulls[number - 1] ?? missing(`a PullRequest with the number of ${number}`),
+      );
+    },
+    object: ({ expression }: any) => {
+      demand(token, 'contents', 'read');
+      return gitObject(state, expression);
+    },
+  };
+  return {
+    // Unlike an author, the viewer is always a User, and keeps its `[bot]`.
+    viewer: { login: token.login },
+    repository: ({ owner, name }: any) =>
+      owner === OWNER && name === REPO ? shop : missing(`a Repository with the name '${owner}/${name}'`),
+    organization: ({ login }: any) =>
+      login.toLowerCase() === OWNER
+        ? { team: ({ slug }: any) => team(state, token, slug) }
+        : missing(`an Organization with the login of '${login}'`),
+  };
+}
+
+function resolveField(source: any, args: unknown, _: unknown, { fieldName, parentType }: any) {
+  if (!(fieldName in source)) throw new Error(`${parentType.name}.${fieldName} is not modelled`);
+  return typeof source[fieldName] === 'function' ? source[fieldName](args) : source[fieldName];
+}
+
+const validated = new Map<string, DocumentNode>();
+
+function readQuery(query: string) {
+  if (!validated.has(query)) {
+    const document = parse(query);
+    const [error] = validate(schema, document);
+    if (error) throw error;
+    validated.set(query, document);
+  }
+  return validated.get(query)!;
+}
+
+export function answerGraphql(state: State, urls: Urls, request: Request): Reply {
+  const { data, errors } = executeSync({
+    schema,
+    document: readQuery(request.body.query),
+    variableValues: request.body.variables,
+    rootValue: root(state, urls, authenticate(state, request)),
+    fieldResolver: resolveField,
+  });
+  const refusals = errors?.map((error) => {
+    if (!(error.originalError instanceof Refusal)) throw error;
+    return { type: ERROR_TYPES[error.originalError.status], ...error.toJSON() };
+  });
+  return { status: 200, body: { data, errors: refusals } };
+}

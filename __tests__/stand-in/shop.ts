@@ -1,0 +1,120 @@
+/** Edits to examples/shop. Each changes the project's files and its committed manifest.json alike. */
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
+import { parse, stringify } from 'yaml';
+import type { Edit } from './git.js';
+
+export const SHOP = fileURLToPath(new URL('../../examples/shop', import.meta.url));
+const CONFIG = '.github/contract-gate.yml';
+
+const read = (root: string, file: string) => fs.readFileSync(path.join(root, file), 'utf8');
+
+export const write =
+  (file: string, content: string | Buffer): Edit =>
+  (root) => {
+    fs.mkdirSync(path.dirname(path.join(root, file)), { recursive: true });
+    fs.writeFileSync(path.join(root, file), content);
+  };
+
+export const remove =
+  (file: string): Edit =>
+  (root) =>
+    fs.rmSync(path.join(root, file));
+
+/** One value a line, so that git can merge edits to different parts. */
+const writeManifest = (manifest: unknown) => write('manifest.json', JSON.stringify(manifest, null, 1));
+
+/** The manifest that dbt wrote, less its own macros and the maps that repeat `depends_on`. */
+export const useManifest =
+  (side: 'base' | 'head'): Edit =>
+  (root) => {
+    const manifest = JSON.parse(String(gunzipSync(fs.readFileSync(`${SHOP}/manifests/${side}.json.gz`))));
+    writeManifest({ ...manifest, macros: {}, docs: {}, parent_map: null, child_map: null })(root);
+  };
+
+export const theShop: Edit = (root) => {
+  for (const name of ['.github', 'models', 'dbt_project.yml']) {
+    fs.cpSync(path.join(SHOP, name), path.join(root, name), { recursive: true });
+  }
+  useManifest('base')(root);
+};
+
+export const editManifest =
+  (change: (manifest: any, root: string) => void): Edit =>
+  (root) => {
+    const manifest = JSON.parse(read(root, 'manifest.json'));
+    change(manifest, root);
+    writeManifest(manifest)(root);
+  };
+
+const editYaml =
+  (file: string, change: (document: any) => void): Edit =>
+  (root) => {
+    const document = parse(read(root, file));
+    change(document);
+    write(file, stringify(document, { singleQuote: true }))(root);
+  };
+
+/** Sets top-level keys of the config, and keeps the others. */
+export const configure = (settings: object) => editYaml(CONFIG, (config) => Object.assign(config, settings));
+
+/** Sets one team's members in the config's roster. */
+export const roster = (team: string, logins: string[]) =>
+  editYaml(CONFIG, (config) => (config.teams[team] = logins.map((login) => `@${login}`)));
+
+/** Changes a model's node, and declares its columns in its YAML file to match. */
+export const editModel = (name: string, change: (node: any) => void) =>
+  editManifest((manifest, root) => {
+    const node = manifest.nodes[`model.shop.${name}`];
+    change(node);
+    editYaml(node.patch_path.replace('shop://', ''), ({ models }) => {
+      const model = models.find((candidate: any) => candidate.name === name);
+      model.columns = Object.values<any>(node.columns).map(({ name, data_type, constraints }) => ({
+        name,
+        data_type,
+        ...(constraints?.length && { constraints: constraints.map(({ type }: any) => ({ type })) }),
+      }));
+    })(root);
+  });
+
+export const dropColumn = (model: string, column: string) =>
+  editModel(model, (node) => Reflect.deleteProperty(node.columns, column));
+
+/** Adds the column, or changes its type. */
+export const setColumn = (model: string, column: string, type: string) =>
+  editModel(model, ({ columns }) => {
+    columns[column] = { name: column, description: '', constraints: [], ...columns[column], data_type: type };
+  });
+
+/** A model with no contract. Its owner is `meta.owner` if one is given, else its folder's in CODEOWNERS. */
+export const addModel = (file: string, sql: string, meta: object = {}) =>
+  editManifest((manifest, root) => {
+    const name = path.basename(file, '.sql');
+    const template = manifest.nodes['model.shop.stg_orders'];
+    const refs = [...sql.matchAll(/ref\('(\w+)'\)/g)].map(([, ref]) => ref);
+    manifest.nodes[`model.shop.${name}`] = {
+      ...template,
+      name,
+      alias: name,
+      unique_id: `model.shop.${name}`,
+      fqn: ['shop', name],
+      path: path.posix.relative('models', file),
+      original_file_path: file,
+      relation_name: `"analytics"."prod"."${name}"`,
+      raw_code: sql,
+      meta,
+      config: { ...template.config, meta },
+      refs: refs.map((ref) => ({ name: ref, package: null, version: null })),
+      sources: [],
+      depends_on: { macros: [], nodes: refs.map((ref) => `model.shop.${ref}`) },
+    };
+    write(file, sql)(root);
+  });
+
+export const removeModel = (name: string) =>
+  editManifest((manifest, root) => {
+    remove(manifest.nodes[`model.shop.${name}`].original_file_path)(root);
+    Reflect.deleteProperty(manifest.nodes, `model.shop.${name}`);
+  });
