@@ -1,31 +1,26 @@
-import fs from 'node:fs';
-import { InputError, messageOf } from '../../input/error.js';
-import { fieldsOf, textOf, type Fields } from '../../input/json.js';
-import { decodeText } from '../../input/text.js';
-
-const REGENERATE = 'Run `dbt docs generate` and give its target/catalog.json.';
+import { fieldsOf, textOf } from '../../input/json.js';
+import { Artifact } from './artifact.js';
+import type { NamedFile } from './bytes.js';
+import type { Span } from './splitter.js';
 
 /** The columns of each dataset, by id, in the warehouse's order. */
-export async function readCatalog(file: { path: string; label: string }): Promise<Map<string, string[]>> {
-  let catalog: Fields;
+export async function readCatalog(file: NamedFile): Promise<Map<string, string[]>> {
+  const tables = new Map<string, Span>();
+  const artifact = await Artifact.open(file, 'catalog', (section, id, splitter) => {
+    const span = splitter.value();
+    if (section === 'nodes' || section === 'sources') tables.set(id, span);
+  });
   try {
-    catalog = fieldsOf(JSON.parse(decodeText(await fs.promises.readFile(file.path))));
-  } catch (error) {
-    throw new InputError(file.label, `it cannot be read (${messageOf(error)})`, REGENERATE);
+    const columns = [...tables].map(([id, span]) => [id, columnsOf(artifact.parse(span))] as const);
+    // A table with no columns is one that dbt could not see.
+    return new Map(columns.filter(([, names]) => names.length > 0));
+  } finally {
+    artifact.close();
   }
-  if (!textOf(fieldsOf(catalog.metadata).dbt_schema_version)?.includes('/catalog/')) {
-    throw new InputError(file.label, 'it is not a dbt catalog', REGENERATE);
-  }
-  const tables = Object.entries({ ...fieldsOf(catalog.nodes), ...fieldsOf(catalog.sources) });
-  return new Map(
-    tables
-      .map(([id, table]) => [id, columnsOf(fieldsOf(table))] as const)
-      .filter(([, names]) => names.length > 0),
-  );
 }
 
-function columnsOf(table: Fields): string[] {
-  const names = Object.entries(fieldsOf(table.columns))
+function columnsOf(table: unknown): string[] {
+  const names = Object.entries(fieldsOf(fieldsOf(table).columns))
     .map(([key, column]) => ({
       name: textOf(fieldsOf(column).name) ?? key,
       index: Number(fieldsOf(column).index),

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import type { DeclaredOwner, Node, NodeKind, Ref } from '../../contract/project.js';
-import type { Reading } from '../../contract/reading.js';
+import type { ModelCode, Reading } from '../../contract/reading.js';
 import { fieldsOf, isFields, listOf, textOf, textsOf, type Fields } from '../../input/json.js';
 import { datasetOf, metaOf } from './dataset.js';
 
@@ -15,7 +15,14 @@ export interface NodeContext {
 
 const DATASET_KINDS = new Set<NodeKind>(['model', 'snapshot', 'seed', 'source']);
 
-export function nodeOf(id: string, kind: NodeKind, raw: Fields, context: NodeContext): Node {
+/** `reread` gives `raw` again, so that the node need not hold on to its code. */
+export function nodeOf(
+  id: string,
+  kind: NodeKind,
+  raw: Fields,
+  context: NodeContext,
+  reread: () => Fields,
+): Node {
   const group = textOf(raw.group) ?? textOf(fieldsOf(raw.config).group);
   const name = textOf(raw.name) ?? id;
   const inRepository = (file: unknown): string | undefined =>
@@ -32,7 +39,7 @@ export function nodeOf(id: string, kind: NodeKind, raw: Fields, context: NodeCon
     parents: [...new Set(textsOf(fieldsOf(raw.depends_on).nodes))],
     refs: listOf(raw.refs).flatMap(refOf),
     dataset: DATASET_KINDS.has(kind) ? datasetOf(raw, inRepository(raw.patch_path)) : undefined,
-    reading: readingOf(kind, raw),
+    reading: readingOf(kind, raw, reread),
   };
 }
 
@@ -71,19 +78,24 @@ function refOf(ref: unknown): Ref[] {
   return typeof name === 'string' ? [{ name, package: textOf(owner), version: textOf(version) }] : [];
 }
 
-function readingOf(kind: NodeKind, raw: Fields): Reading | undefined {
+function readingOf(kind: NodeKind, raw: Fields, reread: () => Fields): Reading | undefined {
   if (kind === 'exposure') return { by: 'exposure', columns: metaOf(raw).columns };
   if (kind !== 'model' && kind !== 'snapshot') return undefined;
-  const code = textOf(raw.raw_code) ?? '';
-  const isReal = code !== '' && code !== '--placeholder--';
+  const code = rawCodeOf(raw);
   return {
     by: 'code',
     language: textOf(raw.language) ?? 'sql',
-    digest: isReal ? createHash('sha1').update(code.replaceAll('\r', '').trim()).digest('hex') : undefined,
-    load: () => ({
-      raw: isReal ? code : '',
-      compiled: textOf(raw.compiled_code),
-      config: fieldsOf(raw.config),
-    }),
+    digest:
+      code === '' ? undefined : createHash('sha1').update(code.replaceAll('\r', '').trim()).digest('hex'),
+    load: () => modelCodeOf(reread()),
   };
+}
+
+function modelCodeOf(raw: Fields): ModelCode {
+  return { raw: rawCodeOf(raw), compiled: textOf(raw.compiled_code), config: fieldsOf(raw.config) };
+}
+
+/** Early builds of dbt 2.0 leave the code out. */
+function rawCodeOf(raw: Fields): string {
+  return raw.raw_code === '--placeholder--' ? '' : (textOf(raw.raw_code) ?? '');
 }
