@@ -1,7 +1,7 @@
 import type { TableName } from './dataset.js';
 
 /** What is known of how a consumer uses the datasets that it reads. */
-export type Reading = CodeReading | ExposureReading | NamedReading;
+export type Reading = CodeReading | ExposureReading | SemanticReading | NamedReading;
 
 export interface CodeReading {
   by: 'code';
@@ -23,6 +23,19 @@ export interface ExposureReading {
   by: 'exposure';
   /** `meta.columns` as written. */
   columns?: unknown;
+}
+
+/** A semantic model, a metric or a saved query. */
+export interface SemanticReading {
+  by: 'semantic';
+  /** The entities, dimensions and measures that it defines, each with the SQL that it needs. */
+  elements: { name: string; expressions: string[] }[];
+  /** SQL over the columns of its model that belongs to no element. */
+  expressions: string[];
+  /** The elements that it uses, each after the entities that lead to it: `['customer', 'region']`. */
+  uses: string[][];
+  /** Names of the metrics that its filters use. */
+  metrics: string[];
 }
 
 /** A consumer outside dbt, which knows datasets by name. */

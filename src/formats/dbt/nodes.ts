@@ -4,6 +4,7 @@ import type { DeclaredOwner, Node, NodeKind, Ref } from '../../contract/project.
 import type { ModelCode, Reading } from '../../contract/reading.js';
 import { fieldsOf, isFields, listOf, textOf, textsOf, type Fields } from '../../input/json.js';
 import { datasetOf, metaOf } from './dataset.js';
+import { semanticReadingOf } from './semantic.js';
 
 export interface NodeContext {
   /** The root project's name. */
@@ -80,7 +81,7 @@ function refOf(ref: unknown): Ref[] {
 
 function readingOf(kind: NodeKind, raw: Fields, reread: () => Fields): Reading | undefined {
   if (kind === 'exposure') return { by: 'exposure', columns: metaOf(raw).columns };
-  if (kind !== 'model' && kind !== 'snapshot') return undefined;
+  if (kind !== 'model' && kind !== 'snapshot') return semanticReadingOf(kind, raw);
   const code = rawCodeOf(raw);
   return {
     by: 'code',

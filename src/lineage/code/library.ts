@@ -1,0 +1,202 @@
+import type { Node, Project } from '../../contract/project.js';
+import type { CodeReading } from '../../contract/reading.js';
+import type { Effect, Signal } from '../effect.js';
+import type { Edge, Vertex } from '../graph/vertex.js';
+const createRenderer = (_: unknown) => () => ({ reason: 'its Jinja is not rendered yet' });
+import { folded, grouped } from '../names.js';
+import type { SqlParser } from '../sql/parser.js';
+import { modelEffect, outputsOf, type Model } from './model.js';
+import { readModel, type Surroundings } from './read.js';
+
+type Columns = string[] | undefined;
+
+interface Entry {
+  model: Model;
+  /** The parents whose columns the reading has asked for so far, with the answers. */
+  consulted: Map<string, Columns>;
+  effects: Map<string, Effect>;
+}
+
+/** What the head's library takes from the base's. */
+interface Inheritance {
+  base: CodeLibrary;
+  /** Changed columns. They are taken to exist on the head, so that whoever still names them is found. */
+  changed: { origin: Vertex; name: string }[];
+}
+
+/** How many models may wait on each other's columns before the rest are worked out from the top down. */
+const MAX_DEPTH = 20;
+
+/** The code of one side's models. Each is read when first needed, and once. */
+export class CodeLibrary {
+  private readonly entries = new Map<Vertex, Entry>();
+  private readonly columns = new Map<Vertex, Columns>();
+  private readonly renderers = new Map<Project, Surroundings['render']>();
+  private readonly settings = new Map<Project, string>();
+  private readonly sameCode = new Map<Vertex, boolean>();
+  private readonly changed: Map<string, Inheritance['changed']>;
+  private depth = 0;
+
+  constructor(
+    private readonly parser: SqlParser,
+    private readonly inheritance?: Inheritance,
+  ) {
+    this.changed = grouped(inheritance?.changed ?? [], ({ origin }) => origin.id);
+  }
+
+  effectOn({ from, to, parent }: Edge, signal: Signal): Effect {
+    const known = to.project.nodes.get(parent ?? '') ?? from.node;
+    return this.ask(to, ({ model, effects }) => {
+      const key = JSON.stringify([known.id, signal]);
+      const effect = effects.get(key) ?? modelEffect(model, known, signal);
+      effects.set(key, effect);
+      return effect;
+    });
+  }
+
+  /** The base's reading answers for the head as long as all that it rests on is the same there. */
+  private ask<T>(vertex: Vertex, question: (entry: Entry) => T): T {
+    if (
+      this.inheritance &&
+      vertex.before &&
+      !this.entries.has(vertex) &&
+      this.hasSameCode(vertex, vertex.before)
+    ) {
+      const shared = this.inheritance.base.entryOf(vertex.before);
+      const answer = question(shared);
+      const holds = [...shared.consulted].every(
+        ([parent, columns]) => columns?.join() === this.columnsOfParent(vertex, parent)?.join(),
+      );
+      if (holds) return answer;
+    }
+    return question(this.entryOf(vertex));
+  }
+
+  private hasSameCode(after: Vertex, before: Vertex): boolean {
+    const essenceOf = ({ node, project }: Vertex): string => {
+      const code = codeOf(node).load();
+      // Without the code's digest, only its compiled form shows that it is the same.
+      return JSON.stringify([
+        node.id,
+        codeOf(node).digest ?? code.compiled,
+        code.config,
+        node.parents,
+        project.warehouse,
+      ]);
+    };
+    const same =
+      this.sameCode.get(after) ??
+      (before.node.reading?.by === 'code' &&
+        essenceOf(after) === essenceOf(before) &&
+        (after.project === before.project ||
+          this.settingsOf(after.project) === this.settingsOf(before.project)));
+    this.sameCode.set(after, same);
+    return same;
+  }
+
+  private settingsOf(project: Project): string {
+    const settings = this.settings.get(project) ?? JSON.stringify([project.vars, project.macros?.()]);
+    this.settings.set(project, settings);
+    return settings;
+  }
+
+  private entryOf(vertex: Vertex): Entry {
+    const known = this.entries.get(vertex);
+    if (known) return known;
+    const consulted = new Map<string, Columns>();
+    const model = readModel(vertex.node, codeOf(vertex.node), {
+      project: vertex.project,
+      parser: this.parser,
+      render: this.rendererOf(vertex.project),
+      columnsOf: (parent) => {
+        if (!consulted.has(parent)) consulted.set(parent, this.columnsOfParent(vertex, parent));
+        return consulted.get(parent);
+      },
+    });
+    const entry = { model, consulted, effects: new Map<string, Effect>() };
+    this.entries.set(vertex, entry);
+    return entry;
+  }
+
+  private rendererOf(project: Project): Surroundings['render'] {
+    const { name, warehouse, vars } = project;
+    const render =
+      this.renderers.get(project) ??
+      createRenderer({ name, warehouse, vars, macros: project.macros?.() ?? [] });
+    this.renderers.set(project, render);
+    return render;
+  }
+
+  private columnsOfParent(reader: Vertex, parent: string): Columns {
+    const edge = reader.inputs.find((input) => input.parent === parent);
+    return edge && this.columnsOf(edge.from);
+  }
+
+  /** All of a dataset's columns, or nothing where they are not all known. */
+  private columnsOf(vertex: Vertex): Columns {
+    if (this.columns.has(vertex)) return this.columns.get(vertex);
+    // Also the answer for a cycle.
+    this.columns.set(vertex, undefined);
+    this.depth += 1;
+    if (this.depth === MAX_DEPTH) for (const ancestor of this.ancestorsOf(vertex)) this.columnsOf(ancestor);
+    const columns = this.findColumns(vertex);
+    this.depth -= 1;
+    this.columns.set(vertex, columns && this.withChanged(vertex, columns));
+    return this.columns.get(vertex);
+  }
+
+  private findColumns(vertex: Vertex): Columns {
+    const { node, project } = vertex;
+    if (isContracted(node)) return declaredColumns(node);
+    // A snapshot's table has more columns than its query.
+    const hasQuery = node.kind === 'model' && node.reading?.by === 'code' && !vertex.removed;
+    const outputs = hasQuery ? this.ask(vertex, ({ model }) => outputsOf(model)) : undefined;
+    return outputs ?? project.catalog?.get(node.id);
+  }
+
+  /** Those whose columns are still to be worked out, each after its own parents. */
+  private ancestorsOf(start: Vertex): Vertex[] {
+    const order: Vertex[] = [];
+    const seen = new Set([start]);
+    const stack = [{ vertex: start, next: 0 }];
+    for (let top = stack.at(-1); top; top = stack.at(-1)) {
+      const from = isContracted(top.vertex.node) ? undefined : top.vertex.inputs[top.next++]?.from;
+      if (!from) {
+        order.push(top.vertex);
+        stack.pop();
+      } else if (!seen.has(from) && !this.columns.has(from)) {
+        seen.add(from);
+        stack.push({ vertex: from, next: 0 });
+      }
+    }
+    return order;
+  }
+
+  private withChanged(vertex: Vertex, columns: string[]): string[] {
+    const before = vertex.before ? declaredColumns(vertex.before.node).map(folded) : [];
+    const placeOf = (name: string): number => before.indexOf(folded(name));
+    const names = (this.changed.get(vertex.id) ?? []).map(({ name }) => name);
+    const all = [...columns];
+    for (const name of names.sort((a, b) => placeOf(a) - placeOf(b))) {
+      if (all.some((column) => folded(column) === folded(name))) continue;
+      all.splice(placeOf(name) < 0 ? all.length : placeOf(name), 0, name);
+    }
+    return all;
+  }
+}
+
+function codeOf({ id, reading }: Node): CodeReading {
+  if (reading?.by !== 'code') throw new Error(`${id} has no code to read`);
+  return reading;
+}
+
+function isContracted({ kind, dataset }: Node): boolean {
+  return kind === 'model' && dataset?.enforced === true && dataset.columns.length > 0;
+}
+
+function declaredColumns({ dataset }: Node): string[] {
+  const names = (dataset?.columns ?? []).map(({ name, quoted }) =>
+    quoted ? name : name.replace(/\..*/s, ''),
+  );
+  return [...new Set(names.map((name) => name.replace(/^["`]|["`]$/g, '')))];
+}

@@ -1,0 +1,100 @@
+import type { TableName } from '../../contract/dataset.js';
+import type { Node, Project, Ref } from '../../contract/project.js';
+import type { CodeReading } from '../../contract/reading.js';
+import type { Doubt } from '../effect.js';
+import { isEphemeral, isLatest } from '../graph/vertex.js';
+import type { ModelContext, RenderedTable, Rendering } from '../jinja/context.js';
+import { folded, partsOf, sameTable } from '../names.js';
+import type { SqlParser } from '../sql/parser.js';
+import type { TableLookup } from '../sql/query.js';
+import { readQuery } from '../sql/read.js';
+import type { Model } from './model.js';
+
+export interface Surroundings {
+  project: Project;
+  parser: SqlParser;
+  render: (code: string, model: ModelContext) => Rendering;
+  /** All the columns of one of the model's parents, where they are known. */
+  columnsOf: (parent: string) => string[] | undefined;
+}
+
+/** What dbt calls the CTE into which it pastes an ephemeral model. */
+const INLINED = '__dbt__cte__';
+const INLINED_DEFINITION = /__dbt__cte__(?=\w+["`]?\s+as\s*\()/gi;
+
+export function readModel(node: Node, reading: CodeReading, surroundings: Surroundings): Model {
+  if (reading.language !== 'sql') {
+    const language = reading.language === 'python' ? 'Python' : reading.language;
+    return { node, config: {}, variants: [], doubt: { reason: `it is a ${language} model` } };
+  }
+  const { raw, compiled, config } = reading.load();
+  const { project, parser } = surroundings;
+  const parents = node.parents.flatMap((id) => project.nodes.get(id) ?? []);
+  const rendering: Rendering =
+    raw === ''
+      ? { reason: 'the manifest does not hold its SQL' }
+      : surroundings.render(raw, contextOf(node, config, parents, surroundings));
+  const lookup = lookupAmong(parents, node, surroundings);
+  const read = (texts: string[], reason?: string): Model => {
+    const results = texts.map((sql) => ({ sql, query: readQuery(sql, project.warehouse, lookup, parser) }));
+    const variants = results.flatMap(({ sql, query }) => ('reason' in query ? [] : [{ sql, query }]));
+    const [failure = reason] = results.flatMap(({ query }) => ('reason' in query ? [query.reason] : []));
+    const doubt: Doubt | undefined =
+      failure === undefined ? undefined : { reason: failure, unreadable: true };
+    return { node, config, variants, doubt };
+  };
+  // With its pasted copy renamed, an ephemeral parent is read like any other.
+  const asCompiled = compiled === undefined ? [] : [compiled.replace(INLINED_DEFINITION, '__dbt__pasted__')];
+  if (asCompiled.length > 0 && !rendering.dependsOnRun) return read(asCompiled);
+  // One run's SQL can still prove a use, though never the lack of one.
+  return 'variants' in rendering ? read(rendering.variants) : read(asCompiled, rendering.reason);
+}
+
+function tableOf(node: Node): TableName {
+  const { database, schema, name } = node.dataset?.relation ?? { name: node.name };
+  return { database, schema, name };
+}
+
+function contextOf(
+  node: Node,
+  config: ModelContext['config'],
+  parents: Node[],
+  { columnsOf }: Surroundings,
+): ModelContext {
+  const rendered = (parent: Node | undefined): RenderedTable | undefined =>
+    parent && { name: tableOf(parent), columns: () => columnsOf(parent.id) };
+  return {
+    name: node.name,
+    package: node.package,
+    config,
+    self: { name: tableOf(node), columns: () => undefined },
+    ref: (ref) => rendered(referredTo(ref, parents, node)),
+    source: (source, table) =>
+      rendered(parents.find((it) => it.kind === 'source' && it.name === `${source}.${table}`)),
+  };
+}
+
+function referredTo(ref: Ref, parents: Node[], reader: Node): Node | undefined {
+  const named = parents.filter(
+    (it) =>
+      it.kind !== 'source' &&
+      it.name === ref.name &&
+      (ref.package ?? it.package) === it.package &&
+      (ref.version ?? it.dataset?.version) === it.dataset?.version,
+  );
+  const latest = named.length > 1 ? named.filter(isLatest) : named;
+  return latest.find((it) => it.package === reader.package) ?? latest[0];
+}
+
+function lookupAmong(parents: Node[], self: Node, { columnsOf }: Surroundings): TableLookup {
+  const inlinedNames = (node: Node): string[] =>
+    isEphemeral(node) ? [node.name, tableOf(node).name].map((name) => INLINED + folded(name)) : [];
+  return (name) => {
+    const parts = partsOf(name);
+    const isNamed = (node: Node): boolean =>
+      sameTable(partsOf(tableOf(node)), parts) || inlinedNames(node).includes(parts.join('.'));
+    const parent = parents.find(isNamed);
+    if (parent) return { id: parent.id, columns: () => columnsOf(parent.id) };
+    return isNamed(self) ? { id: self.id, columns: () => undefined } : undefined;
+  };
+}

@@ -1,0 +1,105 @@
+import type { Node, Project } from '../../contract/project.js';
+import { grouped } from '../names.js';
+import { exposureEffect } from './exposures.js';
+import { connectNamedReaders, addWrittenTables } from './named.js';
+import { connectSemanticLayer } from './semantic.js';
+import { connectSources } from './sources.js';
+import { tableFinder } from './tables.js';
+import { connect, familyOf, isLatest, type Graph, type Vertex, type World } from './vertex.js';
+
+/** Who reads what on the base. */
+export function baseGraph(world: World): Graph {
+  return connected(verticesOf(world.base, world), world);
+}
+
+/** Who reads what on the head. `moved` gives the head's id of each dataset that has a new one. */
+export function headGraph(world: World, base: Graph, moved: Map<string, string>): Graph {
+  const head = verticesOf(world.head, world);
+  const families = grouped(head.values(), (vertex) => (vertex.outside ? undefined : familyOf(vertex.node)));
+  for (const before of base.values()) {
+    const after =
+      head.get(before.id) ??
+      head.get(moved.get(before.id) ?? '') ??
+      firstVersion(before.node, families.get(familyOf(before.node)) ?? []);
+    if (after && (after.id === before.id || !base.has(after.id))) after.before = before;
+    else if (before.node.dataset && !before.written) {
+      head.set(before.id, { ...before, before, removed: true, inputs: [], readers: [] });
+    }
+  }
+  return connected(head, world);
+}
+
+/** The version that a model became when it took up versions: the one that keeps its table, else the lowest. */
+function firstVersion(model: Node, versions: Vertex[]): Vertex | undefined {
+  if (model.kind !== 'model' || model.dataset?.version !== undefined) return undefined;
+  const number = (vertex: Vertex): string => vertex.node.dataset?.version ?? '';
+  return (
+    versions.find(({ node }) => node.dataset?.relation?.name === model.dataset?.relation?.name) ??
+    versions.toSorted((a, b) => number(a).localeCompare(number(b), 'en', { numeric: true }))[0]
+  );
+}
+
+function verticesOf(own: Project[], world: World): Graph {
+  const graph: Graph = new Map();
+  const projects = [...own, ...world.outside];
+  const names = new Set(projects.map((project) => project.name));
+  const ours = [...world.base, ...world.head];
+  for (const [index, project] of projects.entries()) {
+    const outside = index >= own.length;
+    for (const node of project.nodes.values()) {
+      if (isStub(node, project, names)) continue;
+      const taken = graph.has(node.id) || (outside && ours.some(({ nodes }) => nodes.has(node.id)));
+      let id = taken ? `${project.name ?? 'outside'}/${node.id}` : node.id;
+      while (graph.has(id)) id += '+';
+      graph.set(id, { id, node, project, outside, inputs: [], readers: [] });
+    }
+  }
+  return graph;
+}
+
+/** Whether it only stands for a node of another project that we have. */
+function isStub(node: Node, project: Project, projects: Set<string | undefined>): boolean {
+  if (project.name === undefined || node.package === undefined) return false;
+  return node.package !== project.name && projects.has(node.package);
+}
+
+function connected(graph: Graph, world: World): Graph {
+  connectParents(graph);
+  connectSemanticLayer(graph);
+  addWrittenTables(graph);
+  const findTables = tableFinder(graph, world.productionNames);
+  connectSources(graph, findTables);
+  connectNamedReaders(graph, findTables);
+  return graph;
+}
+
+function connectParents(graph: Graph): void {
+  const byId = grouped(graph.values(), ({ node }) => node.id);
+  const families = grouped(graph.values(), ({ node }) => familyOf(node));
+  for (const to of graph.values()) {
+    if (to.removed) continue;
+    for (const parent of to.node.parents) {
+      const known = to.project.nodes.get(parent);
+      const refs = to.node.refs.filter(
+        (ref) => ref.name === known?.name && (ref.package ?? known.package) === known.package,
+      );
+      const unpinned = refs.length === 0 || refs.some((ref) => ref.version === undefined);
+      const pinned = refs.some((ref) => ref.version !== undefined && ref.version === known?.dataset?.version);
+      const atHome = (vertex: Vertex): boolean => vertex.project.name === vertex.node.package;
+      const candidates = byId.get(parent) ?? [];
+      const local = candidates.find((vertex) => vertex.project === to.project);
+      // Another project's manifest may be older than ours: its unpinned ref means what is the latest now.
+      const latest =
+        known && !local && unpinned && isLatest(known)
+          ? families.get(familyOf(known))?.find((it) => atHome(it) && !it.removed && isLatest(it.node))
+          : undefined;
+      const named = local ?? (latest && !pinned ? undefined : candidates.find(atHome));
+      for (const from of new Set([named, latest])) {
+        if (!from) continue;
+        const follow = to.node.kind === 'exposure' ? exposureEffect(to.node, from.node) : undefined;
+        const byName = to.node.kind === 'exposure';
+        connect({ from, to, parent, byName, unpinned: unpinned && isLatest(from.node), follow });
+      }
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import type { ColumnPath } from '../contract/change.js';
+import type { TableName } from '../contract/dataset.js';
+
+/** A name with neither its case nor its quotes. */
+export function folded(name: string): string {
+  return name.replace(/["`[\]]/g, '').toLowerCase();
+}
+
+/** A dotted name's folded parts. */
+export function partsOf(name: string | TableName): string[] {
+  const parts = typeof name === 'string' ? [name] : [name.database, name.schema, name.name];
+  return parts.flatMap((part) => (part ? folded(part.trim()).split('.') : []));
+}
+
+/** Whether two names agree in every part that both give. */
+export function sameTable(one: string[], other: string[]): boolean {
+  const shared = Math.min(one.length, other.length);
+  return shared > 0 && one.slice(-shared).join('.') === other.slice(-shared).join('.');
+}
+
+/** Whether a column as people write it is the changed one, holds it, or is a field of it. */
+export function overlaps(written: string, column: ColumnPath): boolean {
+  const [one, other] = [partsOf(written), column.flatMap(partsOf)];
+  return one.every((part, index) => part === '*' || part === (other[index] ?? part));
+}
+
+/** Whether a name stands in a text as a word of its own. */
+export function mentions(text: string, name: string): boolean {
+  const word = '[\\p{L}\\p{N}_]';
+  return new RegExp(`(?<!${word})${literal(name)}(?!${word})`, 'iu').test(text);
+}
+
+export function literal(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+}
+
+export function grouped<T>(items: Iterable<T>, keyOf: (item: T) => string | undefined): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key === undefined) continue;
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
