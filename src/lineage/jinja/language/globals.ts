@@ -1,0 +1,100 @@
+import { toJson } from './filters.js';
+import { fail, spend } from './limits.js';
+import { entriesOf } from './members.js';
+import {
+  type Args,
+  type Callable,
+  derive,
+  Dict,
+  fromData,
+  itemsOf,
+  numberOf,
+  table,
+  textOf,
+  Thing,
+  tupleOf,
+  type Value,
+} from './values.js';
+
+/** Ends the macro that is running, as dbt's `return` does. */
+export class Return extends Error {
+  constructor(readonly value: Value) {
+    super('return');
+  }
+}
+
+/** The functions of Jinja and dbt that need to know nothing of a project. */
+export const FUNCTIONS = table<Callable>({
+  range: pure('range', range),
+  dict: pure('dict', (args) => new Dict(entriesOf(args))),
+  zip: pure('zip', zip),
+  zip_strict: pure('zip', zip),
+  set: pure('set', distinct),
+  set_strict: pure('set', distinct),
+  tojson: pure('tojson', (args) => toJson(args.get(0, 'value'))),
+  fromjson: pure('fromjson', fromJson),
+  namespace: (args) => {
+    const slots = new Dict(entriesOf(args));
+    return new Thing('a namespace', (name) => slots.get(name), {
+      assign: (name, value) => slots.set(name, value),
+    });
+  },
+  joiner: (args) => {
+    let calls = 0;
+    return () => (calls++ === 0 ? '' : args.get(0, 'sep', ', '));
+  },
+  return: (args) => {
+    throw new Return(args.get(0, 'data'));
+  },
+  log: () => '',
+  print: () => '',
+});
+
+export function pure(name: string, work: Callable): Callable {
+  return (args) => derive(name, args.all(), () => work(args));
+}
+
+function range(args: Args): Value {
+  const numbers = args.positional.map(numberOf);
+  const [start = 0, stop = 0, step = 1] = numbers.length === 1 ? [0, ...numbers] : numbers;
+  if (step === 0) fail('a range has a step of zero');
+  const length = Math.max(0, Math.ceil((stop - start) / step));
+  spend(length);
+  return Array.from({ length }, (_, index) => start + index * step);
+}
+
+function zip(args: Args): Value {
+  const lists = args.positional.map(itemsOf);
+  const shortest = lists.toSorted((left, right) => left.length - right.length)[0] ?? [];
+  return shortest.map((_, index) => tupleOf(lists.map((list) => list[index])));
+}
+
+function distinct(args: Args): Value {
+  return itemsOf(new Dict(itemsOf(args.get(0, 'value')).map((key) => [key, null])));
+}
+
+function fromJson(args: Args): Value {
+  const text = textOf(args.get(0, 'string'));
+  try {
+    return fromData(JSON.parse(text));
+  } catch (error) {
+    if (error instanceof SyntaxError) return args.get(1, 'default', null);
+    throw error;
+  }
+}
+
+export function loopVariable(items: Value[], index: number): Thing {
+  const members = table<Value>({
+    index: index + 1,
+    index0: index,
+    revindex: items.length - index,
+    revindex0: items.length - index - 1,
+    first: index === 0,
+    last: index === items.length - 1,
+    length: items.length,
+    previtem: items[index - 1],
+    nextitem: items[index + 1],
+    cycle: (args) => args.get(index % args.positional.length),
+  });
+  return new Thing('loop', (name) => members.get(name));
+}

@@ -1,0 +1,266 @@
+import { applyFilter, applyTest } from './filters.js';
+import { loopVariable, Return } from './globals.js';
+import { fail, nested, spend } from './limits.js';
+import { attribute, entriesOf, item } from './members.js';
+import { calculate, slice } from './operators.js';
+import type { Argument, Expression, Loop, MacroDefinition, Statement } from './syntax.js';
+import {
+  Args,
+  type Callable,
+  concatenate,
+  derive,
+  Dict,
+  isTrue,
+  itemsOf,
+  keyOf,
+  known,
+  type Text,
+  textOf,
+  Thing,
+  tupleOf,
+  Unknown,
+  type Value,
+} from './values.js';
+
+/** What a template needs from outside. */
+export interface Host {
+  global(name: string): Value;
+  /** Which way a branch on an unknown value goes in this run. */
+  decide(condition: Unknown): boolean;
+}
+
+type Jump = 'break' | 'continue' | undefined;
+
+/** One scope of a running template: the template itself, a macro's call, or a turn of a loop. */
+export class Scope {
+  private readonly variables = new Map<string, Value>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly outer?: Scope,
+  ) {}
+
+  lookUp(name: string): Value {
+    if (this.variables.has(name)) return this.variables.get(name);
+    return this.outer ? this.outer.lookUp(name) : this.host.global(name);
+  }
+
+  render(body: Statement[]): Text {
+    const output: Value[] = [];
+    this.run(body, output);
+    return concatenate(output);
+  }
+
+  /** `instead` sees the parameters, and may answer in place of the macro's body. */
+  macro(definition: MacroDefinition, instead?: (scope: Scope) => Value): Callable {
+    return (args) =>
+      nested(() => {
+        const scope = this.inner();
+        scope.bind(definition, args);
+        try {
+          return instead?.(scope) ?? scope.render(definition.body);
+        } catch (error) {
+          // A `return` inside a call block ends the macro that the block is written in.
+          if (error instanceof Return && definition.name !== 'caller') return error.value;
+          throw error;
+        }
+      });
+  }
+
+  define(name: string, value: Value): void {
+    this.variables.set(name, value);
+  }
+
+  private inner(): Scope {
+    return new Scope(this.host, this);
+  }
+
+  private bind({ parameters }: MacroDefinition, args: Args): void {
+    const rest = new Map(args.named);
+    if (rest.has('caller')) this.define('caller', rest.get('caller'));
+    rest.delete('caller');
+    parameters.forEach(({ name, fallback }, index) => {
+      const given = index < args.positional.length || args.named.has(name);
+      this.define(name, given ? args.get(index, name) : fallback && this.evaluate(fallback));
+      rest.delete(name);
+    });
+    this.define('varargs', tupleOf(args.positional.slice(parameters.length)));
+    this.define('kwargs', new Dict(rest));
+  }
+
+  private run(body: Statement[], output: Value[]): Jump {
+    for (const statement of body) {
+      const jump = this.execute(statement, output);
+      if (jump) return jump;
+    }
+    return undefined;
+  }
+
+  private execute(statement: Statement, output: Value[]): Jump {
+    spend(1);
+    switch (statement.kind) {
+      case 'break':
+      case 'continue':
+        return statement.kind;
+      case 'if':
+        return this.run(this.holds(statement.test) ? statement.body : statement.otherwise, output);
+      case 'for':
+        return this.loop(statement, output);
+      case 'with': {
+        const scope = this.inner();
+        for (const [target, value] of statement.bindings) scope.assign(target, this.evaluate(value));
+        return scope.run(statement.body, output);
+      }
+      case 'text':
+        output.push(statement.text);
+        return;
+      case 'print': {
+        // Written out at once, as a list may change later.
+        const value = this.evaluate(statement.value);
+        output.push(typeof value === 'string' ? value : concatenate([value]));
+        return;
+      }
+      case 'do':
+        this.evaluate(statement.value);
+        return;
+      case 'set':
+        this.assign(statement.target, this.evaluate(statement.value));
+        return;
+      case 'macro':
+        this.define(statement.macro.name, this.macro(statement.macro));
+        return;
+      case 'capture': {
+        let value: Value = this.inner().render(statement.body);
+        for (const { name, args } of statement.filters)
+          value = applyFilter(name, value, this.arguments(args));
+        if (statement.target) this.assign(statement.target, value);
+        else output.push(value);
+        return;
+      }
+      case 'call':
+        output.push(this.call(statement.callee, statement.args, this.macro(statement.caller)));
+        return;
+    }
+  }
+
+  private loop({ target, items, test, body, otherwise }: Loop, output: Value[]): Jump {
+    const turn = (value: Value): Scope => {
+      const scope = this.inner();
+      scope.assign(target, value);
+      return scope;
+    };
+    const values = itemsOf(this.evaluate(items)).filter((value) => !test || turn(value).holds(test));
+    for (const [index, value] of values.entries()) {
+      const scope = turn(value);
+      scope.define('loop', loopVariable(values, index));
+      if (scope.run(body, output) === 'break') break;
+    }
+    return values.length === 0 ? this.inner().run(otherwise, output) : undefined;
+  }
+
+  private assign(target: Expression, value: Value): void {
+    if (target.kind === 'name') this.define(target.name, value);
+    else if (target.kind === 'tuple') {
+      const values = value instanceof Unknown ? value : itemsOf(value);
+      target.items.forEach((inner, index) => this.assign(inner, item(values, index)));
+    } else {
+      const owner = target.kind === 'attribute' && this.evaluate(target.of);
+      if (!(owner instanceof Thing && owner.traits.assign && 'name' in target))
+        fail('only a name can be set');
+      owner.traits.assign(target.name, value);
+    }
+  }
+
+  private holds(test: Expression): boolean {
+    return this.truth(this.evaluate(test));
+  }
+
+  private truth(value: Value): boolean {
+    if (!(value instanceof Unknown)) return isTrue(value);
+    const hasText = value.form.parts?.some((part) => typeof part === 'string' && part.trim() !== '');
+    return hasText === true || this.host.decide(value);
+  }
+
+  private evaluate(node: Expression): Value {
+    spend(1);
+    switch (node.kind) {
+      case 'literal':
+        return node.value;
+      case 'name':
+        return this.lookUp(node.name);
+      case 'list':
+        return node.items.map((inner) => this.evaluate(inner));
+      case 'tuple':
+        return tupleOf(node.items.map((inner) => this.evaluate(inner)));
+      case 'dict': {
+        const entries = node.entries.map(([key, value]): [Value, Value] => [
+          this.evaluate(key),
+          this.evaluate(value),
+        ]);
+        return derive('dict', entries, () => new Dict(entries));
+      }
+      case 'attribute':
+        return attribute(this.evaluate(node.of), node.name);
+      case 'item':
+        return item(this.evaluate(node.of), this.evaluate(node.key));
+      case 'slice': {
+        const [sequence, ...bounds] = [node.of, ...node.bounds].map((inner) => inner && this.evaluate(inner));
+        return derive('slice', [sequence, bounds], () => slice(sequence, bounds));
+      }
+      case 'call':
+        return this.call(node.callee, node.args);
+      case 'filter':
+        return applyFilter(node.filter.name, this.evaluate(node.of), this.arguments(node.filter.args));
+      case 'test':
+        return this.truth(applyTest(node.name, this.evaluate(node.of), this.arguments(node.args).get(0)));
+      case 'comparison': {
+        // Asked as `==`, so that `x != y` and `x == y` go opposite ways on an unknown.
+        const negated = node.operator === '!=';
+        const result = applyTest(
+          negated ? '==' : node.operator,
+          this.evaluate(node.left),
+          this.evaluate(node.right),
+        );
+        return this.truth(result) !== negated;
+      }
+      case 'arithmetic':
+        return calculate(node.operator, this.evaluate(node.left), this.evaluate(node.right));
+      case 'not':
+        return !this.holds(node.of);
+      case 'and':
+      case 'or': {
+        const left = this.evaluate(node.left);
+        return this.truth(left) === (node.kind === 'or') ? left : this.evaluate(node.right);
+      }
+      case 'choice':
+        return this.holds(node.test)
+          ? this.evaluate(node.then)
+          : node.otherwise && this.evaluate(node.otherwise);
+    }
+  }
+
+  private call(callee: Expression, written: Argument[], caller?: Callable): Value {
+    const target = this.evaluate(callee);
+    // What `config(…)` sets is in the manifest already, so nothing in its arguments need stop us.
+    if (target instanceof Thing && target.name === 'config') return '';
+    const args = this.arguments(written);
+    if (caller) args.named.set('caller', caller);
+    if (target instanceof Unknown) return new Unknown(target.origin, target.key + keyOf(args.all()));
+    const run = target instanceof Thing ? target.traits.call : target;
+    return typeof run === 'function'
+      ? run(args)
+      : fail(`${'name' in callee ? callee.name : 'a macro'} is not defined`);
+  }
+
+  private arguments(written: Argument[]): Args {
+    const args = new Args();
+    for (const { name, spread, value: expression } of written) {
+      const value = this.evaluate(expression);
+      if (name) args.named.set(name, value);
+      else if (!spread) args.positional.push(value);
+      else if (spread === '*') itemsOf(value).forEach((inner) => args.positional.push(inner));
+      else for (const [key, inner] of entriesOf(new Args([known(value)]))) args.named.set(textOf(key), inner);
+    }
+    return args;
+  }
+}

@@ -1,0 +1,109 @@
+import { fail, spend } from './limits.js';
+import { equals, isSequence, order } from './operators.js';
+import { STRING_METHODS } from './strings.js';
+import {
+  type Args,
+  derive,
+  Dict,
+  isTrue,
+  itemsOf,
+  known,
+  numberOf,
+  table,
+  textOf,
+  Thing,
+  tupleOf,
+  type Value,
+} from './values.js';
+
+const LIST_METHODS = table<(list: Value[], args: Args) => Value>({
+  index: (list, args) => derive('index', [list, args.all()], () => indexOf(list, args.get(0))),
+  count: (list, args) =>
+    derive(
+      'count',
+      [list, args.all()],
+      () => itemsOf(list).filter((item) => equals(item, args.get(0))).length,
+    ),
+  copy: itemsOf,
+  pop: (list, args) => changing(list).splice(numberOf(args.get(0, '', -1)), 1)[0],
+  append: (list, args) => none(changing(list, 1).push(args.get(0))),
+  extend: (list, args) => none(itemsOf(args.get(0)).map((item) => changing(list, 1).push(item))),
+  insert: (list, args) => none(changing(list).splice(numberOf(args.get(0)), 0, args.get(1))),
+  remove: (list, args) => none(changing(list).splice(indexOf(list, args.get(0)), 1)),
+  clear: (list) => none(changing(list).splice(0)),
+  reverse: (list) => none(changing(list).reverse()),
+  sort: (list, args) => {
+    const direction = isTrue(args.named.get('reverse')) ? -1 : 1;
+    return none(changing(list).sort((left, right) => direction * order(left, right)));
+  },
+});
+
+const DICT_METHODS = table<(dict: Dict, args: Args) => Value>({
+  keys: itemsOf,
+  values: (dict) => dict.entries().map(([, value]) => value),
+  items: (dict) => dict.entries().map(tupleOf),
+  copy: (dict) => new Dict(dict.entries()),
+  get: (dict, args) => derive('get', [dict, args.all()], () => valueOr(dict, args)),
+  pop: (dict, args) => {
+    const value = valueOr(dict, args);
+    dict.delete(args.get(0));
+    return value;
+  },
+  setdefault: (dict, args) => {
+    dict.set(args.get(0), valueOr(dict, args));
+    return dict.get(args.get(0));
+  },
+  update: (dict, args) => {
+    for (const [key, value] of entriesOf(args)) dict.set(key, value);
+    return null;
+  },
+});
+
+/** Python's methods that change a list return None. */
+const none: (result: Value) => null = () => null;
+
+function changing(list: Value[], steps = list.length): Value[] {
+  spend(steps);
+  return Object.isFrozen(list) ? fail('a tuple is changed') : list;
+}
+
+function indexOf(list: Value[], wanted: Value): number {
+  const index = itemsOf(list).findIndex((item) => equals(item, wanted));
+  return index < 0 ? fail('a list lacks an item') : index;
+}
+
+function valueOr(dict: Dict, args: Args): Value {
+  return dict.has(args.get(0)) ? dict.get(args.get(0)) : args.get(1, 'default', null);
+}
+
+/** What `dict(…)` makes of its arguments. */
+export function entriesOf(args: Args): [Value, Value][] {
+  const first = args.get(0);
+  const pairs = first instanceof Dict ? first.entries() : itemsOf(first).map(itemsOf);
+  return [...pairs, ...args.named].map(([key, value]) => [key, value]);
+}
+
+function method(value: Value, name: string): Value {
+  if (typeof value === 'string') {
+    const run = STRING_METHODS.get(name);
+    return run && ((args) => derive(name, [value, args.all()], () => run(textOf(value), args)));
+  }
+  if (Array.isArray(value)) return LIST_METHODS.get(name)?.bind(null, value);
+  return value instanceof Dict ? DICT_METHODS.get(name)?.bind(null, value) : undefined;
+}
+
+/** `value.name`: a method before an item. */
+export function attribute(value: Value, name: string): Value {
+  return method(value, name) ?? item(value, name);
+}
+
+/** `value[key]` */
+export function item(value: Value, key: Value): Value {
+  if (value instanceof Thing && typeof key === 'string') return value.member(key);
+  return derive('[]', [value, key], () => {
+    if (known(value) === undefined) fail(`${textOf(key)} is read from something undefined`);
+    if (value instanceof Dict) return value.get(key);
+    const index = known(key);
+    return isSequence(value) && typeof index === 'number' ? value.at(index) : undefined;
+  });
+}

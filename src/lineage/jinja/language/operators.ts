@@ -1,0 +1,120 @@
+import { allowText, fail, spend } from './limits.js';
+import { percentFormat } from './strings.js';
+import {
+  concatenate,
+  derive,
+  Dict,
+  itemsOf,
+  known,
+  numberOf,
+  repr,
+  table,
+  textOf,
+  Thing,
+  tupleOf,
+  Unknown,
+  type Value,
+} from './values.js';
+
+const ARITHMETIC = table<(left: number, right: number) => number>({
+  '+': (left, right) => left + right,
+  '-': (left, right) => left - right,
+  '*': (left, right) => left * right,
+  '/': (left, right) => left / right,
+  '//': (left, right) => Math.floor(left / right),
+  '%': (left, right) => left - right * Math.floor(left / right),
+  '**': (left, right) => left ** right,
+});
+
+export const COMPARISONS = table<(left: Value, right: Value) => boolean>({
+  '==': equals,
+  '!=': (left, right) => !equals(left, right),
+  '<': (left, right) => order(left, right) < 0,
+  '<=': (left, right) => order(left, right) <= 0,
+  '>': (left, right) => order(left, right) > 0,
+  '>=': (left, right) => order(left, right) >= 0,
+  in: (item, container) => contains(container, item),
+});
+
+export function calculate(operator: string, left: Value, right: Value): Value {
+  if (operator === '~' || (operator === '+' && (isText(left) || isText(right))))
+    return concatenate([left, right]);
+  return derive(operator, [left, right], () => {
+    if (operator === '%' && typeof left === 'string') return percentFormat(left, right);
+    if (operator === '+' && Array.isArray(left)) return like(left, [...itemsOf(left), ...itemsOf(right)]);
+    if (operator === '*' && isSequence(left)) return repeat(left, numberOf(right));
+    if (operator === '*' && isSequence(right)) return repeat(right, numberOf(left));
+    const result = ARITHMETIC.get(operator)?.(numberOf(left), numberOf(right));
+    return Number.isFinite(result) ? result : fail('a calculation has no result');
+  });
+}
+
+function isText(value: Value): boolean {
+  return typeof value === 'string' || (value instanceof Unknown && value.form.parts !== undefined);
+}
+
+export function isSequence(value: Value): value is string | Value[] {
+  return typeof value === 'string' || Array.isArray(value);
+}
+
+/** The items as a string, a tuple or a list: whichever the original is. */
+export function like(original: Value, items: Value[]): Value {
+  if (typeof original === 'string') return concatenate(items);
+  return Object.isFrozen(original) ? tupleOf(items) : items;
+}
+
+function repeat(sequence: string | Value[], count: number): Value {
+  const times = sequence.length === 0 ? 0 : Math.max(0, count);
+  if (typeof sequence === 'string') {
+    allowText(sequence.length * times);
+    return sequence.repeat(times);
+  }
+  spend(sequence.length * times);
+  return like(sequence, Array.from({ length: times }, () => sequence).flat());
+}
+
+export function equals(left: Value, right: Value): boolean {
+  if (isNumeric(known(left)) && isNumeric(known(right))) return Number(left) === Number(right);
+  if (left instanceof Dict && right instanceof Dict) {
+    const same = ([key, value]: [Value, Value]): boolean => right.has(key) && equals(value, right.get(key));
+    return left.size === right.size && left.entries().every(same);
+  }
+  return repr(left) === repr(right);
+}
+
+function isNumeric(value: Value): boolean {
+  return typeof value === 'number' || typeof value === 'boolean';
+}
+
+export function order(left: Value, right: Value): number {
+  spend(1);
+  [left, right].forEach(known);
+  if (typeof left === 'string' && typeof right === 'string') {
+    return textOf(left) < textOf(right) ? -1 : Number(left !== right);
+  }
+  if (!Array.isArray(left) || !Array.isArray(right)) return numberOf(left) - numberOf(right);
+  const differs = left.findIndex((item, index) => index < right.length && !equals(item, right[index]));
+  return differs < 0 ? left.length - right.length : order(left[differs], right[differs]);
+}
+
+function contains(container: Value, item: Value): boolean {
+  if (typeof container === 'string') return textOf(container).includes(textOf(item));
+  if (container instanceof Dict) return container.has(item);
+  if (container instanceof Thing) return known(container.member(textOf(item))) !== undefined;
+  return itemsOf(container).some((other) => equals(other, item));
+}
+
+export function slice(sequence: Value, [start, stop, stride]: Value[]): Value {
+  const items = itemsOf(sequence);
+  const step = numberOf(stride ?? 1) || fail('a slice has a step of zero');
+  // A backward slice is a forward one of the reversed items, in which index i is -1 - i.
+  const bound = (value: Value): number | undefined => {
+    if (value === undefined || value === null) return undefined;
+    return step > 0 ? numberOf(value) : -1 - numberOf(value);
+  };
+  const range = (step > 0 ? items : items.reverse()).slice(bound(start), bound(stop));
+  return like(
+    sequence,
+    range.filter((_, index) => index % step === 0),
+  );
+}

@@ -1,0 +1,137 @@
+import { nested } from './limits.js';
+import { condition, expression, filter, operand, tuple } from './parse-expression.js';
+import type { Expression, Filter, MacroDefinition, Statement } from './syntax.js';
+import { syntaxError, Tokens } from './tokens.js';
+
+/** Jinja as dbt sets it up: with `do`, `break` and `continue`, and no trimming but what `-` asks for. */
+export function parseTemplate(template: string): Statement[] {
+  return statements(new Tokens(template), []);
+}
+
+/** Stops inside the first tag that has one of the given names, before the name. */
+function statements(tokens: Tokens, ends: string[]): Statement[] {
+  const body: Statement[] = [];
+  while (tokens.peek()) {
+    if (tokens.take('{{')) {
+      body.push({ kind: 'print', value: tuple(tokens) });
+      tokens.expect('}}');
+    } else if (tokens.take('{%')) {
+      if (ends.includes(tokens.word())) return body;
+      body.push(nested(() => tag(tokens)));
+      tokens.expect('%}');
+    } else body.push({ kind: 'text', text: tokens.next().text });
+  }
+  return ends.length === 0 ? body : syntaxError(`"${ends.at(-1)}" is missing`);
+}
+
+function block(tokens: Tokens, ...ends: string[]): Statement[] {
+  tokens.take(':');
+  tokens.expect('%}');
+  return statements(tokens, ends);
+}
+
+function lastBlock(tokens: Tokens, end: string): Statement[] {
+  const body = block(tokens, end);
+  tokens.expect(end);
+  return body;
+}
+
+function elseBlock(tokens: Tokens, end: string): Statement[] {
+  return tokens.name() === 'else' ? lastBlock(tokens, end) : [];
+}
+
+function tag(tokens: Tokens): Statement {
+  const name = tokens.name();
+  switch (name) {
+    case 'if':
+      return ifTag(tokens);
+    case 'for':
+      return forTag(tokens);
+    case 'set':
+      return setTag(tokens);
+    case 'call':
+      return callTag(tokens);
+    case 'do':
+    case 'print':
+      return { kind: name, value: tuple(tokens) };
+    case 'break':
+    case 'continue':
+      return { kind: name };
+    case 'macro': {
+      const macro = {
+        name: tokens.name(),
+        parameters: parameters(tokens),
+        body: lastBlock(tokens, 'endmacro'),
+      };
+      return { kind: 'macro', macro };
+    }
+    case 'filter':
+      return {
+        kind: 'capture',
+        filters: [filter(tokens), ...filters(tokens)],
+        body: lastBlock(tokens, 'endfilter'),
+      };
+    case 'with':
+      return { kind: 'with', bindings: bindings(tokens), body: lastBlock(tokens, 'endwith') };
+    case 'snapshot':
+      tokens.name();
+      return { kind: 'with', bindings: [], body: lastBlock(tokens, 'endsnapshot') };
+    default:
+      return syntaxError(`"${name}" is not expected`);
+  }
+}
+
+function ifTag(tokens: Tokens): Statement {
+  const test = tuple(tokens);
+  const body = block(tokens, 'elif', 'else', 'endif');
+  const otherwise = tokens.take('elif') ? [ifTag(tokens)] : elseBlock(tokens, 'endif');
+  return { kind: 'if', test, body, otherwise };
+}
+
+function forTag(tokens: Tokens): Statement {
+  const target = tuple(tokens, operand);
+  tokens.expect('in');
+  const items = tuple(tokens, condition);
+  const test = tokens.take('if') && expression(tokens);
+  const body = block(tokens, 'else', 'endfor');
+  return { kind: 'for', target, items, test, body, otherwise: elseBlock(tokens, 'endfor') };
+}
+
+function setTag(tokens: Tokens): Statement {
+  const target = tuple(tokens, operand);
+  if (tokens.take('=')) return { kind: 'set', target, value: tuple(tokens) };
+  return { kind: 'capture', target, filters: filters(tokens), body: lastBlock(tokens, 'endset') };
+}
+
+function callTag(tokens: Tokens): Statement {
+  const callerParameters = tokens.word() === '(' ? parameters(tokens) : [];
+  const call = expression(tokens);
+  if (call.kind !== 'call') syntaxError('"call" needs a call');
+  const caller = { name: 'caller', parameters: callerParameters, body: lastBlock(tokens, 'endcall') };
+  return { ...call, caller };
+}
+
+function filters(tokens: Tokens): Filter[] {
+  const found: Filter[] = [];
+  while (tokens.take('|')) found.push(filter(tokens));
+  return found;
+}
+
+function parameters(tokens: Tokens): MacroDefinition['parameters'] {
+  tokens.expect('(');
+  return tokens.listUntil(')', () => ({
+    name: tokens.name(),
+    fallback: tokens.take('=') && expression(tokens),
+  }));
+}
+
+function bindings(tokens: Tokens): [Expression, Expression][] {
+  const found: [Expression, Expression][] = [];
+  while (tokens.atName()) {
+    const target = operand(tokens);
+    tokens.expect('=');
+    found.push([target, expression(tokens)]);
+    tokens.take(',');
+  }
+  return found;
+}
