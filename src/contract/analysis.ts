@@ -1,0 +1,37 @@
+import type { Change } from './change.js';
+import type { Consumer } from './consumer.js';
+import type { Node } from './project.js';
+
+/** What a pull request does to whom. It is plain JSON: the analyze step saves it, and the gate reads it back. */
+export interface Analysis {
+  changes: TracedChange[];
+  /** Differences from a lagging base that the pull request cannot have made. */
+  setApart: TracedChange[];
+  /** Every dataset and consumer that a change names, by id. */
+  nodes: Record<string, NodeSummary>;
+  notes: string[];
+}
+
+export interface TracedChange extends Omit<Change, 'reach' | 'headDataset' | 'ifStillRead'> {
+  consumers: ConsumerSummary[];
+}
+
+export interface ConsumerSummary extends Omit<Consumer, 'node'> {
+  id: string;
+}
+
+export interface NodeSummary extends Pick<Node, 'id' | 'kind' | 'name' | 'file' | 'url' | 'owners'> {
+  contractFile?: string;
+}
+
+export function nodeIn(analysis: Analysis, id: string): NodeSummary {
+  return analysis.nodes[id] ?? { id, kind: 'model', name: id, owners: [] };
+}
+
+export function isAsked(consumer: Pick<Consumer, 'impact'>): boolean {
+  return consumer.impact === 'affected' || consumer.impact === 'possible';
+}
+
+export function withSeverity(analysis: Analysis, severity: Change['severity']): TracedChange[] {
+  return analysis.changes.filter((change) => change.severity === severity);
+}
