@@ -1,0 +1,53 @@
+import { commandsIn, type Command } from './commands.js';
+
+/** A comment or a submitted review. */
+export interface Post {
+  /** `@login`. */
+  author: string;
+  isBot: boolean;
+  body: string;
+  url: string;
+  at: string;
+  isEdited: boolean;
+}
+
+export interface Review extends Post {
+  state: 'APPROVED' | 'CHANGES_REQUESTED' | 'COMMENTED' | 'DISMISSED';
+}
+
+/** One thing that a person said to the gate. */
+export interface Answer extends Command, Omit<Post, 'body'> {
+  /** Given by approving or requesting changes, not by a slash command. */
+  byReview: boolean;
+}
+
+/** Oldest first. Within one second an objection counts as the later word. */
+export function answersIn(comments: Post[], reviews: Review[]): Answer[] {
+  const posts = [...comments, ...reviews.filter((review) => review.state !== 'DISMISSED')];
+  const commands = posts.flatMap(({ body, ...post }) =>
+    commandsIn(body).map((command): Answer => ({ ...post, ...command, byReview: false })),
+  );
+  const objects = (answer: Answer): number => Number(answer.intent === 'nack');
+  return [...commands, ...standingReviews(reviews)].sort(
+    (a, b) => Date.parse(a.at) - Date.parse(b.at) || objects(a) - objects(b),
+  );
+}
+
+/** As on GitHub, a dismissed review does not bring back an older one. */
+function standingReviews(reviews: Review[]): Answer[] {
+  const latest = new Map(
+    reviews
+      .filter((review) => review.state !== 'COMMENTED')
+      .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
+      .map((review) => [review.author.toLowerCase(), review]),
+  );
+  return [...latest.values()]
+    .filter((review) => review.state !== 'DISMISSED')
+    .map(({ body, state, ...review }) => ({
+      ...review,
+      intent: state === 'APPROVED' ? 'ack' : 'nack',
+      reason: body.trim(),
+      isEdited: false,
+      byReview: true,
+    }));
+}

@@ -1,0 +1,37 @@
+export type Intent = 'ack' | 'nack' | 'override' | 'vouch';
+
+export interface Command {
+  intent: Intent;
+  reason: string;
+}
+
+const COMMAND = /^ {0,3}\/(ack|nack|override|vouch)(?:[.,:!]*(?:\s|$))(.*)/is;
+const FENCE = /^ {0,3}(`{3,}|~{3,})/;
+
+/** The slash commands that start a line. Quoted, fenced and hidden ones are only talk about a command. */
+export function commandsIn(body: string): Command[] {
+  const lines = visibleLines(body);
+  const commands = new Map<Intent, Command>();
+  lines.forEach((line, index) => {
+    const [, name, rest = ''] = COMMAND.exec(line) ?? [];
+    const intent = name?.toLowerCase() as Intent | undefined;
+    if (!intent || commands.has(intent)) return;
+    const below = lines.slice(index + 1).find((next) => next.trim() !== '') ?? '';
+    commands.set(intent, { intent, reason: rest.trim() || (COMMAND.test(below) ? '' : below.trim()) });
+  });
+  return [...commands.values()];
+}
+
+function visibleLines(body: string): string[] {
+  let fence: string | undefined;
+  return body
+    .replace(/^\uFEFF|<!--.*?(?:-->|$)/gs, '')
+    .split(/\r\n?|\n/)
+    .filter((line) => {
+      const mark = FENCE.exec(line)?.[1];
+      const isCode = fence !== undefined || mark !== undefined;
+      if (fence === undefined) fence = mark;
+      else if (mark?.startsWith(fence)) fence = undefined;
+      return !isCode;
+    });
+}

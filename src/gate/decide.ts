@@ -1,0 +1,162 @@
+import type { Assignment, Finding } from '../owners/assign.js';
+import { sameHandle } from '../owners/handle.js';
+import type { Answer } from './answers.js';
+import { formalFlaw, hear, speaksFor, standing, type Flaw, type HeardAnswer } from './hearing.js';
+import { findingKey, type Ledger } from './ledger.js';
+import { isAuthorAlone, peopleIn, unresolvedTeamsIn, type People } from './people.js';
+
+/** What the gate needs a yes to. */
+export interface Questions {
+  assignments: Assignment[];
+  /** The key of a head whose analysis failed or is missing. */
+  unanalysed?: string;
+  /** The key of a fork's report. */
+  vouch?: string;
+}
+
+export interface Acknowledgement extends Assignment {
+  state: 'pending' | 'acknowledged' | 'objected' | 'overridden';
+  /** The answers behind that state; while pending, those that cover only some findings. */
+  answers: Answer[];
+  unanswered: Finding[];
+  /** Those who can answer. */
+  people: string[];
+  unresolvedTeams: string[];
+  isAuthorAlone: boolean;
+}
+
+export interface Decision {
+  state: 'passed' | 'waiting' | 'objected' | 'unanalysed';
+  acknowledgements: Acknowledgement[];
+  vouch?: { by?: Answer };
+  overrides: Answer[];
+  discounted: { answer: Answer; flaw: Flaw }[];
+}
+
+export function decide(questions: Questions, answers: Answer[], ledger: Ledger, people: People): Decision {
+  const heard = hear(answers, ledger);
+  const valid = standing(heard.filter((answer) => !formalFlaw(answer, people)));
+  const overrides = valid.filter((answer) => answer.intent === 'override');
+  const counted = new Set<Answer>();
+  const firstCovering = (key: string, candidates: HeardAnswer[]): Answer | undefined => {
+    const covering = candidates.filter((answer) => answer.covers(key));
+    for (const answer of covering) counted.add(answer);
+    return covering[0];
+  };
+
+  const acknowledgements = questions.assignments.map((each) => acknowledge(each, valid, people, counted));
+  const vouchers = valid.filter((answer) => isVouch(answer) && mayVouch(answer, people));
+  const vouch = questions.vouch
+    ? { by: firstCovering(questions.vouch, [...vouchers, ...overrides]) }
+    : undefined;
+  const isUnanalysed = questions.unanalysed !== undefined && !firstCovering(questions.unanalysed, overrides);
+  const has = (state: Acknowledgement['state']): boolean => acknowledgements.some((a) => a.state === state);
+
+  let state: Decision['state'] = 'passed';
+  if (has('pending') || (vouch && !vouch.by)) state = 'waiting';
+  if (has('objected')) state = 'objected';
+  if (isUnanalysed) state = 'unanalysed';
+  return {
+    state,
+    acknowledgements,
+    vouch,
+    overrides: overrides.filter((answer) => counted.has(answer)),
+    discounted: latestOfEach(heard)
+      .filter((answer) => !counted.has(answer) && isAboutSomething(answer, questions))
+      .map((answer) => ({ answer, flaw: flawOf(answer, questions, ledger, people) })),
+  };
+}
+
+function acknowledge(
+  assignment: Assignment,
+  valid: HeardAnswer[],
+  people: People,
+  counted: Set<Answer>,
+): Acknowledgement {
+  const { owners, findings } = assignment;
+  const keys = findings.map(findingKey);
+  const relevant = (intent: Answer['intent']): HeardAnswer[] =>
+    valid.filter(
+      (answer) =>
+        answer.intent === intent &&
+        (intent === 'override' || speaksFor(answer, owners, people)) &&
+        keys.some(answer.covers),
+    );
+  const [yeses, objections, overrides] = [relevant('ack'), relevant('nack'), relevant('override')];
+  for (const answer of [...yeses, ...objections, ...overrides]) counted.add(answer);
+
+  const leftBy = (answers: HeardAnswer[]): Finding[] =>
+    findings.filter((_, index) => !answers.some((answer) => answer.covers(keys[index] ?? '')));
+  const unanswered = leftBy([...yeses, ...overrides]);
+  const inForce = objections.filter((no) => !overrides.some(({ at }) => Date.parse(at) > Date.parse(no.at)));
+  const outcome = (): Pick<Acknowledgement, 'state' | 'answers'> => {
+    if (inForce.length > 0) return { state: 'objected', answers: inForce };
+    if (unanswered.length > 0) return { state: 'pending', answers: yeses };
+    if (objections.length === 0 && leftBy(yeses).length === 0)
+      return { state: 'acknowledged', answers: yeses };
+    return { state: 'overridden', answers: [...objections, ...overrides] };
+  };
+  const alone = isAuthorAlone(owners, people);
+  return {
+    ...assignment,
+    ...outcome(),
+    unanswered,
+    people: peopleIn(owners, people).filter((person) => alone || !sameHandle(person, people.author)),
+    unresolvedTeams: unresolvedTeamsIn(owners, people),
+    isAuthorAlone: alone,
+  };
+}
+
+function isVouch(answer: Answer): boolean {
+  return answer.intent === 'vouch' || (answer.intent === 'ack' && answer.byReview);
+}
+
+function mayVouch(answer: Answer, people: People): boolean {
+  return !sameHandle(answer.author, people.author) && people.canWrite(answer.author);
+}
+
+/** Only a person's last try at each kind of answer is worth explaining. */
+function latestOfEach(answers: HeardAnswer[]): HeardAnswer[] {
+  const kindOf = ({ author, intent }: Answer): string =>
+    `${author.toLowerCase()} ${intent === 'nack' ? 'ack' : intent}`;
+  return [...new Map(answers.map((answer) => [kindOf(answer), answer])).values()];
+}
+
+function isAboutSomething(answer: Answer, { assignments, unanalysed, vouch }: Questions): boolean {
+  if (vouch !== undefined && isVouch(answer)) return true;
+  if (answer.intent === 'override') return assignments.length > 0 || (unanalysed ?? vouch) !== undefined;
+  return answer.intent !== 'vouch' && assignments.length > 0;
+}
+
+function flawOf(answer: Answer, { assignments, vouch }: Questions, ledger: Ledger, people: People): Flaw {
+  const formal = formalFlaw(answer, people);
+  if (formal) return formal;
+  const hasSay =
+    answer.intent === 'override' ||
+    (vouch !== undefined && isVouch(answer) && mayVouch(answer, people)) ||
+    (answer.intent !== 'vouch' && assignments.some(({ owners }) => speaksFor(answer, owners, people)));
+  if (!hasSay) {
+    if (sameHandle(answer.author, people.author)) return 'author';
+    return answer.intent === 'vouch' || assignments.length === 0 ? 'may-not-vouch' : 'not-an-owner';
+  }
+  if (ledger.restartedAt && Date.parse(answer.at) <= Date.parse(ledger.restartedAt)) return 'record-lost';
+  return answer.intent === 'nack' ? 'lapsed' : 'too-early';
+}
+
+/** The decision before anyone has answered, as the CLI and the analyze step show it. */
+export function undecided(assignments: Assignment[]): Decision {
+  return {
+    state: assignments.length > 0 ? 'waiting' : 'passed',
+    acknowledgements: assignments.map((assignment) => ({
+      ...assignment,
+      state: 'pending',
+      answers: [],
+      unanswered: assignment.findings,
+      people: [],
+      unresolvedTeams: [],
+      isAuthorAlone: false,
+    })),
+    overrides: [],
+    discounted: [],
+  };
+}

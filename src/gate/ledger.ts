@@ -1,0 +1,75 @@
+import { createHash } from 'node:crypto';
+import type { Assignment, Finding } from '../owners/assign.js';
+import { ownersKey } from '../owners/handle.js';
+
+/** What the gate has shown on one pull request, and when. That decides what each answer covers. */
+export interface Ledger {
+  publications: Publication[];
+  /** Digests of the assignments whose people have been asked for a review. */
+  notified: string[];
+  /** Our comment's id, which outlives an edit that removes its marker. */
+  comment?: number;
+  /** When findings were published again because the earlier record was gone. */
+  restartedAt?: string;
+}
+
+export interface Publication {
+  at: string;
+  added: string[];
+  withdrawn: string[];
+}
+
+export const EMPTY_LEDGER: Ledger = { publications: [], notified: [] };
+
+// Keys are stored on open pull requests: how they are made can never change.
+function hash(parts: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+}
+
+/** `finding:owners`. It names no commit and no wording, so it survives a rebase. */
+export function findingKey({ change, node, ownership }: Finding): string {
+  const { rule, dataset, field, before, after } = change;
+  return `${hash([rule, dataset, field, before, after, node.id])}:${hash([ownersKey(ownership.owners)])}`;
+}
+
+export function withoutOwners(key: string): string {
+  return key.replace(/:.*/, '');
+}
+
+/** Stands for "this head has no analysis", which an override can pass. */
+export function unanalysedKey(head: string): string {
+  return `unanalysed-${head}`;
+}
+
+/** Stands for "a fork wrote this report", which a vouch can pass. */
+export function vouchKey(head: string, report: string): string {
+  return `vouch-${hash([head, report])}`;
+}
+
+export function keysOf(assignments: Assignment[]): string[] {
+  return assignments.flatMap((assignment) => assignment.findings.map(findingKey));
+}
+
+export function digestOf(keys: Iterable<string>): string {
+  return hash([...new Set(keys)].sort());
+}
+
+/** GitHub's times are whole seconds, and nobody reads and answers within one: a tie is "not yet". */
+export function shownBefore(ledger: Ledger, time?: string): Set<string> {
+  const shown = new Set<string>();
+  for (const { at, added, withdrawn } of ledger.publications) {
+    if (time !== undefined && Date.parse(at) >= Date.parse(time)) break;
+    for (const key of withdrawn) shown.delete(key);
+    for (const key of added) shown.add(key);
+  }
+  return shown;
+}
+
+/** Records that exactly these keys are on show from `at`. The same ledger comes back if they already were. */
+export function publish(ledger: Ledger, keys: Set<string>, at: string): Ledger {
+  const shown = shownBefore(ledger);
+  const added = [...keys].filter((key) => !shown.has(key));
+  const withdrawn = [...shown].filter((key) => !keys.has(key));
+  if (added.length + withdrawn.length === 0) return ledger;
+  return { ...ledger, publications: [...ledger.publications, { at, added, withdrawn }] };
+}
