@@ -1,0 +1,34 @@
+import { nodeIn, type ConsumerSummary, type TracedChange } from '../contract/analysis.js';
+import { notesOf, verdictOf, type Report } from './report.js';
+
+/** Programs read these keys: add to them, and never rename or remove one. */
+export function renderJson(report: Report): string {
+  const { analysis, decision } = report;
+  const json = {
+    schemaVersion: 1,
+    verdict: verdictOf(report),
+    changes: analysis.changes.map((change) => changeJson(change, report)),
+    acknowledgements: decision.acknowledgements.map(({ owners, state, answers }) => ({
+      owners,
+      state,
+      answeredBy: answers.length > 0 ? [...new Set(answers.map((answer) => answer.author))] : undefined,
+    })),
+    setApart: analysis.setApart.map((change) => changeJson(change, report)),
+    notes: notesOf(report),
+  };
+  return `${JSON.stringify(json, null, 2)}\n`;
+}
+
+function changeJson(change: TracedChange, report: Report): object {
+  const { rule, severity, dataset, field, message, before, after, breaks, location, remedy } = change;
+  const consumers = change.consumers.map((consumer) => consumerJson(consumer, report));
+  return { rule, severity, dataset, field, message, before, after, breaks, location, remedy, consumers };
+}
+
+function consumerJson(consumer: ConsumerSummary, { analysis, directory }: Report): object {
+  const { id, impact, reason, shieldedBy, via } = consumer;
+  const node = nodeIn(analysis, id);
+  const { owners, origin, unmapped } = directory.ownersOf(node);
+  const unmappedOwners = unmapped.length > 0 ? unmapped : undefined;
+  return { id, kind: node.kind, impact, owners, ownersFrom: origin, unmappedOwners, reason, shieldedBy, via };
+}

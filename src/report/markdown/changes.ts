@@ -1,0 +1,115 @@
+import { isAsked, nodeIn, withSeverity, type TracedChange } from '../../contract/analysis.js';
+import type { Impact } from '../../contract/consumer.js';
+import { markdownBlock, markdownCode, markdownLink, markdownSentence } from '../escape.js';
+import { renderMermaid } from '../mermaid.js';
+import { count, evidence, exposuresFirst, firstOf } from '../words.js';
+import { mention, nodeLabel } from './owners.js';
+import { bullets, fold, table, type Page } from './page.js';
+
+const MOST_EDGES = 60;
+const MOST_HOPS = 6;
+
+export function changeLine(change: TracedChange, page: Page): string {
+  return `${datasetLink(change, page)}: ${markdownSentence(change.message)}`;
+}
+
+export function changesTable(page: Page): string[] {
+  const changes = page.analysis.changes.filter(({ severity }) => severity !== 'info');
+  if (changes.length === 0) return [];
+  const value = (text?: string): string => (text ? markdownCode(text) : '–');
+  const rows = changes.slice(0, page.room.changes).map((change) => {
+    const directions = change.breaks?.length ? `, breaks ${change.breaks.join(' and ')}` : '';
+    return [
+      change.severity === 'breaking' ? '🔴' : '🟡',
+      `${changeLine(change, page)}<br><sub>${change.severity}: ${markdownCode(change.rule)}${directions}</sub>`,
+      value(change.before),
+      value(change.after),
+    ];
+  });
+  const left = changes.length - rows.length;
+  return [
+    '### Changes',
+    table(['', 'Change', 'Before', 'After'], rows),
+    ...(left > 0 ? [`And ${count(left, 'more change')}.`] : []),
+    ...(page.told?.length ? [`For your planning, with nothing to answer: ${mention(page.told, page)}`] : []),
+  ];
+}
+
+export function foldedDetails(page: Page): string[] {
+  const { analysis, room } = page;
+  if (room.folded === 0) return [];
+  const listed = (changes: TracedChange[]): string[] =>
+    bullets(firstOf(changes, room.folded, (change) => changeLine(change, page)));
+  const safe = withSeverity(analysis, 'info');
+  return [
+    ...fold('How it reaches them', paths(page)),
+    ...fold('For the author: the way round it', remedies(page)),
+    ...spared('shielded', 'behind another contract, not asked', page),
+    ...spared('cleared', 'downstream but not affected', page),
+    ...fold(count(safe.length, 'safe change'), listed(safe)),
+    ...fold(
+      `${count(analysis.setApart.length, 'change')} not made by this pull request`,
+      listed(analysis.setApart),
+    ),
+  ];
+}
+
+function datasetLink({ dataset, location }: TracedChange, page: Page): string {
+  return markdownLink(markdownCode(nodeIn(page.analysis, dataset).name), location && page.urlOf?.(location));
+}
+
+function paths(page: Page): string[] {
+  const { analysis, room } = page;
+  const changes = withSeverity(analysis, 'breaking').filter((change) => change.consumers.some(isAsked));
+  if (changes.length === 0) return [];
+  const trails = changes.slice(0, room.changes).flatMap((change) => columnTrails(change, page));
+  return [
+    markdownBlock('mermaid', renderMermaid(changes, analysis, Math.min(MOST_EDGES, room.folded))),
+    ...bullets(firstOf(trails, room.folded, (trail) => trail())),
+  ];
+}
+
+/** The evidence for each consumer: every hop from the changed column, and how the last one is used. */
+function columnTrails(change: TracedChange, { analysis }: Page): (() => string)[] {
+  const byId = new Map(change.consumers.map((consumer) => [consumer.id, consumer]));
+  return change.consumers.filter(isAsked).map((consumer) => () => {
+    const hops = [markdownCode(nodeIn(analysis, consumer.id).name)];
+    for (let via = consumer.via; via; via = byId.get(via.from)?.via) {
+      if (hops.length > MOST_HOPS) return ['…', ...hops].join(' → ');
+      const name = [nodeIn(analysis, via.from).name, via.column].filter(Boolean).join('.');
+      hops.unshift(`${markdownCode(name)}${via.usage?.length ? ` (${via.usage.join(', ')})` : ''}`);
+      if (via.from === change.dataset) break;
+    }
+    return hops.join(' → ');
+  });
+}
+
+function remedies(page: Page): string[] {
+  const blocks = withSeverity(page.analysis, 'breaking').flatMap(({ remedy, dataset }) => {
+    if (!remedy) return [];
+    const advice = `${markdownCode(nodeIn(page.analysis, dataset).name)}: ${markdownSentence(remedy.advice)}`;
+    return [remedy.yaml ? `${advice}\n\n${markdownBlock('yaml', remedy.yaml)}` : advice];
+  });
+  return firstOf([...new Set(blocks)], Math.ceil(page.room.folded / 10), (block) => block);
+}
+
+/** Those that no breaking change reaches any harder. */
+function spared(impact: Impact, label: string, { analysis, room }: Page): string[] {
+  const consumers = withSeverity(analysis, 'breaking').flatMap((change) => change.consumers);
+  const worse = new Set(
+    consumers
+      .filter((c) => isAsked(c) || (impact === 'cleared' && c.impact === 'shielded'))
+      .map(({ id }) => id),
+  );
+  const unique = new Map(
+    consumers.filter((c) => c.impact === impact && !worse.has(c.id)).map((c) => [c.id, c]),
+  );
+  const sorted = [...unique.values()].sort((a, b) =>
+    exposuresFirst(nodeIn(analysis, a.id), nodeIn(analysis, b.id)),
+  );
+  const lines = firstOf(sorted, room.folded, (consumer) => {
+    const how = evidence(consumer, (id) => nodeIn(analysis, id).name);
+    return `${nodeLabel(nodeIn(analysis, consumer.id))} ${markdownSentence(how)}`;
+  });
+  return fold(`${count(unique.size, 'consumer')} ${label}`, bullets(lines));
+}

@@ -1,0 +1,79 @@
+import { stringify } from 'yaml';
+import type { Answer } from '../../gate/answers.js';
+import type { Flaw } from '../../gate/hearing.js';
+import { sameHandle, uniqueHandles } from '../../owners/handle.js';
+import { markdownBlock, markdownCode, markdownLink, markdownText } from '../escape.js';
+import { firstOf } from '../words.js';
+import { bullets, type Page } from './page.js';
+
+const FLAWS: Record<Flaw, string> = {
+  bot: 'bots cannot answer',
+  edited: 'the comment was edited. Write a new one',
+  author: 'the author cannot answer for their own pull request',
+  'no-reason': 'it needs a reason, as in `/override hotfix for the outage`',
+  'may-not-override': 'they are not among those who may override',
+  'may-not-vouch': 'it takes write access to vouch',
+  'not-an-owner': 'they are not one of the owners above',
+  'too-early': 'it came before the current findings were shown here. Please answer again',
+  'record-lost':
+    'the record of when the findings were shown has expired or been deleted, so it cannot be told what it covered. Please answer again',
+  lapsed: 'none of the current findings had been shown when it was given',
+};
+
+/** What to do next, for each kind of reader. */
+export function howToAnswer(page: Page): string[] {
+  const { state, acknowledgements, vouch } = page.decision;
+  if (state === 'passed') return [];
+  const isOpen = acknowledgements.some((each) => each.state === 'pending' || each.state === 'objected');
+  const overrider = page.overriders?.map(markdownCode).join(' or ') || 'a repository admin';
+  const override = `${overrider} can comment \`/override\` with a reason.`;
+  return bullets([
+    ...(isOpen
+      ? [
+          '**If you are an owner:** check that your things above can take this change, then **approve** this pull request or comment **`/ack`**. To object, comment **`/nack`** with a reason. One person per row is enough.',
+        ]
+      : []),
+    ...(vouch && !vouch.by
+      ? [
+          '**This comes from a fork,** which wrote this report itself. Someone with write access must read the diff, then approve or comment **`/vouch`**, again after each push.',
+        ]
+      : []),
+    isOpen ? `**In a hotfix, or if an owner is away:** ${override}` : `**If it cannot wait:** ${override}`,
+  ]);
+}
+
+export function rosterToPaste(page: Page): string[] {
+  const waiting = page.decision.acknowledgements.filter(({ state }) => state === 'pending');
+  const teams = uniqueHandles(waiting.flatMap(({ unresolvedTeams }) => unresolvedTeams));
+  if (teams.length === 0) return [];
+  const roster = Object.fromEntries(
+    teams.slice(0, page.room.ownerRows).map((team) => [team, ['@their-login']]),
+  );
+  const file = markdownCode(page.configFile ?? '');
+  return [
+    `The gate cannot see who is in ${firstOf(teams, 5, markdownCode).join(', ')}, so their answers cannot count yet. Give the workflow an \`org-token\`, or merge this into ${file} on the base branch, then comment here to refresh:`,
+    markdownBlock('yaml', stringify({ teams: roster })),
+  ];
+}
+
+export function overrideNotices(page: Page): string[] {
+  return page.decision.overrides.slice(-page.room.changes).map(({ author, url, reason }) => {
+    const isAuthor = page.author !== undefined && sameHandle(author, page.author);
+    const who = `${markdownLink(markdownCode(author), url)}${isAuthor ? ', the author of this pull request' : ''}`;
+    return `> ⏭️ **Overridden** by ${who}: “${markdownText(reason, 300)}”`;
+  });
+}
+
+export function discountedAnswers({ decision, room }: Page): string[] {
+  return bullets(
+    firstOf(decision.discounted.toReversed(), room.changes, ({ answer, flaw }) => {
+      const what = markdownLink(`The ${nameOf(answer)}`, answer.url);
+      return `⚠️ ${what} from ${markdownCode(answer.author)} does not count: ${FLAWS[flaw]}.`;
+    }),
+  );
+}
+
+function nameOf({ byReview, intent }: Answer): string {
+  if (!byReview) return `\`/${intent}\``;
+  return intent === 'ack' ? 'approval' : 'request for changes';
+}

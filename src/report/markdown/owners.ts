@@ -1,0 +1,103 @@
+import { nodeIn, type NodeSummary } from '../../contract/analysis.js';
+import type { Answer } from '../../gate/answers.js';
+import type { Acknowledgement } from '../../gate/decide.js';
+import type { Finding } from '../../owners/assign.js';
+import { ownersKey } from '../../owners/handle.js';
+import { markdownCode, markdownLink, markdownSentence, markdownText } from '../escape.js';
+import { byNode, count, evidence, firstOf, KIND_NAMES, ORIGIN_NAMES, producerRole } from '../words.js';
+import { table, type Page } from './page.js';
+
+const ORDER: Acknowledgement['state'][] = ['objected', 'pending', 'overridden', 'acknowledged'];
+const MOST_MENTIONS = 10;
+
+export function ownersTable(page: Page): string[] {
+  const sorted = page.decision.acknowledgements.toSorted(
+    (a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state),
+  );
+  if (sorted.length === 0) return [];
+  const rows = sorted
+    .slice(0, page.room.ownerRows)
+    .map((each) => [ownerCell(each, page), answerCell(each, page), consumersCell(each, page)]);
+  const rest = sorted
+    .slice(page.room.ownerRows)
+    .filter(({ state }) => state === 'pending' || state === 'objected');
+  const named = rest.map(({ owners }) => markdownCode(owners.join(' or ') || 'no owner'));
+  return [
+    table(['Owner', 'Answer', 'What of theirs it reaches'], rows),
+    ...(rest.length > 0 ? [`Also waiting for ${named.join(' ')}`] : []),
+  ];
+}
+
+/** Handles have passed `HANDLE` or come from GitHub, so they are safe to write bare. */
+export function mention(people: string[], page: Page): string {
+  return firstOf(people, MOST_MENTIONS, (person) => (page.mentions ? person : markdownCode(person))).join(
+    ', ',
+  );
+}
+
+export function nodeLabel(node: NodeSummary): string {
+  const name = markdownLink(`**${markdownText(node.name.trim() || node.id)}**`, node.url);
+  return node.kind === 'exposure' ? `📊 ${name}` : `${name} (${KIND_NAMES[node.kind]})`;
+}
+
+function ownerCell({ owners, findings }: Acknowledgement, page: Page): string {
+  const origins = [...new Set(findings.map(({ ownership }) => ORIGIN_NAMES[ownership.origin]))];
+  const unmapped = [...new Set(findings.flatMap(({ ownership }) => ownership.unmapped))];
+  const isProducer = findings.every(
+    ({ change, consumer }) =>
+      consumer &&
+      ownersKey(page.directory.ownersOf(nodeIn(page.analysis, change.dataset)).owners) === ownersKey(owners),
+  );
+  const details = [
+    ...(owners.length > 0 ? [`from ${origins.join(', ')}`] : []),
+    ...(owners.length > 0 && isProducer ? ["only the producer's own team"] : []),
+    ...(unmapped.length > 0 ? [`no GitHub user for ${firstOf(unmapped, 2, markdownCode).join(', ')}`] : []),
+  ];
+  const names = owners.map(markdownCode).join(' or ') || 'no owner';
+  return details.length > 0 ? `${names}<br><sub>${details.join('; ')}</sub>` : names;
+}
+
+function answerCell(acknowledgement: Acknowledgement, page: Page): string {
+  const { state, answers, owners, people, unresolvedTeams, isAuthorAlone } = acknowledgement;
+  const who = (answer: Answer): string => markdownLink(markdownCode(answer.author), answer.url);
+  const withReason = (answer: Answer): string =>
+    answer.reason ? `${who(answer)}: “${markdownText(answer.reason, 200)}”` : who(answer);
+  const latest = (intent: Answer['intent'], show: (answer: Answer) => string): string => {
+    const byPerson = new Map(answers.filter((a) => a.intent === intent).map((a) => [a.author, a]));
+    return firstOf([...byPerson.values()], 3, show).join(', ');
+  };
+  const alone = isAuthorAlone ? '<br><sub>the author, who is the only owner</sub>' : '';
+
+  if (state === 'acknowledged') return `✅ ${latest('ack', who)}${alone}`;
+  if (state === 'objected') return `❌ **Objects**<br>${latest('nack', withReason)}`;
+  if (state === 'overridden') {
+    const objectors = latest('nack', withReason);
+    return `⏭️ Overridden${objectors ? `<br><sub>over the objection of ${objectors}</sub>` : ''}`;
+  }
+  return [
+    '⏳ **Waiting**',
+    ...(people.length > 0 ? [`${mention(people, page)}${alone}`] : []),
+    ...(owners.length === 0 ? ['anyone with write access'] : []),
+    ...(unresolvedTeams.length > 0 ? ["<sub>the team's members are not known</sub>"] : []),
+    ...(answers.length > 0 ? [`<sub>${latest('ack', who)} answered before the newest break</sub>`] : []),
+  ].join('<br>');
+}
+
+function consumersCell({ findings, unanswered, state }: Acknowledgement, page: Page): string {
+  const shown = byNode(state === 'pending' ? unanswered : findings);
+  return firstOf(shown, page.room.consumersPerOwner, (finding) => findingLine(finding, page)).join('<br>');
+}
+
+function findingLine(finding: Finding, { analysis }: Page): string {
+  const { node, consumer, change } = finding;
+  const how = consumer ? evidence(consumer, (id) => nodeIn(analysis, id).name) : producerRole(finding);
+  const behind = change.consumers.filter(({ shieldedBy }) => shieldedBy === node.id);
+  const exposures = behind.filter(({ id }) => nodeIn(analysis, id).kind === 'exposure').length;
+  const others = behind.length - exposures;
+  const shielded = [
+    ...(exposures > 0 ? [count(exposures, 'dashboard')] : []),
+    ...(others > 0 ? [count(others, exposures > 0 ? 'other consumer' : 'consumer')] : []),
+  ];
+  const answersFor = behind.length > 0 ? `, and its contract answers for ${shielded.join(' and ')}` : '';
+  return `${nodeLabel(node)} ${markdownSentence(how)}${answersFor}`;
+}

@@ -1,0 +1,48 @@
+import type { Location } from '../../contract/change.js';
+import type { Report } from '../report.js';
+
+/** Where the Markdown is shown, and to whom. */
+export interface Setting {
+  /** The most characters that fit. */
+  budget: number;
+  /** Whether to notify people: not on drafts, nor outside a pull request. */
+  mentions?: boolean;
+  isAdvisory?: boolean;
+  /** The pull request's author. */
+  author?: string;
+  /** Who may override; none means admins. */
+  overriders?: string[];
+  /** People to tell of a coming removal. */
+  told?: string[];
+  configFile?: string;
+  /** Why there is no analysis of this head, with the way out. */
+  problem?: { title: string; detail: string };
+  /** Where the uncut report is. */
+  fullReportUrl?: string;
+  urlOf?: (location: Location) => string;
+}
+
+/** How much of each list is shown. */
+export interface Room {
+  consumersPerOwner: number;
+  /** Past this many owners, the rest are only named. */
+  ownerRows: number;
+  changes: number;
+  folded: number;
+}
+
+export interface Page extends Report, Setting {
+  room: Room;
+}
+
+export function fold(summary: string, blocks: string[]): string[] {
+  return blocks.length > 0 ? [`<details><summary>${summary}</summary>`, ...blocks, '</details>'] : [];
+}
+
+export function table(header: string[], rows: string[][]): string {
+  return [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+export function bullets(items: string[]): string[] {
+  return items.length > 0 ? [items.map((item) => `- ${item}`).join('\n')] : [];
+}

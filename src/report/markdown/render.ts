@@ -1,0 +1,76 @@
+import { withSeverity } from '../../contract/analysis.js';
+import { markdownBlock, markdownLink, markdownSentence, shorten } from '../escape.js';
+import { breakingCount, notesOf, type Report } from '../report.js';
+import { count, firstOf, headline } from '../words.js';
+import { changeLine, changesTable, foldedDetails } from './changes.js';
+import { discountedAnswers, howToAnswer, overrideNotices, rosterToPaste } from './guidance.js';
+import { ownersTable } from './owners.js';
+import { bullets, type Page, type Room, type Setting } from './page.js';
+
+const ICONS = { passed: '✅', waiting: '⏳', objected: '❌', unanalysed: '⚠️' };
+const LEADING_CHANGES = 3;
+const COMMENT_SIZED = 65_536;
+
+const EVERYTHING: Room = { consumersPerOwner: 5000, ownerRows: 5000, changes: 5000, folded: 5000 };
+/** Tried in turn. Each keeps every owner who has yet to answer. */
+const ROOMS: Room[] = [
+  { consumersPerOwner: 6, ownerRows: 500, changes: 50, folded: 100 },
+  { consumersPerOwner: 3, ownerRows: 150, changes: 20, folded: 20 },
+  { consumersPerOwner: 1, ownerRows: 50, changes: 10, folded: 0 },
+  { consumersPerOwner: 1, ownerRows: 3, changes: 3, folded: 0 },
+];
+
+/** The fullest rendering that fits the budget, counted in bytes, which is never fewer than characters. */
+export function renderMarkdown(report: Report, setting: Setting): string {
+  const rooms =
+    setting.budget > COMMENT_SIZED ? [EVERYTHING, { ...EVERYTHING, folded: 100 }, ...ROOMS] : ROOMS;
+  const footer = setting.fullReportUrl
+    ? `\n\n<sub>${markdownLink('Full report', setting.fullReportUrl)}</sub>\n`
+    : '\n';
+  let body = '';
+  for (const room of rooms) {
+    body = blocksOf({ ...report, ...setting, room }).join('\n\n');
+    if (Buffer.byteLength(body + footer) <= setting.budget) return body + footer;
+  }
+  const cut = Buffer.from(body)
+    .subarray(0, setting.budget - 1000)
+    .toString();
+  return `${cut.slice(0, cut.lastIndexOf('` `') + 1)}\n\nThe rest does not fit here.${footer}`;
+}
+
+function blocksOf(page: Page): string[] {
+  const breaking = withSeverity(page.analysis, 'breaking');
+  return [
+    `## ${ICONS[page.decision.state]} ${titleOf(page)}`,
+    ...(page.isAdvisory
+      ? ['> **Advisory:** the gate is not enforced yet, so this does not hold the merge.']
+      : []),
+    ...problemBlocks(page),
+    ...bullets(
+      firstOf(breaking, LEADING_CHANGES, (change) => changeLine(change, page), 'more, listed below'),
+    ),
+    ...overrideNotices(page),
+    ...ownersTable(page),
+    ...howToAnswer(page),
+    ...rosterToPaste(page),
+    ...discountedAnswers(page),
+    ...changesTable(page),
+    ...firstOf(notesOf(page), page.room.changes, markdownSentence).map((note) => `> ℹ️ ${note}`),
+    ...foldedDetails(page),
+  ];
+}
+
+function titleOf(page: Page): string {
+  if (page.problem) return page.problem.title;
+  const warnings = withSeverity(page.analysis, 'warning').length;
+  const title = headline(breakingCount(page), page.decision);
+  return warnings > 0 && breakingCount(page) === 0 ? `${title} (${count(warnings, 'warning')})` : title;
+}
+
+/** An error's first line is a sentence; any more is a program's output. */
+function problemBlocks({ problem }: Page): string[] {
+  if (!problem) return [];
+  const [first = '', ...output] = problem.detail.split('\n');
+  const quoted = output.length > 0 ? [markdownBlock('text', shorten(output.join('\n'), 4000))] : [];
+  return [`**Why:** ${markdownSentence(first)}`, ...quoted];
+}

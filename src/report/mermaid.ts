@@ -1,0 +1,51 @@
+import {
+  isAsked,
+  nodeIn,
+  type Analysis,
+  type ConsumerSummary,
+  type TracedChange,
+} from '../contract/analysis.js';
+import { mermaidLabel } from './escape.js';
+
+/** The paths from each change to those who are asked, the nearest first. Dotted: only possible. */
+export function renderMermaid(changes: TracedChange[], analysis: Analysis, mostEdges: number): string {
+  const ids = new Map<string, string>();
+  const lines: string[] = [];
+  const declare = (id: string): string => {
+    const known = ids.get(id);
+    if (known) return known;
+    const { kind, name } = nodeIn(analysis, id);
+    const short = `n${ids.size}`;
+    ids.set(id, short);
+    lines.push(kind === 'exposure' ? `${short}([${mermaidLabel(name)}])` : `${short}[${mermaidLabel(name)}]`);
+    return short;
+  };
+
+  const edges = new Map(
+    changes
+      .flatMap(edgesOf)
+      .map((edge) => [JSON.stringify([edge.via?.from, edge.via?.column, edge.id]), edge]),
+  );
+  for (const { id, via, impact } of [...edges.values()].slice(0, mostEdges)) {
+    if (!via) continue;
+    const [from, to] = [declare(via.from), declare(id)];
+    const label = via.column ? `|${mermaidLabel(via.column)}|` : '';
+    lines.push(`${from} ${impact === 'possible' ? '-.->' : '-->'}${label} ${to}`);
+  }
+  if (edges.size > mostEdges) lines.push(`more[${mermaidLabel(`and ${edges.size - mostEdges} more`)}]`);
+  const changed = [...new Set(changes.flatMap(({ dataset }) => ids.get(dataset) ?? []))];
+  if (changed.length > 0)
+    lines.push('classDef changed stroke:#cf222e,stroke-width:3px', `class ${changed.join(',')} changed`);
+  return ['flowchart LR', ...lines.map((line) => `  ${line}`)].join('\n');
+}
+
+function edgesOf(change: TracedChange): ConsumerSummary[] {
+  const below = new Map<string | undefined, ConsumerSummary[]>();
+  for (const consumer of change.consumers.filter(isAsked)) {
+    if (!below.get(consumer.via?.from)?.push(consumer)) below.set(consumer.via?.from, [consumer]);
+  }
+  const nearestFirst = new Set(below.get(change.dataset));
+  for (const consumer of nearestFirst)
+    for (const next of below.get(consumer.id) ?? []) nearestFirst.add(next);
+  return [...new Set([...nearestFirst, ...change.consumers.filter(isAsked)])];
+}

@@ -1,0 +1,30 @@
+import { isAsked, withSeverity, type Analysis } from '../contract/analysis.js';
+import type { Decision } from '../gate/decide.js';
+import type { Directory } from '../owners/directory.js';
+import { count } from './words.js';
+
+/** All that the renderers show. */
+export interface Report {
+  analysis: Analysis;
+  directory: Directory;
+  decision: Decision;
+}
+
+export function verdictOf({ decision }: Report): 'pass' | 'blocked' {
+  return decision.state === 'passed' ? 'pass' : 'blocked';
+}
+
+export function breakingCount({ analysis }: Report): number {
+  return withSeverity(analysis, 'breaking').length;
+}
+
+export function notesOf({ analysis }: Report): string[] {
+  const unreadable = new Set(
+    withSeverity(analysis, 'breaking')
+      .flatMap((change) => change.consumers)
+      .filter((consumer) => isAsked(consumer) && consumer.unreadable)
+      .map((consumer) => consumer.id),
+  ).size;
+  const unproven = `${count(unreadable, 'consumer')} could not be cleared, because SQL on the way could not be read.`;
+  return [...new Set([...analysis.notes, ...(unreadable > 0 ? [unproven] : [])])];
+}

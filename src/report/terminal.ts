@@ -1,0 +1,94 @@
+import { styleText } from 'node:util';
+import { nodeIn, withSeverity, type Analysis, type TracedChange } from '../contract/analysis.js';
+import type { Severity } from '../contract/change.js';
+import type { Acknowledgement } from '../gate/decide.js';
+import { plain } from './escape.js';
+import { breakingCount, notesOf, verdictOf, type Report } from './report.js';
+import {
+  byNode,
+  count,
+  evidence,
+  firstOf,
+  headline,
+  KIND_NAMES,
+  ORIGIN_NAMES,
+  producerRole,
+} from './words.js';
+
+type Style = 'bold' | 'dim' | 'red' | 'yellow' | 'green' | 'cyan';
+
+/** Makes users' text safe for a terminal, then styles it. */
+export type Paint = (style: Style, text: string) => string;
+
+const COLOURS: Record<Severity, Style> = { breaking: 'red', warning: 'yellow', info: 'dim' };
+const MOST_CONSUMERS = 20;
+
+export function painter(isColoured: boolean): Paint {
+  return (style, text) =>
+    isColoured ? styleText(style, plain(text), { validateStream: false }) : plain(text);
+}
+
+export function renderText(report: Report, paint: Paint): string {
+  const { analysis, decision } = report;
+  const title = headline(breakingCount(report), decision);
+  const setApart = analysis.setApart.map((change) => `  ${summary(change, analysis)}`);
+  const sections = [
+    [paint(verdictOf(report) === 'pass' ? 'green' : 'red', title)],
+    analysis.changes.flatMap((change) => changeLines(change, analysis, paint)),
+    ...decision.acknowledgements.map((acknowledgement) => ownerLines(acknowledgement, analysis, paint)),
+    remedyLines(analysis, paint),
+    setApart.length > 0 ? [paint('bold', 'Not made by this branch'), ...setApart] : [],
+    notesOf(report).map((note) => `${paint('yellow', 'note')} ${plain(note)}`),
+  ];
+  return `${sections.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n')}\n`;
+}
+
+function summary(change: TracedChange, analysis: Analysis): string {
+  return plain(`${nodeIn(analysis, change.dataset).name}: ${change.message}`);
+}
+
+function changeLines(change: TracedChange, analysis: Analysis, paint: Paint): string[] {
+  const { severity, location, consumers, rule, breaks } = change;
+  const spared = (['shielded', 'cleared'] as const).flatMap((impact) => {
+    const amount = consumers.filter((consumer) => consumer.impact === impact).length;
+    return amount > 0 ? [`${count(amount, 'consumer')} ${impact}`] : [];
+  });
+  const details = [
+    rule,
+    ...(breaks?.length ? [`breaks ${breaks.join(' and ')}`] : []),
+    ...(location ? [[location.file, location.line].filter(Boolean).join(':')] : []),
+    ...spared,
+  ];
+  const first = `${paint(COLOURS[severity], severity.padEnd(8))}  ${summary(change, analysis)}`;
+  return severity === 'info' ? [first] : [first, `          ${paint('dim', details.join(' · '))}`];
+}
+
+function ownerLines({ owners, findings }: Acknowledgement, analysis: Analysis, paint: Paint): string[] {
+  const origins = [...new Set(findings.map(({ ownership }) => ORIGIN_NAMES[ownership.origin]))];
+  const unmapped = [...new Set(findings.flatMap(({ ownership }) => ownership.unmapped))];
+  const source = [
+    owners.length > 0 ? `from ${origins.join(', ')}` : 'anyone with write access',
+    ...(unmapped.length > 0
+      ? [`no alias for ${firstOf(unmapped, 3, (name) => `"${name}"`).join(', ')}`]
+      : []),
+  ];
+  const rows = firstOf(byNode(findings), MOST_CONSUMERS, (finding) => {
+    const { node, consumer } = finding;
+    const how = consumer ? evidence(consumer, (id) => nodeIn(analysis, id).name) : producerRole(finding);
+    return `${KIND_NAMES[node.kind]} ${paint('bold', node.name)} ${plain(how)}`;
+  });
+  return [
+    `${paint('cyan', owners.join(' or ') || 'No owner')} ${paint('dim', `(${source.join('; ')})`)}`,
+    ...rows.map((row) => `  ${row}`),
+  ];
+}
+
+function remedyLines(analysis: Analysis, paint: Paint): string[] {
+  const remedies = withSeverity(analysis, 'breaking').flatMap(({ remedy, dataset }) => {
+    if (!remedy) return [];
+    const yaml = remedy.yaml?.trimEnd().split('\n') ?? [];
+    const advice = plain(`${nodeIn(analysis, dataset).name}: ${remedy.advice}`);
+    return [[`  ${advice}`, ...yaml.map((line) => `    ${plain(line)}`)].join('\n')];
+  });
+  return remedies.length > 0 ? [paint('bold', 'The way round it'), ...new Set(remedies)] : [];
+}
