@@ -16,6 +16,8 @@ export interface ModelContext {
   name: string;
   package?: string;
   config: Record<string, unknown>;
+  /** The manifest's `compiled_code`. Where it shows that the warehouse answered, `dependsOnRun` can be false. */
+  compiled?: string;
   self: RenderedTable;
   ref(ref: Ref): RenderedTable | undefined;
   source(source: string, table: string): RenderedTable | undefined;

@@ -1,5 +1,6 @@
 import type { ModelContext, ProjectContext, Rendering } from './context.js';
 import { Compilation, Raised, type Setting } from './dbt/compilation.js';
+import { mightDependOnRun, warehouseAnswered } from './dbt/compiled.js';
 import { Macros } from './dbt/macros.js';
 import { fillGaps } from './gaps.js';
 import { Return } from './language/globals.js';
@@ -12,10 +13,6 @@ import { NotKnown, type Origin, type Unknown } from './language/values.js';
 const MAX_VARIANTS = 16;
 const MAX_RUNS = 128;
 
-/** Names through which code learns of the run. */
-const OF_RUN =
-  /^(?:is_incremental|env_var|flags|run_query|statement|get_relation|get_columns_in_relation|target\.\w+)$/;
-
 /** Renders a model's code to SQL with no warehouse. Each macro is parsed once for all the models of the project. */
 export function createRenderer(project: ProjectContext): (code: string, model: ModelContext) => Rendering {
   const macros = new Macros(project);
@@ -24,11 +21,9 @@ export function createRenderer(project: ProjectContext): (code: string, model: M
     try {
       return withinLimits(() => explore(parseTemplate(code), setting));
     } catch (error) {
-      // The code was not run to its end, so what else it would have asked is judged by its text.
-      const dependsOnRun =
-        setting.askedWarehouse ||
-        (error instanceof NotKnown && error.origin.ofRun) ||
-        macros.mentions(code, (name) => OF_RUN.test(name));
+      const answered = warehouseAnswered(code, model.compiled);
+      const seen = setting.askedWarehouse || (error instanceof NotKnown && error.origin.ofRun);
+      const dependsOnRun = (seen && !answered) || mightDependOnRun(code, macros, answered);
       return { reason: reasonFor(error), dependsOnRun };
     }
   };

@@ -32,6 +32,8 @@ export interface Setting {
   askedWarehouse: boolean;
 }
 
+const TABLE_FINDERS = new Set(['ref', 'source']);
+
 /** The rest of what dbt offers a model. */
 const UNKNOWN_GLOBALS = new Set(
   `flags graph modules run_started_at invocation_id invocation_args_dict thread_id dbt_version dbt_metadata_envs
@@ -58,7 +60,7 @@ export class Compilation implements Host, Warehouse {
     this.builtins = table<Value>({
       ref: (args) => this.ref(args),
       source: (args) => this.source(args),
-      var: new Thing('var', () => undefined, { call: (args) => this.variable(args) }),
+      var: (args) => this.variable(args),
       env_var: (args) =>
         ofRun(`it reads the environment variable ${nameIn(args)}`, `env ${keyOf(args.all())}`),
       this: self,
@@ -87,9 +89,12 @@ export class Compilation implements Host, Warehouse {
   global(name: string): Value {
     const { macros, model } = this.setting;
     const macro = macros.visible(name, model.package);
-    // A project may replace `ref` or `source`, but that only moves a table, which the manifest's own name stands for.
-    if (macro && name !== 'ref' && name !== 'source') return this.macro(macro);
-    if (this.builtins.has(name)) return this.builtins.get(name);
+    const builtin = this.builtins.get(name);
+    if (macro)
+      return typeof builtin === 'function' && TABLE_FINDERS.has(name)
+        ? replaced(builtin, this.macro(macro))
+        : this.macro(macro);
+    if (builtin !== undefined) return builtin;
     if (macros.hasPackage(name)) return this.package(name);
     if (name === 'is_incremental') return isIncremental;
     return UNKNOWN_GLOBALS.has(name) ? ofRun(`it reads ${name}`) : FUNCTIONS.get(name);
@@ -211,6 +216,14 @@ export class Compilation implements Host, Warehouse {
     const methods = table<Value>({ get, require: get, meta_get: meta, meta_require: meta, set: () => '' });
     return new Thing('config', (name) => methods.get(name) ?? (own(config, name) && fromData(config[name])));
   }
+}
+
+/** A project's own `ref` or `source` mostly moves the table, for which the manifest's name stands, but may wrap it in a query. */
+function replaced(builtin: Callable, macro: Callable): Callable {
+  return (args) => {
+    const result = macro(args);
+    return /\bselect\b/i.test(keyOf(result)) ? result : builtin(args);
+  };
 }
 
 function isIncremental(): Unknown {

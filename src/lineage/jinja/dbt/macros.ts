@@ -89,25 +89,13 @@ export class Macros {
     return definition;
   }
 
-  /** Whether the code, or any macro that it might call, has one of the names in its Jinja. */
-  mentions(code: string, wanted: (name: string) => boolean): boolean {
-    const names = new Set(namesIn(code));
-    for (const name of names) {
-      if (wanted(name)) return true;
-      const candidates = [name, ...this.implementationNames(name)];
-      for (const named of this.packages.values()) {
-        for (const found of candidates.flatMap((full) => namesIn(named.get(full)?.code ?? '')))
-          names.add(found);
-      }
-    }
-    return false;
+  /** Every macro that the name might lead to, in any package, directly or by dispatch. */
+  anyNamed(name: string): Macro[] {
+    const names = [name, ...this.implementationNames(name)];
+    return [...this.packages.values()].flatMap((named) => names.flatMap((full) => named.get(full) ?? []));
   }
 
   private implementationNames(name: string): string[] {
     return [...this.adapters, 'default'].map((prefix) => `${prefix}__${name}`);
   }
-}
-
-function namesIn(code: string): string[] {
-  return code.match(/\w+(?:\.(?:name|schema|database)\b)?/g) ?? [];
 }

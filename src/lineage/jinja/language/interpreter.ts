@@ -60,7 +60,7 @@ export class Scope {
         try {
           return instead?.(scope) ?? scope.render(definition.body);
         } catch (error) {
-          // A `return` inside a call block ends the macro that the block is written in.
+          // A call block is no macro to dbt, so a `return` passes through it.
           if (error instanceof Return && definition.name !== 'caller') return error.value;
           throw error;
         }
@@ -84,8 +84,9 @@ export class Scope {
       this.define(name, given ? args.get(index, name) : fallback && this.evaluate(fallback));
       rest.delete(name);
     });
-    this.define('varargs', tupleOf(args.positional.slice(parameters.length)));
-    this.define('kwargs', new Dict(rest));
+    if (!this.variables.has('varargs'))
+      this.define('varargs', tupleOf(args.positional.slice(parameters.length)));
+    if (!this.variables.has('kwargs')) this.define('kwargs', new Dict(rest));
   }
 
   private run(body: Statement[], output: Value[]): Jump {
