@@ -1,0 +1,154 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { medianOf, type Measurement } from './measure.js';
+import { prepare, type Workload } from './workload.js';
+
+interface Comparison {
+  name: string;
+  work: string;
+  workload: Workload;
+  /** `time` and `memory` are against the baseline's. */
+  goal?: { time: number; memory: number } | { time: number; peakMiB: number };
+}
+
+const RUNS = 3;
+const MOST_GROWTH = 12;
+const LARGE: Workload = { models: 10_000, downstream: 500, drops: 1 };
+const SMALL: Workload = { models: 1_000, downstream: 50, drops: 1 };
+const HUGE: Workload = { models: 34_000, downstream: 500, drops: 1 };
+
+const COMPARISONS: Comparison[] = [
+  {
+    name: 'unchanged',
+    work: '10,000 models, no contract changed',
+    workload: { ...LARGE, drops: 0 },
+    goal: { time: 0.8, memory: 0.4 },
+  },
+  {
+    name: 'other-target',
+    work: 'The same, the head parsed for another target',
+    workload: { ...LARGE, drops: 0, target: 'ci' },
+  },
+  {
+    name: 'large-drop',
+    work: '10,000 models, a column dropped, 500 downstream',
+    workload: LARGE,
+    goal: { time: 1.5, peakMiB: 600 },
+  },
+  {
+    name: 'small-drop',
+    work: '1,000 models, a column dropped, 50 downstream',
+    workload: SMALL,
+    goal: { time: 3, peakMiB: 350 },
+  },
+];
+
+const GROWTHS: { name: string; work: string; from: Workload; to: Workload }[] = [
+  { name: 'scale-models', work: '1,000 to 10,000 models, 50 to 500 downstream', from: SMALL, to: LARGE },
+  {
+    name: 'scale-columns',
+    work: 'About 20 to 200 columns a model, in 300 models',
+    from: { ...SMALL, models: 300 },
+    to: { ...SMALL, models: 300, width: 10 },
+  },
+  {
+    name: 'scale-changes',
+    work: '50 to 500 dropped columns, in 1,000 models',
+    from: { ...SMALL, drops: 50 },
+    to: { ...SMALL, drops: 500 },
+  },
+  {
+    name: 'scale-codeowners',
+    work: '2,000 to 20,000 CODEOWNERS lines',
+    from: { ...SMALL, codeownersLines: 2_000 },
+    to: { ...SMALL, codeownersLines: 20_000 },
+  },
+];
+
+const seconds = (run: Measurement): string => `${run.seconds.toFixed(2)} s`;
+const figures = (run: Measurement): string =>
+  `${seconds(run)} (CPU ${run.cpuSeconds.toFixed(1)} s), ${run.peakMiB.toFixed(0)} MiB`;
+const times = (ratio: number): string => `${ratio.toFixed(2)}x`;
+const verdict = (isMet: boolean): string => (isMet ? 'met' : 'MISSED');
+
+/** The two take turns, so that a busy moment on the machine slows both. */
+function inTurns(first: () => Measurement, second: () => Measurement): [Measurement, Measurement] {
+  const rounds = Array.from({ length: RUNS }, () => [first(), second()] as const);
+  return [medianOf(rounds.map(([run]) => run)), medianOf(rounds.map(([, run]) => run))];
+}
+
+function compare({ work, workload, goal }: Comparison): string[] {
+  const prepared = prepare(folder, workload);
+  const [check, baseline] = inTurns(prepared.check, prepared.baseline);
+  const [time, memory] = [check.seconds / baseline.seconds, check.peakMiB / baseline.peakMiB];
+  const cells = [
+    `${work} (${prepared.megabytes.toFixed(0)} MB a side)`,
+    figures(check),
+    figures(baseline),
+    times(time),
+    times(memory),
+  ];
+  if (!goal) return [...cells, 'none'];
+  const [limit, isWithin] =
+    'memory' in goal
+      ? [`${goal.memory}x`, memory <= goal.memory]
+      : [`${goal.peakMiB} MiB`, check.peakMiB <= goal.peakMiB];
+  return [...cells, `${goal.time}x: ${verdict(time <= goal.time)}; ${limit}: ${verdict(isWithin)}`];
+}
+
+function grow({ work, from, to }: (typeof GROWTHS)[number]): string[] {
+  const [before, after] = inTurns(prepare(folder, from).check, prepare(folder, to).check);
+  const growth = after.seconds / before.seconds;
+  return [
+    work,
+    seconds(before),
+    seconds(after),
+    times(growth),
+    `${MOST_GROWTH}x: ${verdict(growth <= MOST_GROWTH)}`,
+  ];
+}
+
+/** There is no baseline: one `JSON.parse` cannot take this much. */
+function underSmallHeap({ work, workload }: Comparison): string[] {
+  const prepared = prepare(folder, workload);
+  return [
+    `${work} (${prepared.megabytes.toFixed(0)} MB a side)`,
+    figures(prepared.check('--max-old-space-size=1024')),
+  ];
+}
+
+function table<Row extends { name: string }>(
+  heads: string[],
+  rows: Row[],
+  cellsOf: (row: Row) => string[],
+): number {
+  const wanted = rows.filter((row) => row.name.includes(filter));
+  const print = (cells: string[]): void => console.log(`| ${cells.join(' | ')} |`);
+  if (wanted.length === 0) return 0;
+  console.log();
+  print(['Row', ...heads]);
+  print(['Row', ...heads].map(() => '---'));
+  for (const row of wanted) print([`\`${row.name}\``, ...cellsOf(row)]);
+  return wanted.length;
+}
+
+const filter = process.argv[2] ?? '';
+const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'contract-gate-bench-'));
+process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+// Without a listener, Ctrl-C would leave gigabytes behind. The run ends because its child does.
+process.on('SIGINT', () => process.exit(130));
+
+console.log(
+  `Node ${process.version}, ${os.availableParallelism()} cores (${os.cpus()[0]?.model}), median of ${RUNS} runs`,
+);
+const HEAP = [{ name: 'huge', work: '34,000 models, a column dropped, 500 downstream', workload: HUGE }];
+const shown =
+  table(['Work', '`check`', 'Baseline', 'Time', 'Memory', 'Goal'], COMPARISONS, compare) +
+  table(['Ten times the work', 'Before', 'After', 'Time', 'Goal'], GROWTHS, grow) +
+  table(['Under a 1 GiB heap, one run', '`check`'], HEAP, underSmallHeap);
+if (shown === 0) {
+  const names = [...COMPARISONS, ...GROWTHS, ...HEAP].map((row) => row.name);
+  console.error(`No row's name holds "${filter}". The rows are ${names.join(', ')}.`);
+  process.exitCode = 2;
+}

@@ -1,0 +1,86 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { PROJECT } from './entries.js';
+import { writeManifest } from './manifest.js';
+import { measure, type Measurement } from './measure.js';
+import { codeownersOf, generateProject, type Model, type Project, type Size } from './project.js';
+
+/** A project and a pull request. */
+export interface Workload extends Size {
+  /** How many contracted models lose a column. The hub is the first. */
+  drops: number;
+  /** The head's target, where it is not the base's. */
+  target?: string;
+  codeownersLines?: number;
+}
+
+interface Report {
+  changes: { severity: string; consumers: { id: string; impact: string }[] }[];
+}
+
+export interface Prepared {
+  megabytes: number;
+  check: (...nodeOptions: string[]) => Measurement;
+  baseline: () => Measurement;
+}
+
+const CLI = path.resolve('dist/cli.js');
+const BASELINE = `globalThis.manifests = process.argv.slice(1).map((file) => JSON.parse(fs.readFileSync(file, 'utf8')))`;
+
+/** Writes a workload's files into `folder`. A manifest that an earlier workload wrote is used again. */
+export function prepare(folder: string, workload: Workload): Prepared {
+  const { models, downstream, width = 1, drops, target, codeownersLines = 100 } = workload;
+  const project = generateProject(workload);
+  const stem = path.join(folder, `${models}-${downstream}-${width}`);
+  const [base, head] = [`${stem}-base.json`, `${stem}-${drops}-${target ?? 'head'}.json`];
+  if (!fs.existsSync(base)) writeManifest(base, project, { isHead: false });
+  if (!fs.existsSync(head))
+    writeManifest(head, project, { isHead: true, target, dropped: dropsIn(project, drops) });
+  const root = fs.mkdtempSync(path.join(folder, 'repository-'));
+  fs.writeFileSync(path.join(root, 'CODEOWNERS'), codeownersOf(project, codeownersLines));
+  fs.writeFileSync(path.join(root, 'dbt_project.yml'), `name: ${PROJECT}\nvars:\n  first_year: 2021\n`);
+  return {
+    megabytes: fs.statSync(base).size / 1e6,
+    check(...nodeOptions) {
+      const inputs = ['--base-manifest', base, '--head-manifest', head, '--root', root];
+      const { status, stdout, stderr, ...figures } = measure(folder, [
+        ...nodeOptions,
+        CLI,
+        'check',
+        ...inputs,
+        '--format',
+        'json',
+      ]);
+      if (status !== Math.min(drops, 1)) throw new Error(`check exited with ${status}: ${stderr}`);
+      verify(JSON.parse(stdout) as Report, workload);
+      return figures;
+    },
+    baseline() {
+      const { status, stderr, ...figures } = measure(folder, ['--eval', BASELINE, base, head]);
+      if (status !== 0) throw new Error(`the baseline failed: ${stderr}`);
+      return figures;
+    },
+  };
+}
+
+function dropsIn({ models, hub, busiestColumn }: Project, count: number): Map<Model, string> {
+  const others = models.filter((model) => model.enforced && model !== hub);
+  const spread = Array.from(
+    { length: count },
+    (_, n) => others[Math.floor((n * others.length) / count)] ?? hub,
+  );
+  return new Map(
+    spread.map((model, n) => (n === 0 ? [hub, busiestColumn] : [model, model.columns.at(-1) ?? ''])),
+  );
+}
+
+/** A fast answer counts only if it is the right one, and was not reached by giving up on the SQL. */
+function verify(report: Report, { drops, downstream }: Workload): void {
+  const breaking = report.changes.filter((change) => change.severity === 'breaking');
+  if (breaking.length !== drops)
+    throw new Error(`check found ${breaking.length} of ${drops} breaking changes`);
+  if (drops !== 1) return;
+  const models = breaking.flatMap((change) => change.consumers).filter(({ id }) => id.startsWith('model.'));
+  const judged = models.filter((model) => model.impact !== 'possible').length;
+  if (judged !== downstream) throw new Error(`check judged ${judged} of ${downstream} downstream models`);
+}
