@@ -10,6 +10,8 @@ const REGENERATE = {
 };
 type Kind = keyof typeof REGENERATE;
 
+const MAX_SECTIONS = 1000;
+
 /** What people give by mistake, told by its first bytes. */
 const LOOKALIKES: [start: RegExp, problem: string, nextStep?: string][] = [
   [/^\s*$/, 'it is empty'],
@@ -36,8 +38,8 @@ export class Artifact {
   metadata: Fields = {};
   /** The version of the file's schema: 12 for manifest v12. */
   version = 0;
-  /** The sections that are objects. */
-  readonly sections = new Set<string>();
+  /** What each top-level key holds. */
+  readonly sections = new Map<string, 'object' | 'nothing' | 'other'>();
 
   private constructor(
     private readonly label: string,
@@ -88,20 +90,20 @@ export class Artifact {
   private split(visit: EntryVisitor): void {
     const splitter = new Splitter(this.bytes.read);
     if (!splitter.isAtObject()) throw this.lookalike() ?? this.notOurs('it is not a JSON object');
-    const seen = new Set<string>();
+    const { sections } = this;
     splitter.members((section) => {
-      if (seen.has(section)) throw this.refuse(`it is damaged: \`${section}\` stands in it twice`);
-      seen.add(section);
+      if (sections.has(section)) throw this.refuse(`it is damaged: \`${section}\` stands in it twice`);
+      if (sections.size === MAX_SECTIONS) throw this.notOurs(`it has over ${MAX_SECTIONS} top-level keys`);
+      const isObject = splitter.isAtObject();
+      sections.set(section, isObject ? 'object' : 'other');
       if (section === 'metadata') this.identify(fieldsOf(this.parse(splitter.value())));
-      else if (!splitter.isAtObject()) splitter.value();
-      else {
-        this.sections.add(section);
-        splitter.members((id) => visit(section, id, splitter));
-      }
+      else if (isObject) splitter.members((id) => visit(section, id, splitter));
+      else if (/^(?:null|\[\])/.test(this.textAt(splitter.value().offset, 4)))
+        sections.set(section, 'nothing');
     });
     splitter.end();
-    if (seen.has('metadata')) return;
-    const isSemantic = seen.has('project_configuration');
+    if (sections.has('metadata')) return;
+    const isSemantic = sections.has('project_configuration');
     throw this.notOurs(isSemantic ? "it is dbt's semantic_manifest.json" : 'it has no `metadata`');
   }
 

@@ -3,7 +3,7 @@ import { InputError } from '../../input/error.js';
 import { textOf } from '../../input/json.js';
 import { Artifact } from './artifact.js';
 import type { NamedFile } from './bytes.js';
-import type { Span, Splitter } from './splitter.js';
+import type { Span } from './splitter.js';
 
 const OLDEST_VERSION = 7;
 const MAX_ENTRIES = 500_000;
@@ -19,6 +19,8 @@ const NODE_SECTIONS = new Map([
   ['saved_queries', 'saved_query'],
   ['functions', 'function'],
 ]);
+const SECTION_KINDS = new Set(NODE_SECTIONS.values());
+const OTHER_SECTIONS = ['groups', 'macros', 'disabled'] as const;
 const NEITHER_DATASET_NOR_CONSUMER = /^(?:test|unit_test|analysis|operation|sql_operation|rpc)\./;
 
 /** Where the entries that we read lie in a manifest, by id. A node's `mark` is at its `created_at`. */
@@ -43,29 +45,26 @@ export async function outlineOf(file: NamedFile): Promise<Outline> {
   const filledSections = new Set<string>();
   const kindsInGraph = new Set<string>();
   let count = 0;
-  const artifact = await Artifact.open(
-    file,
-    'manifest',
-    (section: string, id: string, splitter: Splitter) => {
-      const kept = NEITHER_DATASET_NOR_CONSUMER.test(id) ? undefined : homeOf(section, entries);
-      const span = splitter.value(kept === entries.nodes ? CREATED_AT : undefined);
-      filledSections.add(section);
-      if (section === 'parent_map') kindsInGraph.add(id.slice(0, id.indexOf('.')));
-      if (!kept) return;
-      if (kept.has(id)) {
-        throw new InputError(
-          file.label,
-          `it is damaged: \`${id}\` stands in it twice`,
-          'Run `dbt parse` again.',
-        );
-      }
-      if (++count > MAX_ENTRIES) {
-        const problem = `it holds more than the limit of ${MAX_ENTRIES.toLocaleString('en')} nodes and macros`;
-        throw new InputError(file.label, problem, 'Split the project.');
-      }
-      kept.set(id, span);
-    },
-  );
+  const artifact = await Artifact.open(file, 'manifest', (section, id, splitter) => {
+    const kept = NEITHER_DATASET_NOR_CONSUMER.test(id) ? undefined : homeOf(section, entries);
+    const span = splitter.value(kept === entries.nodes ? CREATED_AT : undefined);
+    filledSections.add(section);
+    const kind = section === 'parent_map' ? id.slice(0, id.indexOf('.')) : '';
+    if (SECTION_KINDS.has(kind)) kindsInGraph.add(kind);
+    if (!kept) return;
+    if (kept.has(id)) {
+      throw new InputError(
+        file.label,
+        `it is damaged: \`${id}\` stands in it twice`,
+        'Run `dbt parse` again.',
+      );
+    }
+    if (++count > MAX_ENTRIES) {
+      const problem = `it holds more than the limit of ${MAX_ENTRIES.toLocaleString('en')} nodes and macros`;
+      throw new InputError(file.label, problem, 'Split the project.');
+    }
+    kept.set(id, span);
+  });
   const refusal = tooOld(artifact) ?? lostSection(artifact, filledSections, kindsInGraph);
   if (refusal) {
     artifact.close();
@@ -76,9 +75,8 @@ export async function outlineOf(file: NamedFile): Promise<Outline> {
 
 function homeOf(section: string, entries: Entries): Map<string, Span> | undefined {
   if (NODE_SECTIONS.has(section)) return entries.nodes;
-  return section === 'groups' || section === 'macros' || section === 'disabled'
-    ? entries[section]
-    : undefined;
+  const other = OTHER_SECTIONS.find((name) => name === section);
+  return other && entries[other];
 }
 
 function tooOld(artifact: Artifact): InputError | undefined {
@@ -94,10 +92,14 @@ function lostSection(
   kindsInGraph: Set<string>,
 ): InputError | undefined {
   for (const [section, kind] of NODE_SECTIONS) {
-    if (!artifact.sections.has(section) && (section === 'nodes' || kindsInGraph.has(kind))) {
+    if (artifact.sections.get(section) !== 'object' && (section === 'nodes' || kindsInGraph.has(kind))) {
       return artifact.refuse(`it is damaged: \`${section}\` is missing or is not an object`);
     }
   }
+  const misshapen = [...NODE_SECTIONS.keys(), ...OTHER_SECTIONS].find(
+    (name) => artifact.sections.get(name) === 'other',
+  );
+  if (misshapen) return artifact.refuse(`it is damaged: \`${misshapen}\` is not an object`);
   if (filled.has('nodes') || !kindsInGraph.has('model')) return undefined;
   return artifact.refuse('it is damaged: `nodes` is empty, though `parent_map` lists models');
 }

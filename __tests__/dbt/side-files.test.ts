@@ -1,0 +1,65 @@
+import { describe, expect, test } from '@jest/globals';
+import { readCatalog } from '../../src/formats/dbt/catalog.js';
+import { readProjectFile } from '../../src/formats/dbt/project-file.js';
+import { refusal, saved, smallManifest } from '../support/manifest-files.js';
+
+describe('catalog.json', () => {
+  const table = (...columns: [string, number][]) => ({
+    columns: Object.fromEntries(columns.map(([name, index]) => [name, { name, index }])),
+  });
+
+  test("gives each table's own columns in the warehouse's order", async () => {
+    const catalog = {
+      metadata: { dbt_schema_version: 'https://schemas.getdbt.com/dbt/catalog/v1.json' },
+      nodes: {
+        'model.shop.orders': table(['address', 2], ['address.city', 3], ['id', 1]),
+        'model.shop.unseen': table(),
+      },
+      sources: { 'source.shop.raw.sheet': table(['No. of items', 1]) },
+      errors: null,
+    };
+    expect([...(await readCatalog(saved(catalog)))]).toEqual([
+      ['model.shop.orders', ['id', 'address']],
+      ['source.shop.raw.sheet', ['No. of items']],
+    ]);
+  });
+
+  test('is not a manifest', async () => {
+    expect(await refusal(readCatalog(saved(smallManifest(), 'catalog.json')))).toBe(
+      "catalog.json: it is not a dbt catalog: it is dbt's manifest.json. Run `dbt docs generate` and give its target/catalog.json.",
+    );
+  });
+});
+
+describe('dbt_project.yml', () => {
+  const read = (...lines: string[]) => readProjectFile(lines.join('\r\n'), 'dbt_project.yml');
+
+  test('is read as dbt reads it', () => {
+    const vars = [
+      'vars:',
+      '  tax: 1',
+      '  tax: 2',
+      '  strict: yes',
+      '  answer: n',
+      '  since: 2020-01-01',
+      '  zone: "{{ env_var(\'TZ\') }}"',
+    ];
+    expect(read('name: shop', 'profile: warehouse', ...vars)).toEqual({
+      name: 'shop',
+      profile: 'warehouse',
+      vars: { tax: 2, strict: true, answer: 'n', since: '2020-01-01', zone: "{{ env_var('TZ') }}" },
+    });
+  });
+
+  test('has no known profile where Jinja picks it', () => {
+    expect(read('name: shop', 'profile: "{{ env_var(\'PROFILE\') }}"', 'vars:')).toEqual({
+      name: 'shop',
+      vars: {},
+    });
+  });
+
+  test('is refused when it is empty or is not YAML', () => {
+    expect(() => read('')).toThrow('dbt_project.yml: it holds no settings');
+    expect(() => read('name: [shop')).toThrow('dbt_project.yml: invalid YAML');
+  });
+});
