@@ -66,7 +66,9 @@ function filesInBundle(): { entry: URL; wasmFile: string } {
 /** A thread does not inherit the test runner's TypeScript loader, so it brings its own. */
 function filesInSource(): { entry: URL; wasmFile: string } {
   const installed = createRequire(import.meta.url);
-  const loader = JSON.stringify(pathToFileURL(installed.resolve('tsx/esm/api')).href.replace(/\.cjs$/, '.mjs'));
+  const loader = JSON.stringify(
+    pathToFileURL(installed.resolve('tsx/esm/api')).href.replace(/\.cjs$/, '.mjs'),
+  );
   const worker = JSON.stringify(new URL('worker.ts', import.meta.url).href);
   const code = `(await import(${loader})).register(); await import(${worker});`;
   return {

@@ -1,0 +1,65 @@
+import type { Call, Expression } from '../plan/plan.js';
+import { followQuery } from './query.js';
+import { type Scope, findRanges, resolve } from './scope.js';
+import { anyOf, atPosition, rowOf } from './slots.js';
+import { expandStar } from './star.js';
+import { type Taint, field, isWhole, merge, mergeAll, nest, whole } from './taint.js';
+import type { Trace } from './trace.js';
+
+export const UNREAD = 'part of its SQL could not be read';
+
+/** Told of the value of each call that has a role; what it returns stands for that value. */
+export type Watcher = (role: NonNullable<Call['role']>, taint: Taint) => Taint;
+
+export function follow(expression: Expression, scope: Scope, trace: Trace, watcher?: Watcher): Taint {
+  const taint = valueOf(expression, scope, trace, watcher);
+  // To pass on a struct is not to name its fields.
+  if (isWhole(taint)) trace.use(taint, 'named');
+  return taint;
+}
+
+export function followAll(expressions: Expression[], scope: Scope, trace: Trace, watcher?: Watcher): Taint {
+  let taint: Taint;
+  for (const expression of expressions) taint = merge(taint, follow(expression, scope, trace, watcher));
+  return whole(taint);
+}
+
+function valueOf(expression: Expression, scope: Scope, trace: Trace, watcher?: Watcher): Taint {
+  switch (expression.kind) {
+    case 'name':
+      return resolve(expression.parts, scope, trace);
+    case 'position': {
+      const range = expression.table === undefined ? undefined : findRanges([expression.table], scope);
+      return atPosition(range?.slots ?? scope.slots, expression.index, trace);
+    }
+    case 'field':
+      return field(follow(expression.of, scope, trace, watcher), expression.name);
+    case 'struct':
+      return mergeAll(
+        expression.fields.map(([name, value]) => nest(name, follow(value, scope, trace, watcher))),
+      );
+    case 'lambda': {
+      // The list that the parameters range over is another argument of the same call.
+      const slots = expression.parameters.map((name) => ({ name }));
+      return follow(expression.body, { ranges: [], slots, outer: scope }, trace, watcher);
+    }
+    case 'subquery': {
+      const { slots, rows, order } = followQuery(expression.query, scope, trace);
+      return whole(expression.exists ? rows : mergeAll([rows, order, anyOf(slots)]));
+    }
+    case 'star':
+      return rowOf(expandStar(expression, scope, trace));
+    case 'call':
+      return valueOfCall(expression, scope, trace, watcher);
+    case 'unread':
+      trace.lose(UNREAD);
+      return undefined;
+  }
+}
+
+function valueOfCall({ args, keeps, role }: Call, scope: Scope, trace: Trace, watcher?: Watcher): Taint {
+  let taint = followAll(args, scope, trace, watcher);
+  if (keeps) taint = merge(taint, follow(keeps, scope, trace, watcher));
+  if (role === 'collector') taint = merge(taint, scope.order);
+  return role && watcher ? watcher(role, taint) : taint;
+}

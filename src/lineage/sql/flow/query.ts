@@ -1,0 +1,139 @@
+import type { Branch, Cte, Plan, SetOperation } from '../plan/plan.js';
+import { followAll } from './expression.js';
+import { followSource } from './from.js';
+import type { Scope } from './scope.js';
+import { followSelect, followSort } from './select.js';
+import { type Relation, type Slot, UNKNOWN_POSITION, anyOf, find, hasGap, renamed, rowOf } from './slots.js';
+import { type Taint, field, merge, mergeAll, whole } from './taint.js';
+import type { Trace } from './trace.js';
+
+const MOST_STEPS = 100_000;
+const TOO_COMPLEX = 'its SQL is too complex to follow';
+
+export function followQuery(plan: Plan, outer: Scope | undefined, trace: Trace): Relation {
+  if (++trace.steps > MOST_STEPS) return giveUp(trace);
+  switch (plan.kind) {
+    case 'select':
+      return followSelect(plan, outer, trace);
+    case 'set':
+      return followSet(plan, outer, trace);
+    case 'source':
+      return followSource(plan.source, { ranges: [], slots: [], outer }, trace);
+    case 'sorted': {
+      const relation = followQuery(plan.query, outer, trace);
+      return followSort(plan.sort, relation, outputScope(relation, outer), trace);
+    }
+    case 'with':
+      for (const cte of plan.ctes) trace.ctes.set(cte, { scope: outer });
+      // A column that is named in a CTE that nothing reads still has to exist.
+      for (const cte of plan.ctes) followCte(cte, trace);
+      return followQuery(plan.query, outer, trace);
+  }
+}
+
+/** After a union, DuckDB sorts by the names of any of its branches. */
+function outputScope({ slots }: Relation, outer: Scope | undefined): Scope {
+  return { ranges: [], slots: [...slots, { taint: whole(anyOf(slots)) }], outer };
+}
+
+function giveUp(trace: Trace): Relation {
+  trace.lose(TOO_COMPLEX);
+  return { slots: [{ gap: 'columns' }] };
+}
+
+export function followCte(cte: Cte, trace: Trace): Relation {
+  const state = trace.ctes.get(cte);
+  if (state?.relation) return state.relation;
+  if (!state || (state.started && !cte.readsItself)) return giveUp(trace);
+  // The first reading of a recursive CTE has no rows yet.
+  if (state.started) return { slots: [{ gap: 'columns' }] };
+  state.started = true;
+
+  const once = (): Relation => renamed(followQuery(cte.query, state.scope, trace), cte.columns, trace);
+  state.relation = once();
+  for (let before = ''; cte.readsItself && trace.steps <= MOST_STEPS;) {
+    const now = JSON.stringify(state.relation);
+    if (now === before) break;
+    before = now;
+    state.relation = widen(state.relation, once());
+  }
+  state.relation = withModel(state.relation, trace.rowOf(cte.model));
+  return state.relation;
+}
+
+/** Taints only grow from one round of a recursion to the next, so that it ends. */
+function widen(before: Relation, after: Relation): Relation {
+  return {
+    slots: after.slots.map((slot, index) => ({
+      ...slot,
+      taint: merge(before.slots[index]?.taint, slot.taint),
+    })),
+    rows: merge(before.rows, after.rows),
+  };
+}
+
+/** An ephemeral model is asked about as a table, though its code is here. */
+function withModel(relation: Relation, row: Taint): Relation {
+  if (!row) return relation;
+  const name = row.paths[0]?.[0] ?? '';
+  if (!relation.slots.some((slot) => slot.name === name)) return { slots: [{ gap: 'columns', taint: row }] };
+  return {
+    slots: relation.slots.map((slot) =>
+      slot.name === name ? { name, taint: field(row, name), isAsked: true } : slot,
+    ),
+  };
+}
+
+function followSet({ first, rest }: SetOperation, outer: Scope | undefined, trace: Trace): Relation {
+  let { slots, rows, order } = followQuery(first, outer, trace);
+  for (const branch of rest) {
+    const right = followQuery(branch.query, outer, trace);
+    const compared = branch.keepsAll
+      ? undefined
+      : trace.use(merge(anyOf(slots), anyOf(right.slots)), 'grouped');
+    slots =
+      branch.match === 'position'
+        ? byPosition(slots, right.slots, trace)
+        : byName(slots, right.slots, branch, trace);
+    followAll(branch.on, { ranges: [], slots }, trace);
+    rows = mergeAll([rows, right.rows, compared]);
+    order = merge(order, right.order);
+  }
+  return { slots, rows, order };
+}
+
+/** The fields of a struct may be matched by position too, so only the left side's keep their names. */
+function overlay(left: Slot, right: Taint): Slot {
+  const isSame = JSON.stringify(left.taint?.paths) === JSON.stringify(right?.paths);
+  return right && !isSame ? { name: left.name, gap: left.gap, taint: merge(left.taint, whole(right)) } : left;
+}
+
+function byPosition(left: Slot[], right: Slot[], trace: Trace): Slot[] {
+  // With a column more or less on one side, the two no longer fit.
+  trace.use(merge(anyOf(left), anyOf(right)), 'named');
+  const linesUp = (a?: Slot, b?: Slot): boolean => !!a && !!b && (a === b || (!a.gap && !b.gap));
+  const shorter = Math.min(left.length, right.length);
+  let start = 0;
+  while (start < shorter && linesUp(left[start], right[start])) start++;
+  let end = 0;
+  while (end < shorter - start && linesUp(left.at(-1 - end), right.at(-1 - end))) end++;
+
+  const unplaced = trace.doubted(whole(anyOf(right.slice(start, right.length - end))), UNKNOWN_POSITION);
+  // Sides of different lengths do not fit as they are known: nothing can be said of any position.
+  if (unplaced && start + end === left.length) return left.map((slot) => overlay(slot, whole(anyOf(right))));
+  return left.map((slot, index) => {
+    if (index < start) return overlay(slot, right[index]?.taint);
+    return overlay(slot, index < left.length - end ? unplaced : right.at(index - left.length)?.taint);
+  });
+}
+
+function byName(left: Slot[], right: Slot[], { match }: Branch, trace: Trace): Slot[] {
+  const both = [...left, ...right];
+  // BigQuery insists that both sides have the same names.
+  if (trace.dialect.name === 'bigquery') trace.use(anyOf(both), 'named');
+  if (match === 'some-names' || hasGap(both) || both.some((slot) => slot.name === undefined)) {
+    return [{ gap: 'columns', taint: rowOf(both) }];
+  }
+  const names = new Set(both.flatMap((slot) => slot.name ?? []));
+  return [...names].map((name) => ({ name, taint: find(both, name, trace).taint }));
+}

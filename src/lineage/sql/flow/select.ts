@@ -1,0 +1,132 @@
+import type { Item, Key, Select, Sort } from '../plan/plan.js';
+import { type Watcher, follow, followAll } from './expression.js';
+import { followFrom } from './from.js';
+import type { Scope } from './scope.js';
+import { type Relation, type Slot, anyOf, atPosition, find, shuffled, without } from './slots.js';
+import { expandStar } from './star.js';
+import { type Taint, merge, mergeAll, whole } from './taint.js';
+import type { Trace } from './trace.js';
+
+const MOST_SLOTS = 5000;
+
+interface Outputs {
+  slots: Slot[];
+  aliases: Map<string, { taint: Taint }>;
+  /** What decides how many rows the list's own functions make. */
+  generated: Taint;
+}
+
+export function followSelect(select: Select, outer: Scope | undefined, trace: Trace): Relation {
+  const { aliasesReach, aliasesMayWin } = trace.dialect;
+  const from = followFrom(select.from, outer, trace, aliasesReach === 'from' ? select.items : []);
+  const input: Scope = { ...from.scope, aliasesMayWin };
+  const outputs = followItems(select.items, input, trace);
+  const aliased: Scope = { ...input, aliases: (name) => outputs.aliases.get(name) };
+  // Warehouses differ on whether an alias or a column wins in the later clauses, so both count.
+  const late: Scope = { ...aliased, aliasesMayWin: true };
+
+  for (const name of select.exclude) trace.use(find(outputs.slots, name, trace).taint, 'named');
+  const slots = without(outputs.slots, select.exclude);
+  followAll(select.idle, late, trace);
+
+  const where = followAll(
+    select.where,
+    aliasesReach === 'where' || aliasesReach === 'from' ? aliased : input,
+    trace,
+  );
+  const groups =
+    select.groupBy === 'all'
+      ? followUngrouped(select.items, aliasesReach === 'nowhere' ? input : aliased, trace)
+      : followKeys(select.groupBy, slots, aliased, trace, trace.dialect.name === 'bigquery');
+  const distinct = merge(
+    followKeys(select.distinct, slots, late, trace, true),
+    select.distinct === 'all' ? undefined : followKeys(select.distinct, slots, aliased, trace, false),
+  );
+  const rows = mergeAll([
+    from.rows,
+    trace.use(outputs.generated, 'joined'),
+    trace.use(merge(where, followAll(select.afterwards, late, trace)), 'filtered'),
+    trace.use(merge(groups, distinct), 'grouped'),
+  ]);
+
+  const keepsFirst = select.distinct !== 'all' && select.distinct.length > 0;
+  const sort = keepsFirst ? { ...select.sort, limit: select.sort.limit ?? [] } : select.sort;
+  const sorted = followSort(sort, { slots, rows, order: input.order }, late, trace);
+  return { ...sorted, slots: select.asValue ? [{ gap: 'fields', taint: anyOf(slots) }] : tidy(slots, trace) };
+}
+
+function followItems(items: Item[], input: Scope, trace: Trace): Outputs {
+  const outputs: Outputs = { slots: [], aliases: new Map(), generated: undefined };
+  const scope: Scope =
+    trace.dialect.aliasesReach === 'nowhere'
+      ? input
+      : { ...input, aliases: (name) => outputs.aliases.get(name) };
+  const watcher: Watcher = (role, taint) => {
+    if (role === 'generator') outputs.generated = merge(outputs.generated, taint);
+    return taint;
+  };
+  for (const { expression, name, spreads } of items) {
+    if (expression.kind === 'star' && !spreads) {
+      const slots = expandStar(expression, scope, trace);
+      outputs.slots = outputs.slots.concat(slots);
+      const aliases = [...expression.replace.map(([to]) => to), ...expression.rename.map(([, to]) => to)];
+      for (const alias of aliases) outputs.aliases.set(alias, find(slots, alias, trace));
+      continue;
+    }
+    const taint = follow(expression, scope, trace, watcher);
+    outputs.slots.push(spreads ? { gap: 'fields', taint: whole(taint) } : { name, taint });
+    if (name !== undefined)
+      outputs.aliases.set(name, { taint: merge(outputs.aliases.get(name)?.taint, taint) });
+  }
+  return outputs;
+}
+
+/** GROUP BY ALL: whatever is selected outside an aggregate. */
+function followUngrouped(items: Item[], scope: Scope, trace: Trace): Taint {
+  const expressions = items.map((item) => item.expression);
+  return followAll(expressions, scope, trace, (role, taint) => (role === 'generator' ? taint : undefined));
+}
+
+function followKeys(
+  keys: Key[] | 'all',
+  outputs: Slot[],
+  scope: Scope,
+  trace: Trace,
+  outputsWin: boolean,
+): Taint {
+  if (keys === 'all') return whole(anyOf(outputs));
+  const taints = keys.map((key) => {
+    if (typeof key === 'number') return atPosition(outputs, key, trace);
+    const name = outputsWin && key.kind === 'name' && key.parts.length === 1 ? key.parts[0] : undefined;
+    const output = name === undefined ? undefined : find(outputs, name, trace);
+    return output?.exists === 'yes' ? output.taint : merge(output?.taint, follow(key, scope, trace));
+  });
+  return whole(mergeAll(taints));
+}
+
+export function followSort({ keys, limit }: Sort, relation: Relation, scope: Scope, trace: Trace): Relation {
+  const own = trace.use(followKeys(keys, relation.slots, scope, trace, true), 'ordered');
+  const order = keys.length > 0 ? own : relation.order;
+  if (!limit) return { ...relation, order };
+  const rows = mergeAll([relation.rows, order, trace.use(followAll(limit, scope, trace), 'filtered')]);
+  return { slots: relation.slots, rows };
+}
+
+function tidy(slots: Slot[], trace: Trace): Slot[] {
+  if (slots.length > MOST_SLOTS) return shuffled(slots);
+  return trace.dialect.name === 'duckdb' ? numberDuplicates(slots, trace) : slots;
+}
+
+/** DuckDB calls a second `x` `x_1`, where other warehouses refuse it. */
+function numberDuplicates(slots: Slot[], trace: Trace): Slot[] {
+  const counts = new Map<string, number>();
+  let followsGap = false;
+  return slots.map((slot, index) => {
+    if (slot.taint && (followsGap || (slot.gap && index > 0))) trace.wantsColumns = true;
+    followsGap ||= slot.gap === 'columns';
+    if (slot.name === undefined) return slot;
+    const count = counts.get(slot.name) ?? 0;
+    counts.set(slot.name, count + 1);
+    return count === 0 ? slot : { ...slot, name: `${slot.name}_${count}` };
+  });
+}

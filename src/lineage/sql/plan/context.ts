@@ -1,0 +1,36 @@
+import type { Dialect } from '../dialect.js';
+import type { TableLookup } from '../query.js';
+import type { Cte, Expression } from './plan.js';
+
+export interface Context {
+  dialect: Dialect;
+  lookup: TableLookup;
+  ctes?: CteScope;
+  windows?: Map<string, Expression>;
+}
+
+export interface CteScope {
+  visible: Map<string, Cte>;
+  /** The CTE being planned and those after it, which only some warehouses let it read. */
+  ahead: Map<string, Cte>;
+  current?: Cte;
+  recursive: boolean;
+  outer?: CteScope;
+}
+
+export function findCte(name: string, { ctes, lookup }: Context): Cte | undefined {
+  for (let scope = ctes; scope; scope = scope.outer) {
+    const visible = scope.visible.get(name);
+    if (visible) return visible;
+    const ahead = scope.ahead.get(name);
+    if (!ahead) continue;
+    if (ahead === scope.current && scope.recursive) ahead.readsItself = true;
+    if (ahead === scope.current ? scope.recursive : !isCte(name, scope.outer) && !lookup({ name }))
+      return ahead;
+  }
+  return undefined;
+}
+
+function isCte(name: string, scope: CteScope | undefined): boolean {
+  return scope !== undefined && (scope.visible.has(name) || isCte(name, scope.outer));
+}

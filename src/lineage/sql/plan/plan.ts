@@ -1,0 +1,150 @@
+import type { KnownTable } from '../query.js';
+
+// What is left of a query once all that cannot carry a column is gone. Every name is in lower case.
+
+export type Plan = Select | SetOperation | With | Sorted | { kind: 'source'; source: Source };
+
+export interface Select {
+  kind: 'select';
+  items: Item[];
+  from: Join[];
+  where: Expression[];
+  /** HAVING and QUALIFY. */
+  afterwards: Expression[];
+  groupBy: Key[] | 'all';
+  distinct: Key[] | 'all';
+  sort: Sort;
+  /** Named without effect, as in a window that nothing uses. */
+  idle: Expression[];
+  /** Redshift's EXCLUDE, after the whole list. */
+  exclude: string[];
+  /** BigQuery's SELECT AS VALUE. */
+  asValue: boolean;
+}
+
+export interface Item {
+  expression: Expression;
+  name?: string;
+  /** It makes any number of columns. */
+  spreads?: boolean;
+}
+
+/** An expression, or an output's position from 0. */
+export type Key = Expression | number;
+
+export interface Sort {
+  keys: Key[] | 'all';
+  /** LIMIT, OFFSET and their kin, if there are any. */
+  limit?: Expression[];
+}
+
+export interface Sorted {
+  kind: 'sorted';
+  query: Plan;
+  sort: Sort;
+}
+
+export interface SetOperation {
+  kind: 'set';
+  first: Plan;
+  rest: Branch[];
+}
+
+export interface Branch {
+  query: Plan;
+  keepsAll: boolean;
+  /** `some-names` may leave out columns that one side lacks. */
+  match: 'position' | 'name' | 'some-names';
+  on: Expression[];
+}
+
+export interface With {
+  kind: 'with';
+  ctes: Cte[];
+  query: Plan;
+}
+
+export interface Cte {
+  query: Plan;
+  columns: string[];
+  readsItself: boolean;
+  /** The ephemeral model that dbt pasted in here. */
+  model?: KnownTable;
+}
+
+export interface Join {
+  source: Source;
+  on: Expression[];
+  using: string[] | 'natural';
+  /** A semi or anti join, which adds no columns. */
+  filtersOnly: boolean;
+  /** These reshape all that is joined so far. */
+  pivots: Source[];
+}
+
+export type Source = Origin & { alias?: string; columns: string[] };
+
+export type Origin =
+  | { kind: 'table'; parts: string[]; table?: KnownTable }
+  | { kind: 'cte'; cte: Cte }
+  | { kind: 'query'; query: Plan; lateral: boolean }
+  | { kind: 'joins'; joins: Join[] }
+  | { kind: 'function'; args: Expression[]; unnests: boolean; offset?: string }
+  | Pivot
+  | Unpivot
+  /** Something that may do anything with its input. */
+  | { kind: 'opaque'; input: Source; args: Expression[] };
+
+export interface Pivot {
+  kind: 'pivot';
+  input?: Source;
+  aggregates: Expression[];
+  on: Expression[];
+  /** Absent: by every column that is not otherwise used. */
+  groupBy?: Expression[];
+  /** Absent where their names cannot be told. */
+  outputs?: { name: string; aggregate: number }[];
+}
+
+export interface Unpivot {
+  kind: 'unpivot';
+  input?: Source;
+  /** Each holds one expression for each of `values`. */
+  groups: Expression[][];
+  label: string;
+  values: string[];
+  keepsNulls: boolean;
+}
+
+export type Expression =
+  | { kind: 'name'; parts: string[] }
+  | { kind: 'position'; index: number; table?: string }
+  | { kind: 'field'; of: Expression; name: string }
+  | { kind: 'struct'; fields: [string, Expression][] }
+  | { kind: 'lambda'; parameters: string[]; body: Expression }
+  | { kind: 'subquery'; query: Plan; exists: boolean }
+  | { kind: 'unread' }
+  | Call
+  | Star;
+
+/** Any function or operator. */
+export interface Call {
+  kind: 'call';
+  args: Expression[];
+  /** An argument that comes out with its fields as they were. */
+  keeps?: Expression;
+  /** A `collector` is an aggregate that shows the order of its rows; a `generator` makes rows. */
+  role?: 'aggregate' | 'collector' | 'generator';
+}
+
+export interface Star {
+  kind: 'star';
+  of?: Expression;
+  except: string[][];
+  replace: [string, Expression][];
+  rename: [string, string][];
+  /** Which columns it picks by their names. */
+  filter?: RegExp | 'unknown';
+  /** DuckDB's COLUMNS(), which repeats the expression round it for each column. */
+  repeats?: boolean;
+}
