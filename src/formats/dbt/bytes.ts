@@ -13,6 +13,7 @@ const MAX_BYTES = 2 * 2 ** 30;
 const MAX_GZIP_RATIO = 500;
 const ALWAYS_UNPACKED_BYTES = 64 * 2 ** 20;
 const CHUNK_BYTES = 2 ** 20;
+const GZIP_MAGIC = 0x1f8b;
 const UTF8_BOM_BYTES = 3;
 
 export interface NamedFile {
@@ -39,16 +40,13 @@ export async function openBytes(file: NamedFile, regenerate: string): Promise<By
   try {
     if (fs.statSync(file.path).isDirectory()) throw refuse('it is a folder, not a file');
     fd = fs.openSync(file.path, 'r');
-    if (!fs.fstatSync(fd).isFile()) fd = await replace(fd, chunksOf(fd), MAX_BYTES, refuse);
-    const { size } = fs.fstatSync(fd);
-    if (size > MAX_BYTES) throw tooLarge(MAX_BYTES, refuse);
-    if (startOf(fd).readUInt16BE() === 0x1f8b) {
-      const limit = Math.min(MAX_BYTES, Math.max(ALWAYS_UNPACKED_BYTES, size * MAX_GZIP_RATIO));
-      fd = await replace(fd, unpacked(chunksOf(fd, 0)), limit, refuse);
-    }
+    if (!fs.fstatSync(fd).isFile()) fd = await replace(fd, chunksOf(fd), refuse);
+    if (fs.fstatSync(fd).size > MAX_BYTES) throw tooLarge(refuse);
+    if (startOf(fd).readUInt16BE() === GZIP_MAGIC)
+      fd = await replace(fd, unpacked(chunksOf(fd, 0), refuse), refuse);
     const encoding = getBOMEncoding(startOf(fd));
     if (encoding?.startsWith('utf-16')) {
-      fd = await replace(fd, transcoded(chunksOf(fd, 0), encoding), MAX_BYTES, refuse);
+      fd = await replace(fd, transcoded(chunksOf(fd, 0), encoding), refuse);
     }
     return bytesOf(fd, encoding === 'utf-8' ? UTF8_BOM_BYTES : 0);
   } catch (error) {
@@ -92,10 +90,21 @@ function* chunksOf(fd: number, position: number | null = null): Generator<Buffer
   }
 }
 
-function unpacked(chunks: Iterable<Buffer>): AsyncIterable<Buffer> {
-  const packed = Readable.from(chunks, { objectMode: false });
+async function* unpacked(chunks: Iterable<Buffer>, refuse: Refuse): AsyncGenerator<Buffer> {
+  const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
   // A failure reaches whoever reads the last stream.
-  return pipeline(packed, createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined);
+  pipeline(Readable.from(chunks, { objectMode: false }), gunzip, () => undefined);
+  let size = 0;
+  for await (const chunk of gunzip as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > ALWAYS_UNPACKED_BYTES && size > gunzip.bytesWritten * MAX_GZIP_RATIO) {
+      throw refuse(
+        `it unpacks to more than the limit of ${MAX_GZIP_RATIO} times its size`,
+        'Give it unpacked.',
+      );
+    }
+    yield chunk;
+  }
 }
 
 function* transcoded(chunks: Iterable<Buffer>, encoding: string): Generator<Buffer> {
@@ -108,7 +117,6 @@ function* transcoded(chunks: Iterable<Buffer>, encoding: string): Generator<Buff
 async function replace(
   old: number,
   chunks: Iterable<Buffer> | AsyncIterable<Buffer>,
-  limit: number,
   refuse: Refuse,
 ): Promise<number> {
   const name = path.join(os.tmpdir(), `contract-gate-${randomUUID()}`);
@@ -123,7 +131,7 @@ async function replace(
     let size = 0;
     for await (const chunk of chunks) {
       size += chunk.length;
-      if (size > limit) throw tooLarge(limit, refuse);
+      if (size > MAX_BYTES) throw tooLarge(refuse);
       fs.writeFileSync(fd, chunk);
     }
   } catch (error) {
@@ -134,10 +142,8 @@ async function replace(
   return fd;
 }
 
-function tooLarge(limit: number, refuse: Refuse): InputError {
-  return limit === MAX_BYTES
-    ? refuse('it is larger than the limit of 2 GiB', 'Check that it is the right file.')
-    : refuse(`it unpacks to more than the limit of ${MAX_GZIP_RATIO} times its size`, 'Give it unpacked.');
+function tooLarge(refuse: Refuse): InputError {
+  return refuse('it is larger than the limit of 2 GiB', 'Check that it is the right file.');
 }
 
 function explain(error: unknown, refuse: Refuse): InputError {
