@@ -19,6 +19,8 @@ export interface Dataset {
   deprecationDate?: string;
   grants?: Record<string, string[]>;
   uniqueKey?: string[];
+  /** Settings before Jinja, which tells a change of target from an edit. */
+  unrendered?: { grants?: unknown; materialized?: unknown; unique_key?: unknown };
   /** The dbt sources that a contract file fills, as `source.table`. */
   feeds?: string[];
 }
@@ -39,6 +41,8 @@ export interface Constraint {
   /** A foreign key's target: `ref(…)` after `dbt parse`, a table's name after `dbt compile`. */
   to?: string;
   toColumns: string[];
+  /** Whether it is written on the model rather than on a column. No part of what it promises. */
+  onModel?: boolean;
 }
 
 export interface TableName {

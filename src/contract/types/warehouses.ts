@@ -8,6 +8,8 @@ export interface Warehouse {
   looseArrays?: boolean;
   /** The kinds of constraint that it accepts or skips without checking the data. */
   unenforced: string[];
+  /** Whether a primary key makes its columns `not null` by itself. */
+  keysForbidNull?: boolean;
 }
 
 export interface ScalarSpec {
@@ -201,11 +203,14 @@ const UNCHECKED = [...INFORMATIONAL, 'check'];
 const WAREHOUSES = new Map<string, Warehouse>([
   ['snowflake', { scalars: scalarsOf(SNOWFLAKE), folds: 'upper', unenforced: UNCHECKED }],
   ['bigquery', { scalars: scalarsOf(BIGQUERY), folds: 'always', unenforced: UNCHECKED }],
-  ['postgres', { scalars: scalarsOf(POSTGRES), folds: 'lower', looseArrays: true, unenforced: [] }],
+  [
+    'postgres',
+    { scalars: scalarsOf(POSTGRES), folds: 'lower', looseArrays: true, unenforced: [], keysForbidNull: true },
+  ],
   ['redshift', { scalars: scalarsOf(REDSHIFT), folds: 'lower', unenforced: UNCHECKED }],
   ['databricks', { scalars: scalarsOf(SPARK), folds: 'always', unenforced: INFORMATIONAL }],
   ['spark', { scalars: scalarsOf(SPARK), folds: 'always', unenforced: UNCHECKED }],
-  ['duckdb', { scalars: scalarsOf(DUCKDB), folds: 'always', unenforced: [] }],
+  ['duckdb', { scalars: scalarsOf(DUCKDB), folds: 'always', unenforced: [], keysForbidNull: true }],
   ['trino', { scalars: scalarsOf(TRINO), folds: 'always', unenforced: UNCHECKED }],
   ['athena', { scalars: scalarsOf(ATHENA), folds: 'always', unenforced: UNCHECKED }],
 ]);

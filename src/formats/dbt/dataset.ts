@@ -3,17 +3,21 @@ import { fieldsOf, listOf, textOf, textsOf, type Fields } from '../../input/json
 
 export function datasetOf(raw: Fields, contractFile: string | undefined): Dataset {
   const config = fieldsOf(raw.config);
-  const columns = Object.entries(fieldsOf(raw.columns)).map(([key, column]): Fields & { name: string } => ({
-    ...fieldsOf(column),
-    name: textOf(fieldsOf(column).name) ?? key,
-  }));
+  const { grants, materialized, unique_key } = fieldsOf(raw.unrendered_config);
+  const columns: Column[] = [];
+  const constraints: Constraint[] = [];
+  for (const [key, value] of Object.entries(fieldsOf(raw.columns))) {
+    const fields = fieldsOf(value);
+    const column = columnOf(fields, key);
+    columns.push(column);
+    for (const item of listOf(fields.constraints))
+      constraints.push(constraintOf(fieldsOf(item), column.name));
+  }
+  for (const item of listOf(raw.constraints)) constraints.push(constraintOf(fieldsOf(item)));
   return {
     enforced: (fieldsOf(raw.contract).enforced ?? fieldsOf(config.contract).enforced) === true,
-    columns: columns.map(columnOf),
-    constraints: [
-      ...columns.flatMap((column) => constraintsOf(column.constraints, column.name)),
-      ...constraintsOf(raw.constraints),
-    ],
+    columns,
+    constraints,
     contractFile,
     description: textOf(raw.description) ?? '',
     meta: metaOf(raw),
@@ -27,6 +31,7 @@ export function datasetOf(raw: Fields, contractFile: string | undefined): Datase
       Object.entries(fieldsOf(config.grants)).map(([privilege, roles]) => [privilege, textsOf(roles)]),
     ),
     uniqueKey: textsOf(config.unique_key),
+    unrendered: { grants, materialized, unique_key },
   };
 }
 
@@ -35,9 +40,9 @@ export function metaOf(raw: Fields): Fields {
   return { ...fieldsOf(raw.source_meta), ...fieldsOf(raw.meta), ...fieldsOf(fieldsOf(raw.config).meta) };
 }
 
-function columnOf(raw: Fields & { name: string }): Column {
+function columnOf(raw: Fields, key: string): Column {
   return {
-    name: raw.name,
+    name: textOf(raw.name) ?? key,
     quoted: raw.quote === true,
     type: textOf(raw.data_type),
     description: textOf(raw.description) ?? '',
@@ -45,16 +50,15 @@ function columnOf(raw: Fields & { name: string }): Column {
   };
 }
 
-function constraintsOf(constraints: unknown, column?: string): Constraint[] {
-  return listOf(constraints)
-    .map(fieldsOf)
-    .map((raw) => ({
-      kind: textOf(raw.type) ?? 'custom',
-      columns: column === undefined ? textsOf(raw.columns) : [column],
-      expression: textOf(raw.expression),
-      to: textOf(raw.to),
-      toColumns: textsOf(raw.to_columns),
-    }));
+function constraintOf(raw: Fields, column?: string): Constraint {
+  return {
+    kind: textOf(raw.type) ?? 'custom',
+    columns: column === undefined ? textsOf(raw.columns) : [column],
+    expression: textOf(raw.expression),
+    to: textOf(raw.to),
+    toColumns: textsOf(raw.to_columns),
+    onModel: column === undefined,
+  };
 }
 
 function relationOf(raw: Fields): Relation {
