@@ -18,7 +18,7 @@ const DOUBLE_QUOTED = new Set(['bigquery', 'databricks', 'spark']);
 
 /** SQL in which a string can name a column or a table. */
 const STRINGS_ARE_NAMES =
-  /\b(?:identifier|columns|query|query_table|table|struct_extract|named_struct)\s*\(|pivot\b|\*\s*(?:not\s+)?(?:i?like|glob|similar)\b/i;
+  /\b(?:identifier|columns|query|query_table|table|get|get_path|get_ignore_case|struct_extract|named_struct)\s*\(|pivot\b|\*\s*(?:not\s+)?(?:i?like|glob|similar)\b/i;
 const NAME_POSITION = /(?:[\w)\]"`]\[|\.|\b(?:as|from|join)\s)\s*$/i;
 
 /**

@@ -18,21 +18,22 @@ export function createRenderer(project: ProjectContext): (code: string, model: M
   const macros = new Macros(project);
   return (code, model) => {
     const setting: Setting = { project, model, macros, askedWarehouse: false };
+    const branches: Origin[] = [];
     try {
-      return withinLimits(() => explore(parseTemplate(code), setting));
+      return withinLimits(() => explore(parseTemplate(code), setting, branches));
     } catch (error) {
       const answered = warehouseAnswered(code, model.compiled);
-      const seen = setting.askedWarehouse || (error instanceof NotKnown && error.origin.ofRun);
+      const unknowns = error instanceof NotKnown ? [...branches, error.origin] : branches;
+      const seen = setting.askedWarehouse || unknowns.some((origin) => origin.ofRun);
       const dependsOnRun = (seen && !answered) || mightDependOnRun(code, macros, answered);
       return { reason: reasonFor(error), dependsOnRun };
     }
   };
 }
 
-/** Runs the template once for each way that its branches on unknown values can go. */
-function explore(template: Statement[], setting: Setting): Rendering {
+/** Runs the template once for each way that its branches on unknown values can go, and notes those branches. */
+function explore(template: Statement[], setting: Setting, branches: Origin[]): Rendering {
   const variants = new Set<string>();
-  const branches: Origin[] = [];
   const pending = [new Map<string, boolean>()];
   for (let runs = 1, choices; (choices = pending.shift()); runs++) {
     const made = choices;

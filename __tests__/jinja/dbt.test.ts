@@ -1,0 +1,114 @@
+import { describe, expect, test } from '@jest/globals';
+import { macro, reasonOf, render, sqlOf } from '../support/jinja.js';
+
+describe('tables', () => {
+  test('ref, source and this are written in the quotes of the warehouse', () => {
+    const code = `{{ ref('a') }} {{ ref('core', 'b', v=2) }} {{ ref('c', version='3') }} {{ source('raw', 'd') }} {{ this }}`;
+    expect(sqlOf(code)).toEqual(['"a" "core"."b_v2" "c_v3" "raw"."d" "db"."marts"."report"']);
+    expect(sqlOf('{{ this }}', { warehouse: 'bigquery' })).toEqual(['`db`.`marts`.`report`']);
+  });
+
+  test('a relation can be taken apart and made', () => {
+    const code = `{{ this.identifier }} {{ this.include(database=false) }} {{ this.incorporate(path={'identifier': 'x'}) }}
+      {{ api.Relation.create(schema='s', identifier='t') }} {{ this is mapping }}`;
+    expect(sqlOf(code)).toEqual(['report "marts"."report" "db"."marts"."x" "s"."t" True']);
+  });
+
+  test('a ref that the manifest does not know is a reason', () => {
+    expect(reasonOf(`{{ ref('gone') }}`, { model: { ref: () => undefined } })).toBe(
+      'it can read gone, which the manifest does not list for it',
+    );
+  });
+
+  test("a project's own ref counts where it wraps the table, and not where it moves it", () => {
+    const moved = macro('shop.ref(n)', `{{ return(builtins.ref(n).replace_path(schema=target.schema)) }}`);
+    const wrapped = macro('shop.ref(n)', `(select * from {{ builtins.ref(n) }} where tenant = 1)`);
+    expect(sqlOf(`{{ ref('a') }}`, { macros: [moved] })).toEqual(['"a"']);
+    expect(sqlOf(`{{ ref('a') }}`, { macros: [wrapped] })).toEqual(['(select * from "a" where tenant = 1)']);
+  });
+});
+
+describe('config and vars', () => {
+  test('config() prints nothing, whatever its arguments', () => {
+    expect(render(`{{ config(a=nope.b(), c=1 if target.name == 'x' else 2) }}select 1`)).toEqual({
+      variants: ['select 1'],
+      dependsOnRun: false,
+    });
+  });
+
+  test("config.get reads the manifest's config", () => {
+    const model = { config: { unique_key: 'id', meta: { by: 'day' } } };
+    const code = `{{ config.require('unique_key') }} {{ config.get('x', 'y') }} {{ config.meta_get('by') }} {{ model.config.meta.by }}`;
+    expect(sqlOf(code, { model })).toEqual(['id y day day']);
+  });
+
+  test("a package's own vars come before the global ones, and a default comes last", () => {
+    const vars = { a: 'global', b: 'global', d: null, shop: { a: 'scoped' }, other: { b: 'no' } };
+    expect(
+      sqlOf(`{{ var('a') }} {{ var('b') }} {{ var('c', 'default') }} {{ var('d', 1) }}`, { vars }),
+    ).toEqual(['scoped global default None']);
+  });
+
+  test("a var's value may be Jinja", () => {
+    expect(sqlOf(`from {{ var('t') }}`, { vars: { t: `{{ ref('orders') }}` } })).toEqual(['from "orders"']);
+  });
+
+  test.each([
+    ['the project file was not read', `'amount'`, { vars: undefined }],
+    ['an installed package may set it', `'amount'`, { model: { package: 'stripe' } }],
+    ['only the command line can set it', '', {}],
+  ])('a var is not known where %s', (_, fallback, world) => {
+    expect(render(`select {{ var('measure', ${fallback}) }}`, world)).toEqual({
+      reason: 'the value of the var measure is not known',
+      dependsOnRun: false,
+    });
+  });
+});
+
+describe('macros', () => {
+  const named = (...signatures: string[]) => signatures.map((each) => macro(`${each}()`, each));
+
+  test("a bare name means the model's package, then the root project, then dbt", () => {
+    const macros = named('pkg.a', 'shop.a', 'shop.b', 'dbt.b', 'dbt.c', 'dbt.d', 'dbt_postgres.d');
+    expect(
+      sqlOf('{{ a() }} {{ b() }} {{ c() }} {{ dbt.d() }} {{ dbt.b() }}', {
+        macros,
+        model: { package: 'pkg' },
+      }),
+    ).toEqual(['pkg.a shop.b dbt.c dbt_postgres.d dbt.b']);
+    expect(reasonOf('{{ a() }}', { macros: named('pkg.a') })).toContain('a is not defined');
+  });
+
+  test.each([
+    ['redshift', ['pkg.default__m', 'pkg.postgres__m', 'pkg.redshift__m'], 'pkg.redshift__m'],
+    ['redshift', ['pkg.default__m', 'pkg.postgres__m'], 'pkg.postgres__m'],
+    ['databricks', ['pkg.default__m', 'pkg.spark__m'], 'pkg.spark__m'],
+    ['snowflake', ['pkg.default__m', 'pkg.postgres__m'], 'pkg.default__m'],
+    ['postgres', ['pkg.postgres__m', 'shop.default__m'], 'shop.default__m'],
+  ])('on %s, dispatch among %j finds %s', (warehouse, signatures, expected) => {
+    const world = { warehouse, macros: named(...signatures) };
+    expect(sqlOf(`{{ adapter.dispatch('m', 'pkg')() }}`, world)).toEqual([expected]);
+  });
+
+  test('a shim package may or may not be dispatched to', () => {
+    const world = { warehouse: 'spark', macros: named('pkg.default__m', 'shim.spark__m') };
+    expect(sqlOf(`{{ adapter.dispatch('m', 'pkg')() }}`, world)).toEqual(['pkg.default__m', 'shim.spark__m']);
+  });
+
+  test('return gives a value and drops the text so far', () => {
+    const macros = [macro('shop.keys()', `text{% for k in 'a' %}{% do return([k, 'b']) %}{% endfor %}more`)];
+    expect(sqlOf(`{{ keys() | join(', ') }}{{ log('x') }}{{ exceptions.warn('y') }}`, { macros })).toEqual([
+      'a, b',
+    ]);
+  });
+
+  test("a macro does not see the model's variables", () => {
+    expect(sqlOf('{% set x = 1 %}{{ m() }}', { macros: [macro('shop.m()', '[{{ x }}]')] })).toEqual(['[]']);
+  });
+
+  test('a broken macro troubles only the models that call it', () => {
+    const macros = [macro('shop.broken()', '{% if %}')];
+    expect(sqlOf('select 1', { macros })).toEqual(['select 1']);
+    expect(reasonOf('{{ broken() }}', { macros })).toContain('could not be parsed');
+  });
+});

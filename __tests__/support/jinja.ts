@@ -1,0 +1,45 @@
+import type { Macro } from '../../src/contract/reading.js';
+import type { ModelContext, ProjectContext } from '../../src/lineage/jinja/context.js';
+import { createRenderer } from '../../src/lineage/jinja/render.js';
+
+export interface World extends Partial<ProjectContext> {
+  model?: Partial<ModelContext>;
+  /** The tables whose columns are known. */
+  columns?: Record<string, string[]>;
+}
+
+/** Renders the model `report` of the project `shop`, in which every ref and source exists. */
+export function render(code: string, { model, columns = {}, ...project }: World = {}) {
+  const table = (name: string, schema?: string) => ({ name: { schema, name }, columns: () => columns[name] });
+  return createRenderer({ name: 'shop', warehouse: 'postgres', macros: [], vars: {}, ...project })(code, {
+    name: 'report',
+    package: 'shop',
+    config: {},
+    self: { name: { database: 'db', schema: 'marts', name: 'report' }, columns: () => undefined },
+    ref: (ref) => table(ref.version ? `${ref.name}_v${ref.version}` : ref.name, ref.package),
+    source: (source, name) => table(name, source),
+    ...model,
+  });
+}
+
+/** The variants, sorted, each on one line. */
+export function sqlOf(code: string, world?: World) {
+  const rendering = render(code, world);
+  if ('reason' in rendering) throw new Error(rendering.reason);
+  return rendering.variants.map((sql) => sql.replace(/\s+/g, ' ').trim()).sort();
+}
+
+export function reasonOf(code: string, world?: World) {
+  const rendering = render(code, world);
+  return 'reason' in rendering ? rendering.reason : undefined;
+}
+
+/** `macro('shop.cents(column)', '{{ column }} / 100')` */
+export function macro(signature: string, body = ''): Macro {
+  const [, packageName, name, parameters] = /^(\w+)\.(\w+)(.*)$/s.exec(signature)!;
+  return {
+    package: packageName!,
+    name: name!,
+    code: `{% macro ${name}${parameters} %}${body}{% endmacro %}`,
+  };
+}
