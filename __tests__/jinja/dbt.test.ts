@@ -112,3 +112,32 @@ describe('macros', () => {
     expect(reasonOf('{{ broken() }}', { macros })).toContain('could not be parsed');
   });
 });
+
+describe("the rest of dbt's context", () => {
+  test('fromyaml and fromjson read settings, or give their default', () => {
+    const code = `{% set y %}\nkeys: [a, b]\nloud: yes{% endset %}{{ fromyaml(y) }} {{ fromyaml('[', 'x') }} {{ fromjson('[1]') }}`;
+    expect(sqlOf(code)).toEqual([`{'keys': ['a', 'b'], 'loud': True} x [1]`]);
+  });
+
+  test("a project's function is called by its name", () => {
+    expect(sqlOf(`{{ function('is_paid') }}(status)`)).toEqual(['"is_paid"(status)']);
+  });
+
+  test('slugify names a column', () => {
+    const macros = [macro('dbt_utils.slugify(string)', '{{ modules.re.sub() }}')];
+    expect(sqlOf(`{{ dbt_utils.slugify('3 Gift - Cards!') }}`, { macros })).toEqual(['_3_gift_cards']);
+  });
+
+  test.each([
+    ['graph.nodes', false],
+    ['model.columns', false],
+    [`modules.re.findall('a', 'b')`, false],
+    ['modules.datetime.date.today().timetuple()', true],
+    ['selected_resources', true],
+  ])('%s is not known, and depends on the run: %s', (list, dependsOnRun) => {
+    expect(render(`{% for each in ${list} %}{% endfor %}`)).toEqual({
+      reason: expect.stringContaining('it reads'),
+      dependsOnRun,
+    });
+  });
+});

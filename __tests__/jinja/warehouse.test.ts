@@ -91,6 +91,12 @@ describe('union_relations', () => {
     ]);
   });
 
+  test('it names no column where none is left out', () => {
+    expect(union(`source_column_name=none`)).toEqual([
+      '(select * from "known" ) union all by name (select * from "open" )',
+    ]);
+  });
+
   test('include needs no knowledge of the columns', () => {
     expect(union(`include=['id', 'tax'], source_column_name=none`)).toEqual([
       '(select "id" from "known" ) union all by name (select "id", "tax" from "open" )',

@@ -19,7 +19,7 @@ import {
 } from '../language/values.js';
 import type { Macros } from './macros.js';
 import { PACKAGE_ANSWERS, type Warehouse } from './packages.js';
-import { dbtObject, ofRun, Relations } from './relations.js';
+import { dbtObject, ofProject, ofRun, Relations } from './relations.js';
 
 /** The code stops dbt with an error of its own, so this run compiles to nothing. */
 export class Raised extends Refusal {}
@@ -35,10 +35,10 @@ export interface Setting {
 const TABLE_FINDERS = new Set(['ref', 'source']);
 
 /** The rest of what dbt offers a model. */
-const UNKNOWN_GLOBALS = new Set(
-  `flags graph modules run_started_at invocation_id invocation_args_dict thread_id dbt_version dbt_metadata_envs
-  selected_resources defer_relation context metric function local_md5 fromyaml toyaml diff_of_two_dicts load_result
-  store_result pre_hooks post_hooks sql compiled_code cycler`.split(/\s+/),
+const OF_PROJECT = new Set('graph dbt_version metric local_md5 toyaml diff_of_two_dicts cycler'.split(' '));
+const OF_RUN = new Set(
+  `flags run_started_at invocation_id invocation_args_dict thread_id dbt_metadata_envs selected_resources
+  defer_relation context load_result store_result pre_hooks post_hooks sql compiled_code`.split(/\s+/),
 );
 
 /** One run of a model's code, with the names that dbt gives it. */
@@ -56,21 +56,26 @@ export class Compilation implements Host, Warehouse {
     this.relations = new Relations(project.warehouse);
     const self = this.relations.relation(model.self.name);
     const config = this.config();
-    const warehouse = project.warehouse ?? ofRun('its warehouse is not known');
+    const warehouse = project.warehouse ?? ofProject('its warehouse is not known');
     this.builtins = table<Value>({
       ref: (args) => this.ref(args),
       source: (args) => this.source(args),
       var: (args) => this.variable(args),
       env_var: (args) =>
         ofRun(`it reads the environment variable ${nameIn(args)}`, `env ${keyOf(args.all())}`),
+      function: (args) => this.quote(args.positional.at(-1)),
       this: self,
       config,
       execute: true,
-      project_name: project.name ?? ofRun("its project's name is not known"),
+      project_name: project.name ?? ofProject("its project's name is not known"),
       database: model.self.name.database ?? null,
       schema: model.self.name.schema ?? null,
       model: dbtObject('model', { name: model.name, package_name: model.package, config }),
       target: dbtObject('target', { type: warehouse }),
+      modules: dbtObject('modules', {
+        re: ofProject('it reads modules.re'),
+        itertools: ofProject('it reads modules.itertools'),
+      }),
       api: this.relations.api(),
       adapter: dbtObject('adapter', {
         type: () => warehouse,
@@ -97,7 +102,8 @@ export class Compilation implements Host, Warehouse {
     if (builtin !== undefined) return builtin;
     if (macros.hasPackage(name)) return this.package(name);
     if (name === 'is_incremental') return isIncremental;
-    return UNKNOWN_GLOBALS.has(name) ? ofRun(`it reads ${name}`) : FUNCTIONS.get(name);
+    if (OF_PROJECT.has(name)) return ofProject(`it reads ${name}`);
+    return OF_RUN.has(name) ? ofRun(`it reads ${name}`) : FUNCTIONS.get(name);
   }
 
   quote(name: Value): Value {
@@ -127,10 +133,9 @@ export class Compilation implements Host, Warehouse {
     const { macros, model } = this.setting;
     const name = textOf(args.get(0, 'macro_name'));
     const namespace = textOf(args.get(1, 'macro_namespace') ?? '') || undefined;
-    const shim = (namespace ? macros.shims(name, namespace) : []).find((each) => {
-      const reason = `it may dispatch to ${each.package}`;
-      return this.decide(new Unknown({ reason, ofRun: false }, `${reason} for ${namespace}`));
-    });
+    const shim = (namespace ? macros.shims(name, namespace) : []).find((each) =>
+      this.decide(ofProject(`it may dispatch ${namespace} to ${each.package}`)),
+    );
     return this.macro(
       shim ?? macros.dispatched(name, namespace, model.package) ?? fail(`${name} is not defined`),
     );
@@ -192,10 +197,7 @@ export class Compilation implements Host, Warehouse {
     const complete = project.vars && (project.name === undefined || packageName === project.name);
     const fallback = args.get(1, 'default');
     if (complete && fallback !== undefined) return fallback;
-    return new Unknown(
-      { reason: `the value of the var ${name} is not known`, ofRun: false },
-      `var ${keyOf(args.all())}`,
-    );
+    return ofProject(`the value of the var ${name} is not known`, `var ${keyOf(args.all())}`);
   }
 
   private render(template: Value): Text {

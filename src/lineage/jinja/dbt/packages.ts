@@ -18,8 +18,8 @@ export interface Warehouse {
 }
 
 /**
- * Package macros that ask the warehouse, each answered with SQL that reads the same columns as the real thing.
- * An answer of `undefined` lets the macro itself run.
+ * Package macros that we cannot run, mostly because they ask the warehouse. Each is answered with SQL that reads the
+ * same columns as the real thing. An answer of `undefined` lets the macro itself run.
  */
 export const PACKAGE_ANSWERS = table<(parameters: Scope, warehouse: Warehouse) => Value>({
   'dbt_utils.default__star': star,
@@ -29,6 +29,7 @@ export const PACKAGE_ANSWERS = table<(parameters: Scope, warehouse: Warehouse) =
   'dbt_utils.default__get_intervals_between': () => 1,
   'dbt_date.default__get_intervals_between': () => 1,
   'dbt.default__get_intervals_between': () => 1,
+  'dbt_utils.slugify': slugify,
   'fivetran_utils.fill_staging_columns': (parameters) => {
     // It reads each staging column that exists, so it reads the most where they all do.
     if (parameters.lookUp('source_columns') instanceof Unknown) {
@@ -37,6 +38,13 @@ export const PACKAGE_ANSWERS = table<(parameters: Scope, warehouse: Warehouse) =
     return undefined;
   },
 });
+
+/** Its own code needs regular expressions, which a template may not run, since they have no step limit. */
+function slugify(parameters: Scope): Value {
+  const text = parameters.lookUp('string');
+  if (typeof text !== 'string') return undefined;
+  return textOf(text).toLowerCase().replace(/[ -]+/g, '_').replace(/\W/g, '').replace(/^\d/, '_$&');
+}
 
 function namesIn(list: Value): string[] {
   return isTrue(list) ? itemsOf(list).map(textOf) : [];
@@ -89,21 +97,30 @@ function startsSelectItem(before: string): boolean {
 function unionRelations(parameters: Scope, warehouse: Warehouse): Value {
   const include = namesIn(parameters.lookUp('include'));
   const exclude = namesIn(parameters.lookUp('exclude'));
-  const [included, excluded] = [among(include), among(exclude)];
   const label = parameters.lookUp('source_column_name');
   const where = parameters.lookUp('where');
   const selects = itemsOf(parameters.lookUp('relations')).map((relation) => {
-    const columns = warehouse.columnNames(relation);
-    const names = (columns instanceof Unknown ? include : columns).filter((name) =>
-      include.length > 0 ? included(name) : !excluded(name),
-    );
-    const list = names.map((name) => written(name, warehouse));
-    if (columns instanceof Unknown && include.length === 0) list.push(starWithout(exclude, warehouse));
+    const list = selectList(warehouse.columnNames(relation), include, exclude, warehouse);
     if (isTrue(label)) list.unshift(`'relation' as ${textOf(label)}`);
     const filter = where instanceof Unknown || isTrue(where) ? [' where ', where] : [];
     return concatenate(['(select ', list.join(', '), ' from ', relation, ...filter, '\n)']);
   });
   return join(selects, '\nunion all by name\n');
+}
+
+/** A star where one will do: dbt lists the columns afresh on each run, so the loss of one breaks nothing by itself. */
+function selectList(
+  columns: string[] | Unknown,
+  include: string[],
+  exclude: string[],
+  warehouse: Warehouse,
+): string[] {
+  const listed = (names: string[]): string[] => names.map((name) => written(name, warehouse));
+  if (columns instanceof Unknown)
+    return include.length > 0 ? listed(include) : [starWithout(exclude, warehouse)];
+  const [included, excluded] = [among(include), among(exclude)];
+  const kept = columns.filter((name) => (include.length > 0 ? included(name) : !excluded(name)));
+  return kept.length === columns.length ? ['*'] : listed(kept);
 }
 
 function unpivot(parameters: Scope, warehouse: Warehouse): Value {

@@ -29,11 +29,18 @@ export function ofRun(reason: string, key = reason): Unknown {
   return new Unknown({ reason, ofRun: true }, key);
 }
 
+/** Something that dbt would know in any run, so that compiled code shows it. */
+export function ofProject(reason: string, key = reason): Unknown {
+  return new Unknown({ reason, ofRun: false }, key);
+}
+
 /** One of dbt's objects. What we do not model of it is unknown, not undefined. */
 export function dbtObject(name: string, members: Record<string, Value>, traits?: Thing['traits']): Thing {
   const named = table(members);
   const member = (key: string): Value =>
-    named.has(key) ? named.get(key) : ofRun(`it reads ${name}.${key}`, `${name} ${traits?.text}.${key}`);
+    named.has(key)
+      ? named.get(key)
+      : (name === 'model' ? ofProject : ofRun)(`it reads ${name}.${key}`, `${name} ${traits?.text}.${key}`);
   return new Thing(name, member, traits);
 }
 

@@ -1,3 +1,4 @@
+import { parseDocument } from 'yaml';
 import { toJson } from './filters.js';
 import { fail, spend } from './limits.js';
 import { entriesOf } from './members.js';
@@ -33,6 +34,7 @@ export const FUNCTIONS = table<Callable>({
   set_strict: pure('set', distinct),
   tojson: pure('tojson', (args) => toJson(args.get(0, 'value'))),
   fromjson: pure('fromjson', fromJson),
+  fromyaml: pure('fromyaml', fromYaml),
   namespace: (args) => {
     const slots = new Dict(entriesOf(args));
     return new Thing('a namespace', (name) => slots.get(name), {
@@ -79,6 +81,19 @@ function fromJson(args: Args): Value {
     return fromData(JSON.parse(text));
   } catch (error) {
     if (error instanceof SyntaxError) return args.get(1, 'default', null);
+    throw error;
+  }
+}
+
+function fromYaml(args: Args): Value {
+  const text = textOf(args.get(0, 'value'));
+  spend(text.length * 4);
+  const document = parseDocument(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' });
+  if (document.errors.length > 0) return args.get(1, 'default', null);
+  try {
+    return fromData(document.toJS());
+  } catch (error) {
+    if (error instanceof ReferenceError) fail('fromyaml() meets an alias that it cannot follow');
     throw error;
   }
 }
