@@ -1,7 +1,20 @@
 import type { Compatibility } from '../../contract/change.js';
+import { avro } from '../avro/format.js';
+import type { ContractFormat } from '../common/contract.js';
+import { jsonSchema } from '../json-schema/format.js';
+import { odcs } from '../odcs/format.js';
+import { protobuf } from '../protobuf/format.js';
 
-export const CONTRACT_FORMATS = ['odcs', 'avro', 'json-schema', 'protobuf'] as const;
-export type ContractFormatName = (typeof CONTRACT_FORMATS)[number];
+/** In the order in which they are tried on a file's content. */
+export const FORMATS = {
+  odcs,
+  avro,
+  'json-schema': jsonSchema,
+  protobuf,
+} satisfies Record<string, ContractFormat>;
+
+export type ContractFormatName = keyof typeof FORMATS;
+export const CONTRACT_FORMATS = Object.keys(FORMATS) as [ContractFormatName, ...ContractFormatName[]];
 
 /** One item of `contracts:` in the config. */
 export interface ContractEntry {

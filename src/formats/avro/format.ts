@@ -1,0 +1,29 @@
+import { columnOf, stemOf, type ContractFormat } from '../common/contract.js';
+import { walk } from '../common/walk.js';
+import { compareTypes } from './compare.js';
+import { parseAvro, shortName, typeName, type AvroType } from './schema.js';
+
+export const avro: ContractFormat<AvroType> = {
+  named: /\.avsc$/i,
+  discovered: true,
+  recognizes: (document) =>
+    [document, ...document.items()].some((at) => ['record', 'enum', 'fixed'].includes(at.text('type') ?? '')),
+  read(file) {
+    const shape = parseAvro(file);
+    const fullName = shape.fullName ?? stemOf(file.path);
+    return [
+      {
+        name: shape.fullName === undefined ? fullName : shortName(fullName),
+        fullName,
+        identities: [],
+        at: shape.at,
+        columns: shape.fields.map((field) =>
+          columnOf(field.name, typeName(field.type), field.at.text('doc')),
+        ),
+        description: shape.at.text('doc'),
+        shape,
+      },
+    ];
+  },
+  compare: (before, after) => walk([before.shape, after.shape], compareTypes, after.at.file),
+};

@@ -1,0 +1,82 @@
+import { InputError, messageOf } from '../../input/error.js';
+import { parseYaml, type YamlFile } from '../../input/yaml.js';
+import { InvalidContract, Place } from './place.js';
+
+const MAX_CHARACTERS = 16 * 2 ** 20;
+const MAX_DEPTH = 200;
+const STRING_OR_COMMENT = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
+
+export function parseDocument(text: string, file: string): Place {
+  if (text.length > MAX_CHARACTERS) {
+    throw new InvalidContract(file, 'it is larger than the limit of 16 MiB', 'Split it into smaller files.');
+  }
+  if (text.trim() === '') throw new InvalidContract(file, 'it is empty', 'Fill it in, or delete it.', 1);
+  const parsed = /\.(json|avsc)$/i.test(file) ? jsonOf(text, file) : yamlOf(text, file);
+  if (isDeeperThan(parsed.value, MAX_DEPTH)) {
+    const problem = `it nests deeper than the limit of ${MAX_DEPTH} levels`;
+    throw new InvalidContract(file, problem, 'Name the inner types and refer to them.');
+  }
+  return new Place(parsed.value, file, (path) => parsed.lineOf(path));
+}
+
+function yamlOf(text: string, file: string): YamlFile {
+  try {
+    return parseYaml(text, file);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InvalidContract(file, error.problem, error.nextStep, error.line);
+  }
+}
+
+/** Not read as YAML, which would take a misspelt `null` for a text. Avro's own parser allows comments. */
+function jsonOf(written: string, file: string): YamlFile {
+  const text = written.replace(STRING_OR_COMMENT, (match) =>
+    match.startsWith('"') ? match : match.replace(/[^\n]/g, ' '),
+  );
+  const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length;
+  const garbled = text.search(/[\0\uFFFD]/);
+  if (garbled >= 0)
+    throw new InvalidContract(file, 'it is not UTF-8 text', 'Save it as UTF-8.', lineAt(garbled));
+  let lines: YamlFile['lineOf'] | undefined;
+  try {
+    return { value: JSON.parse(text), lineOf: (path) => (lines ??= linesOf(text, file))(path) };
+  } catch (error) {
+    const cause = messageOf(error).replace(/(, (\.\.\.)?"| in JSON at position| at position)[^]*/, '');
+    const line = lineAt(faultOffset(text.trimEnd()));
+    throw new InvalidContract(file, `invalid JSON (${cause})`, 'Correct that line.', line);
+  }
+}
+
+function linesOf(text: string, file: string): YamlFile['lineOf'] {
+  try {
+    const parsed = parseYaml(text, file);
+    return (path) => parsed.lineOf(path);
+  } catch {
+    // JSON allows a key twice, and YAML does not.
+    return () => 1;
+  }
+}
+
+/** `JSON.parse` does not always say where it failed, so find the longest start that could still become JSON. */
+function faultOffset(text: string): number {
+  const isOnlyUnfinished = (length: number): boolean => {
+    try {
+      JSON.parse(text.slice(0, length));
+      return true;
+    } catch (error) {
+      return new RegExp(`^Unexpected end| at position ${length}\\b`).test(messageOf(error));
+    }
+  };
+  let [good, bad] = [0, text.length + 1];
+  while (bad - good > 1) {
+    const middle = (good + bad) >> 1;
+    if (isOnlyUnfinished(middle)) good = middle;
+    else bad = middle;
+  }
+  return good;
+}
+
+function isDeeperThan(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(inner, depth - 1));
+}

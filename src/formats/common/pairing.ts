@@ -1,0 +1,26 @@
+export interface Pairing<T> {
+  pairs: [T, T][];
+  removed: T[];
+  added: T[];
+}
+
+/** Pairs old with new by the first key that they share, then those left over by the next key, and so on. */
+export function pairBy<T>(olds: T[], news: T[], ...keys: ((item: T) => string | undefined)[]): Pairing<T> {
+  const pairs: [T, T][] = [];
+  const [removed, added] = [new Set(olds), new Set(news)];
+  for (const keyOf of keys) {
+    const waiting = new Map<string | undefined, T[]>();
+    for (const item of added) {
+      const key = keyOf(item);
+      if (key !== undefined && !waiting.get(key)?.push(item)) waiting.set(key, [item]);
+    }
+    for (const before of removed) {
+      const after = waiting.get(keyOf(before))?.shift();
+      if (after === undefined) continue;
+      pairs.push([before, after]);
+      removed.delete(before);
+      added.delete(after);
+    }
+  }
+  return { pairs, removed: [...removed], added: [...added] };
+}

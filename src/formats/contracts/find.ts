@@ -1,0 +1,74 @@
+import path from 'node:path';
+import picomatch from 'picomatch';
+import type { ContractFormat } from '../common/contract.js';
+import { FORMATS, type ContractEntry } from './entry.js';
+
+const NOT_OURS = /(^|\/)(dbt_packages|dbt_internal_packages|node_modules|target)\//;
+const DOCUMENT = /\.(json|ya?ml)$/i;
+const BUF_SETTINGS = /(^|\/)buf(\.\w+)*\.ya?ml$/;
+
+export interface Found {
+  path: string;
+  /** Those that match it, in the config's order. None for a file that is found by its name alone. */
+  entries: ContractEntry[];
+  /** It is compared on its own, outside any repository. */
+  alone?: boolean;
+}
+
+/** The contract files on each side, and the entries that match nothing on either. */
+export function findContracts(
+  baseFiles: string[],
+  headFiles: string[],
+  entries: ContractEntry[],
+): { base: Found[]; head: Found[]; unmatched: ContractEntry[] } {
+  const matchers = entries.map((entry) => ({ entry, matches: matcherOf(entry) }));
+  const formats: ContractFormat[] = Object.values(FORMATS);
+  const discovered = formats.filter((format) => format.discovered);
+  const find = (files: string[]): Found[] =>
+    files.flatMap((file) => {
+      const matching = matchers.filter(({ matches }) => matches(file)).map(({ entry }) => entry);
+      const isContract =
+        matching.length > 0 || (discovered.some(({ named }) => named?.test(file)) && !NOT_OURS.test(file));
+      return isContract ? [{ path: file, entries: matching }] : [];
+    });
+  const [base, listed] = [find(baseFiles), find(headFiles)];
+  const used = new Set([...base, ...listed].flatMap((found) => found.entries));
+  const head = [...listed, ...movedAway(base, listed, baseFiles, headFiles)];
+  return { base, head, unmatched: entries.filter((entry) => !used.has(entry)) };
+}
+
+/** The folder in which an entry's glob starts. */
+export function folderOf(entry: ContractEntry): string {
+  const { base, isGlob } = picomatch.scan(globOf(entry));
+  return isGlob ? base || '.' : path.posix.dirname(base);
+}
+
+function globOf(entry: ContractEntry): string {
+  return entry.files.replace(/^\.?\//, '').replace(/\/$/, '/**');
+}
+
+/** A wide glob also meets READMEs and buf's settings, which are no contracts. */
+function matcherOf(entry: ContractEntry): (file: string) => boolean {
+  const glob = globOf(entry);
+  const matches = picomatch(glob || '**', { dot: true, nonegate: true });
+  const formats: ContractFormat[] = entry.format ? [FORMATS[entry.format]] : Object.values(FORMATS);
+  const fits = (file: string): boolean =>
+    formats.some(
+      (format) =>
+        format.named?.test(file) === true || (format.recognizes !== undefined && DOCUMENT.test(file)),
+    );
+  return (file) => file === glob || (matches(file) && fits(file) && !BUF_SETTINGS.test(file));
+}
+
+/** The base's globs decide, and a pull request that moves a contract out of them has not removed it. */
+function movedAway(base: Found[], head: Found[], baseFiles: string[], headFiles: string[]): Found[] {
+  const kept = new Set(head.map((found) => found.path));
+  const gone = base.filter((found) => !kept.has(found.path) && found.entries.length > 0);
+  if (gone.length === 0) return [];
+  const byName = new Map(gone.map((found) => [path.posix.basename(found.path), found]));
+  const old = new Set(baseFiles);
+  return headFiles.flatMap((file) => {
+    const earlier = old.has(file) || kept.has(file) ? undefined : byName.get(path.posix.basename(file));
+    return earlier ? [{ path: file, entries: earlier.entries }] : [];
+  });
+}

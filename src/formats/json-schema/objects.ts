@@ -1,0 +1,127 @@
+import { ANY_KEY, directions, type Difference } from '../common/contract.js';
+import { settingChange, sunsetOf, unjudged } from '../common/keywords.js';
+import type { Step } from '../common/walk.js';
+import { allowsAnything, declaredOf, othersOf, patternsOf, propertyOf, requiredOf } from './members.js';
+import { partWith, typeName, type Schema, type Variant } from './schema.js';
+
+type ObjectStep = Step<Schema | Variant>;
+
+/** One side's word on one property. */
+interface Property {
+  schema: Schema;
+  declared: boolean;
+  required: boolean;
+}
+
+/** Producers are taken to send only what they declare: by name, by pattern, or by a schema for all the rest. */
+export function objectSteps(before: Variant, after: Variant): ObjectStep[] {
+  const [olds, news] = [propertiesOf(before), propertiesOf(after)];
+  const names = new Set([...declaredOf(before), ...declaredOf(after)]);
+  return [
+    ...[...names].flatMap((name) => propertySteps(olds(name), news(name)).map((step) => ({ ...step, name }))),
+    ...patternSteps(before, after),
+    ...otherSteps(before, after),
+  ];
+}
+
+function propertiesOf(variant: Variant): (name: string) => Property {
+  const [declared, required] = [declaredOf(variant), requiredOf(variant)];
+  return (name) => ({
+    schema: propertyOf(variant, name),
+    declared: declared.has(name),
+    required: required.has(name),
+  });
+}
+
+function propertySteps(old: Property, now: Property): ObjectStep[] {
+  if (!now.declared) return removalSteps(old, now);
+  if (!old.declared) return additionSteps(old, now);
+  const inner: ObjectStep = { inner: [old.schema, now.schema] };
+  if (old.required === now.required) return [inner];
+  const change = now.required
+    ? { rule: 'column-made-required', says: 'is now required', before: 'optional', after: 'required' }
+    : { rule: 'column-made-optional', says: 'is no longer required', before: 'required', after: 'optional' };
+  return [
+    inner,
+    { difference: { ...change, breaks: directions(now.required, old.required), at: now.schema.at } },
+  ];
+}
+
+function removalSteps(old: Property, now: Property): ObjectStep[] {
+  const difference: Difference = {
+    rule: 'column-removed',
+    says: 'is removed',
+    before: typeName(old.schema),
+    breaks: directions(false, old.required),
+    sunsets: { before: old.schema.parts.map(sunsetOf).find(Boolean) },
+    at: old.schema.at,
+    gone: true,
+  };
+  return [{ difference }, ...clashSteps(difference, old, now)];
+}
+
+function additionSteps(old: Property, now: Property): ObjectStep[] {
+  const addition = { after: typeName(now.schema), at: now.schema.at };
+  if (now.required) {
+    const advice = 'Leave it out of `required`, so that old data stays valid.';
+    const difference: Difference = {
+      ...addition,
+      rule: 'required-column-added',
+      says: 'is added and required',
+      breaks: ['backward'],
+      advice,
+    };
+    return [{ difference }, ...clashSteps(difference, old, now)];
+  }
+  const difference: Difference = { ...addition, rule: 'column-added', says: 'is added', breaks: [] };
+  const clash: Difference = {
+    ...difference,
+    rule: 'disallowed-column-added',
+    says: 'is added to an object that ruled it out or gave it another type',
+    advice: 'Open the object first, and add the property once the readers have that schema.',
+    whole: true,
+  };
+  return [{ difference }, ...clashSteps(clash, old, now)];
+}
+
+/** On the side that does not name it, a property falls under what that side says of all others. */
+function clashSteps(difference: Difference, old: Property, now: Property): ObjectStep[] {
+  if (allowsAnything((old.declared ? now : old).schema)) return [];
+  return [
+    {
+      difference: { ...difference, breaks: directions(true, true) },
+      unless: () => [[old.schema, now.schema]],
+    },
+  ];
+}
+
+function patternSteps(before: Variant, after: Variant): ObjectStep[] {
+  const [olds, news] = [patternsOf(before), patternsOf(after)];
+  const at = partWith(after, 'patternProperties')?.at('patternProperties') ?? after.at;
+  const [old, now] = [olds, news].map((patterns) => patterns.join(', ') || undefined);
+  const shared = olds.filter((pattern) => news.includes(pattern));
+  return [
+    ...shared.map((pattern): ObjectStep => ({
+      name: ANY_KEY,
+      inner: [othersOf(before, pattern), othersOf(after, pattern)],
+    })),
+    ...unjudged('patternProperties', old, now, at).map((difference) => ({ difference, doubtful: true })),
+  ];
+}
+
+function otherSteps(before: Variant, after: Variant): ObjectStep[] {
+  const [old, now] = [othersOf(before), othersOf(after)];
+  const sends = (variant: Variant, others: Schema): boolean =>
+    others.variants().length > 0 &&
+    (!allowsAnything(others) || declaredOf(variant).size + patternsOf(variant).length === 0);
+  const only = directions(sends(before, old), sends(after, now));
+  if (only.length > 0) return [{ name: ANY_KEY, inner: [old, now], only }];
+  const [wasOpen, isOpen] = [allowsAnything(old), allowsAnything(now)];
+  if (wasOpen === isOpen) return [];
+  const change = settingChange('additionalProperties', String(wasOpen), String(isOpen));
+  const says = `${change.says}, which matters only where undeclared properties are sent`;
+  const at = partWith(after, 'additionalProperties')?.at('additionalProperties') ?? after.at;
+  return [
+    { difference: { ...change, rule: isOpen ? 'values-widened' : 'values-narrowed', says, breaks: [], at } },
+  ];
+}

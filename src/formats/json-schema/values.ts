@@ -1,0 +1,107 @@
+import vm from 'node:vm';
+import type { Place } from '../common/place.js';
+import type { Kind } from './keywords.js';
+
+const MATCH_MILLISECONDS = 1_000;
+
+/** As much of a variant as says which plain values it takes. */
+export interface Limits {
+  kind: Kind;
+  integer: boolean;
+  parts: Place[];
+}
+
+export interface Bound {
+  keyword: string;
+  value: number;
+  exclusive: boolean;
+}
+
+const BOUNDED_BY: Partial<Record<Kind, Record<'min' | 'max', string>>> = {
+  number: { min: 'minimum', max: 'maximum' },
+  string: { min: 'minLength', max: 'maxLength' },
+  array: { min: 'minItems', max: 'maxItems' },
+  object: { min: 'minProperties', max: 'maxProperties' },
+};
+
+export function kindOf(value: unknown): string {
+  if (value === null) return 'null';
+  return Array.isArray(value) ? 'array' : typeof value;
+}
+
+export function isInteger(value: unknown): boolean {
+  return Number.isInteger(value);
+}
+
+export function settingsOf({ parts }: Limits, keyword: string): unknown[] {
+  return [...new Set(parts.filter((part) => part.has(keyword)).map((part) => part.get(keyword)))].sort();
+}
+
+/** The tightest bound at one end. For integers `exclusiveMinimum: 0` is `minimum: 1`. */
+export function boundOf(limits: Limits, end: 'min' | 'max'): Bound | undefined {
+  const keyword = BOUNDED_BY[limits.kind]?.[end];
+  if (keyword === undefined) return undefined;
+  const strict = end === 'min' ? 'exclusiveMinimum' : 'exclusiveMaximum';
+  const bounds = limits.parts.flatMap((part) =>
+    (limits.kind === 'number' ? [keyword, strict] : [keyword]).flatMap((key): Bound[] => {
+      const value = part.get(key);
+      if (typeof value !== 'number' || (limits.kind !== 'number' && end === 'min' && value === 0)) return [];
+      const exclusive = limits.kind === 'number' && (key === strict || part.get(strict) === true);
+      if (!limits.integer) return [{ keyword: exclusive ? strict : keyword, value, exclusive }];
+      const [inward, outward, step] =
+        end === 'min' ? [Math.ceil, Math.floor, 1] : [Math.floor, Math.ceil, -1];
+      return [{ keyword, value: exclusive ? outward(value) + step : inward(value), exclusive: false }];
+    }),
+  );
+  return bounds.find((bound) => !bounds.some((other) => isTighter(other, bound, end)));
+}
+
+export function isTighter(bound: Bound | undefined, other: Bound | undefined, end: 'min' | 'max'): boolean {
+  if (!bound || !other) return bound !== undefined;
+  if (bound.value === other.value) return bound.exclusive && !other.exclusive;
+  return end === 'min' ? bound.value > other.value : bound.value < other.value;
+}
+
+export function isMultiple(value: number, factor: number): boolean {
+  return Math.abs(value / factor - Math.round(value / factor)) < 1e-9;
+}
+
+/** Whether a number or a text keeps within the limits. Other values always do. */
+export function admits(limits: Limits, value: unknown): boolean {
+  if (typeof value !== 'number' && typeof value !== 'string') return true;
+  const size: Bound = {
+    keyword: '',
+    value: typeof value === 'number' ? value : Array.from(value).length,
+    exclusive: false,
+  };
+  if (isTighter(boundOf(limits, 'min'), size, 'min') || isTighter(boundOf(limits, 'max'), size, 'max'))
+    return false;
+  if (typeof value === 'string') {
+    return limits.parts.every(
+      (part) => !part.has('pattern') || matches(String(part.get('pattern')), value, part.at('pattern')),
+    );
+  }
+  const factors = settingsOf(limits, 'multipleOf');
+  return (
+    (!limits.integer || isInteger(value)) && factors.every((factor) => isMultiple(value, Number(factor)))
+  );
+}
+
+let matcher: { script: vm.Script; context: vm.Context } | undefined;
+
+/** A user's pattern can take exponential time, and only `vm` can stop it. */
+export function matches(pattern: string, text: string, at: Place): boolean {
+  matcher ??= { script: new vm.Script('expression.test(text)'), context: vm.createContext() };
+  try {
+    Object.assign(matcher.context, {
+      text,
+      expression: new RegExp(pattern, /\\[pP]\{/.test(pattern) ? 'u' : ''),
+    });
+    return matcher.script.runInContext(matcher.context, { timeout: MATCH_MILLISECONDS }) === true;
+  } catch {
+    throw at.fault(
+      `the pattern "${pattern}" is invalid or too slow`,
+      'Write it as a plain ECMAScript regular expression.',
+    );
+  }
+}
