@@ -1,6 +1,7 @@
 import { COLUMN_RULES } from './columns.js';
 import { CONSTRAINT_RULES } from './constraints.js';
 import { DEPRECATION_RULES } from './deprecation.js';
+import { FILE_RULES } from './files.js';
 import { MEANING_RULES } from './meaning.js';
 import { MODEL_RULES } from './models.js';
 import type { DbtRule, Rule } from './rule.js';
@@ -18,4 +19,4 @@ export const DBT_RULES: DbtRule[] = [
 ];
 
 /** Every rule of every format. */
-export const RULES: Rule[] = [...DBT_RULES];
+export const RULES: Rule[] = [...DBT_RULES, ...FILE_RULES];
