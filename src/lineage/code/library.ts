@@ -2,7 +2,7 @@ import type { Node, Project } from '../../contract/project.js';
 import type { CodeReading } from '../../contract/reading.js';
 import type { Effect, Signal } from '../effect.js';
 import type { Edge, Vertex } from '../graph/vertex.js';
-const createRenderer = (_: unknown) => () => ({ reason: 'its Jinja is not rendered yet' });
+import { createRenderer } from '../jinja/render.js';
 import { folded, grouped } from '../names.js';
 import type { SqlParser } from '../sql/parser.js';
 import { modelEffect, outputsOf, type Model } from './model.js';
