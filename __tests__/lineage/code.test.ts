@@ -1,5 +1,14 @@
 import { describe, expect, test } from '@jest/globals';
-import { consumersOf, contracted, drop, exposure, impactsOf, model, project, source } from '../support/lineage.js';
+import {
+  consumersOf,
+  contracted,
+  drop,
+  exposure,
+  impactsOf,
+  model,
+  project,
+  source,
+} from '../support/lineage.js';
 
 const orders = contracted('orders', ['id', 'amount', 'status']);
 const dropAmount = drop('orders', 'amount');
@@ -9,11 +18,25 @@ describe('what cannot be read is possible, and so is what lies below it', () => 
   test.each([
     ['Python', { language: 'python' }, /Python model/, undefined],
     ['SQL that does not parse', { raw_code: "select (( from {{ ref('orders') }}" }, /pars/, true],
-    ['a query whose answer is not known', { raw_code: "select {{ run_query('x').rows[0][0] }} from {{ ref('orders') }}" }, /./, true],
+    [
+      'a query whose answer is not known',
+      { raw_code: "select {{ run_query('x').rows[0][0] }} from {{ ref('orders') }}" },
+      /./,
+      true,
+    ],
     ['a manifest with no code', { raw_code: '--placeholder--' }, /does not hold its SQL/, true],
-    ['a parent that the SQL does not show', { raw_code: "-- {{ ref('orders') }}\nselect 1 as id" }, /`orders`/, true],
+    [
+      'a parent that the SQL does not show',
+      { raw_code: "-- {{ ref('orders') }}\nselect 1 as id" },
+      /`orders`/,
+      true,
+    ],
   ])('%s', (_, more, reason, unreadable) => {
-    const consumers = consumersOf(dropAmount, [orders, model('report', 'select id from [orders]', more), below]);
+    const consumers = consumersOf(dropAmount, [
+      orders,
+      model('report', 'select id from [orders]', more),
+      below,
+    ]);
     for (const consumer of [consumers.report, consumers.below]) {
       expect(consumer).toMatchObject({ impact: 'possible', reason: expect.stringMatching(reason) });
       expect(consumer.unreadable).toBe(unreadable);
@@ -47,7 +70,12 @@ describe('an ephemeral model', () => {
     ['select * from [orders]', 'cleared'],
   ])('is pasted into its reader: %s leaves it %s', (sql, report) => {
     for (const compiled_code of [undefined, compiled(sql)]) {
-      const shop = [orders, model('inner', sql, { config }), model('report', 'select id from [inner]', { compiled_code }), below];
+      const shop = [
+        orders,
+        model('inner', sql, { config }),
+        model('report', 'select id from [inner]', { compiled_code }),
+        below,
+      ];
       expect(impactsOf(dropAmount, shop)).toEqual({ inner: 'affected', report, below: 'cleared' });
     }
   });
@@ -57,7 +85,14 @@ describe("a model's config", () => {
   test.each([
     [{ materialized: 'incremental', unique_key: ['id', 'gross'] }, 'affected'],
     [{ materialized: 'incremental', incremental_predicates: ['DBT_INTERNAL_DEST.gross > 0'] }, 'affected'],
-    [{ materialized: 'incremental', incremental_strategy: 'insert_overwrite', partition_by: { field: 'gross' } }, 'affected'],
+    [
+      {
+        materialized: 'incremental',
+        incremental_strategy: 'insert_overwrite',
+        partition_by: { field: 'gross' },
+      },
+      'affected',
+    ],
     [{ materialized: 'snapshot', check_cols: 'all' }, 'affected'],
     [{ materialized: 'snapshot', updated_at: 'gross' }, 'affected'],
     [{ 'post-hook': [{ sql: 'delete from {{ this }} where gross < 0' }] }, 'affected'],
@@ -71,7 +106,9 @@ describe("a model's config", () => {
 
   test('a hook can name a column that the query does not', () => {
     const config = { 'pre-hook': [{ sql: "delete from x using {{ ref('orders') }} where amount = 0" }] };
-    expect(impactsOf(dropAmount, [orders, model('report', 'select id from [orders]', { config })])).toEqual({ report: 'affected' });
+    expect(impactsOf(dropAmount, [orders, model('report', 'select id from [orders]', { config })])).toEqual({
+      report: 'affected',
+    });
   });
 
   test('a column comes back through the table that the model reads from itself', () => {
@@ -107,7 +144,11 @@ describe("an exposure's meta.columns", () => {
     [['id', 'odrers.amount'], 'possible'],
     [true, 'possible'],
   ])('%j leaves it %s', (columns, board) => {
-    const shop = [orders, contracted('refunds', ['amount']), exposure('board', ['orders', 'refunds'], columns)];
+    const shop = [
+      orders,
+      contracted('refunds', ['amount']),
+      exposure('board', ['orders', 'refunds'], columns),
+    ];
     expect(impactsOf(dropAmount, shop)).toEqual({ board });
   });
 });

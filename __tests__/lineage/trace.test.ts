@@ -1,5 +1,19 @@
 import { describe, expect, test } from '@jest/globals';
-import { changeOf, consumersOf, contracted, declared, drop, exposure, impactsOf, model, project, projectOf, source, stub, traceAll } from '../support/lineage.js';
+import {
+  changeOf,
+  consumersOf,
+  contracted,
+  declared,
+  drop,
+  exposure,
+  impactsOf,
+  model,
+  project,
+  projectOf,
+  source,
+  stub,
+  traceAll,
+} from '../support/lineage.js';
 
 const orders = contracted('orders', ['id', 'amount', 'status']);
 const withoutAmount = contracted('orders', ['id', 'status']);
@@ -39,7 +53,9 @@ describe('a dropped column', () => {
   });
 
   test('lists consumers in the same order, whatever the order of the manifest', () => {
-    expect(Object.keys(impactsOf(dropAmount, shop.toReversed()))).toEqual(Object.keys(impactsOf(dropAmount, shop)));
+    expect(Object.keys(impactsOf(dropAmount, shop.toReversed()))).toEqual(
+      Object.keys(impactsOf(dropAmount, shop)),
+    );
   });
 });
 
@@ -50,7 +66,10 @@ describe('the base and the head', () => {
       model('edited', 'select amount from [orders]', { meta: { owner: '@acme/finance' } }),
       model('deleted', 'select amount from [orders]'),
     ]);
-    const head = project([withoutAmount, model('edited', 'select id from [orders]', { meta: { owner: '@acme/core' } })]);
+    const head = project([
+      withoutAmount,
+      model('edited', 'select id from [orders]', { meta: { owner: '@acme/core' } }),
+    ]);
     const { edited, deleted } = consumersOf(dropAmount, { base: [base], head: [head] });
     expect([edited.impact, deleted.impact]).toEqual(['affected', 'affected']);
     expect(edited.node.owners[0].names).toEqual(['@acme/finance']);
@@ -59,7 +78,12 @@ describe('the base and the head', () => {
   test('the head adds consumers, also behind a star that no longer carries the column', () => {
     const all = model('everything', 'select * from [orders]');
     const base = project([orders, all, model('edited', 'select id from [orders]')]);
-    const head = project([withoutAmount, all, model('edited', 'select amount from [orders]'), model('added', 'select amount from [everything]')]);
+    const head = project([
+      withoutAmount,
+      all,
+      model('edited', 'select amount from [orders]'),
+      model('added', 'select amount from [everything]'),
+    ]);
     expect(consumersOf(dropAmount, { base: [base], head: [head] })).toMatchObject({
       edited: { impact: 'affected', onBase: true },
       added: { impact: 'affected', onBase: false },
@@ -68,15 +92,25 @@ describe('the base and the head', () => {
 
   test('a consumer that takes up versions is still one consumer', () => {
     const base = project([orders, model('report', 'select id from [orders]')]);
-    const head = project([withoutAmount, model('report', 'select amount from [orders]', { version: 1, latest_version: 1 })]);
+    const head = project([
+      withoutAmount,
+      model('report', 'select amount from [orders]', { version: 1, latest_version: 1 }),
+    ]);
     const [{ consumers }] = traceAll([dropAmount], { base: [base], head: [head] }).traced;
-    expect(consumers).toMatchObject([{ node: { id: 'model.shop.report' }, impact: 'affected', onBase: true }]);
+    expect(consumers).toMatchObject([
+      { node: { id: 'model.shop.report' }, impact: 'affected', onBase: true },
+    ]);
   });
 
   test('a dataset that takes up versions is followed under its new id', () => {
-    const head = project([{ ...withoutAmount, version: 1, latest_version: 1 }, model('added', 'select amount from [orders]')]);
+    const head = project([
+      { ...withoutAmount, version: 1, latest_version: 1 },
+      model('added', 'select amount from [orders]'),
+    ]);
     const change = { ...dropAmount, headDataset: 'model.shop.orders.v1' };
-    expect(consumersOf(change, { base: [project([orders])], head: [head] }).added.via?.from).toBe('model.shop.orders');
+    expect(consumersOf(change, { base: [project([orders])], head: [head] }).added.via?.from).toBe(
+      'model.shop.orders',
+    );
   });
 
   test('a changed variable is read again on the head', () => {
@@ -119,8 +153,16 @@ describe('another contract', () => {
 
 describe('a change that touches only some readers', () => {
   test('a moved table reaches those who name it, since ref() follows', () => {
-    const base = project([orders, model('report', 'select id from [orders]'), exposure('direct', ['orders']), exposure('indirect', ['report'])]);
-    const growth = project([source('shop.orders', 'warehouse.main.orders'), model('theirs', 'select 1 from [shop.orders]')], { name: 'growth' });
+    const base = project([
+      orders,
+      model('report', 'select id from [orders]'),
+      exposure('direct', ['orders']),
+      exposure('indirect', ['report']),
+    ]);
+    const growth = project(
+      [source('shop.orders', 'warehouse.main.orders'), model('theirs', 'select 1 from [shop.orders]')],
+      { name: 'growth' },
+    );
     const outside = [growth, projectOf([declared('export', { target: 'orders' })])];
     expect(impactsOf(changeOf('orders', { readers: 'by-name' }), { base: [base], outside })).toEqual({
       direct: 'affected',
@@ -141,7 +183,9 @@ describe('a change that touches only some readers', () => {
         model('both', 'select a.email from [people] a, [people v1] b'),
         ...added,
       ]);
-    const outside = [projectOf([declared('bare', { target: 'people' }), declared('exact', { target: 'people.v1' })])];
+    const outside = [
+      projectOf([declared('bare', { target: 'people' }), declared('exact', { target: 'people.v1' })]),
+    ];
     const world = { base: [shop(1)], head: [shop(2, model('added', 'select email from [people]'))], outside };
     expect(impactsOf(changeOf('people.v1', { readers: 'unpinned', columns: [['email']] }), world)).toEqual({
       loose: 'affected',
@@ -154,14 +198,29 @@ describe('a change that touches only some readers', () => {
   });
 
   test.each([
-    ['protected', { inside: 'cleared', moved: 'cleared', left_out: 'cleared', theirs: 'affected', export: 'cleared' }],
-    ['private', { inside: 'cleared', moved: 'cleared', left_out: 'affected', theirs: 'affected', export: 'cleared' }],
+    [
+      'protected',
+      { inside: 'cleared', moved: 'cleared', left_out: 'cleared', theirs: 'affected', export: 'cleared' },
+    ],
+    [
+      'private',
+      { inside: 'cleared', moved: 'cleared', left_out: 'affected', theirs: 'affected', export: 'cleared' },
+    ],
   ])('access narrowed to %s reaches those who lose it', (access, impacts) => {
     const reader = (name: string, group?: string) => model(name, 'select id from [orders]', { group });
     const base = project([orders, reader('inside', 'core'), reader('moved'), reader('left_out')]);
-    const head = project([{ ...orders, access, group: 'core' }, reader('inside', 'core'), reader('moved', 'core')]);
-    const outside = [project([stub('orders'), reader('theirs', 'core')], { name: 'growth' }), projectOf([declared('export', { target: 'orders' })])];
-    expect(impactsOf(changeOf('orders', { readers: 'lost-access' }), { base: [base], head: [head], outside })).toEqual(impacts);
+    const head = project([
+      { ...orders, access, group: 'core' },
+      reader('inside', 'core'),
+      reader('moved', 'core'),
+    ]);
+    const outside = [
+      project([stub('orders'), reader('theirs', 'core')], { name: 'growth' }),
+      projectOf([declared('export', { target: 'orders' })]),
+    ];
+    expect(
+      impactsOf(changeOf('orders', { readers: 'lost-access' }), { base: [base], head: [head], outside }),
+    ).toEqual(impacts);
   });
 });
 
@@ -173,7 +232,9 @@ describe('a retirement', () => {
   const tidy = [withoutAmount, board, model('moved_on', 'select id from [orders]')];
 
   test('asks nobody once its readers have moved on', () => {
-    expect(traceAll([retire], { base, head: [project(tidy)] }).traced).toEqual([{ change: retire, consumers: [] }]);
+    expect(traceAll([retire], { base, head: [project(tidy)] }).traced).toEqual([
+      { change: retire, consumers: [] },
+    ]);
   });
 
   test('is a removal after all for those who still read it, and only for them', () => {
@@ -183,30 +244,56 @@ describe('a retirement', () => {
   });
 
   test("still finds another project's source when the head was built under another target", () => {
-    const growth = project([source('shop.orders', 'warehouse.main.orders'), model('theirs', 'select amount from [shop.orders]')], { name: 'growth' });
-    expect(impactsOf(retire, { base, head: [project(tidy, { schema: 'ci' })], outside: [growth] }).theirs).toBe('affected');
+    const growth = project(
+      [source('shop.orders', 'warehouse.main.orders'), model('theirs', 'select amount from [shop.orders]')],
+      { name: 'growth' },
+    );
+    expect(
+      impactsOf(retire, { base, head: [project(tidy, { schema: 'ci' })], outside: [growth] }).theirs,
+    ).toBe('affected');
   });
 
   test('of a model counts declared consumers and other projects', () => {
     const change = changeOf('orders', {}, { rule: 'model-retired', severity: 'info', ifStillRead });
-    const outside = [project([stub('orders'), model('theirs', 'select id from [orders]')], { name: 'growth' }), projectOf([declared('export', { target: 'orders' })])];
-    expect(impactsOf(change, { base, head: [project([])], outside })).toEqual({ theirs: 'affected', export: 'affected' });
+    const outside = [
+      project([stub('orders'), model('theirs', 'select id from [orders]')], { name: 'growth' }),
+      projectOf([declared('export', { target: 'orders' })]),
+    ];
+    expect(impactsOf(change, { base, head: [project([])], outside })).toEqual({
+      theirs: 'affected',
+      export: 'affected',
+    });
   });
 
   test('of an old version leaves alone those who name the model without one', () => {
-    const version = (version: number) => contracted('people', ['id'], 'select 1', { version, latest_version: 2 });
+    const version = (version: number) =>
+      contracted('people', ['id'], 'select 1', { version, latest_version: 2 });
     const change = changeOf('people.v1', {}, { severity: 'info', ifStillRead });
-    const outside = [projectOf([declared('bare', { target: 'people' }), declared('old', { target: 'people', version: '1.x' })])];
+    const outside = [
+      projectOf([
+        declared('bare', { target: 'people' }),
+        declared('old', { target: 'people', version: '1.x' }),
+      ]),
+    ];
     const world = { base: [project([version(1), version(2)])], head: [project([version(2)])], outside };
     expect(impactsOf(change, world)).toEqual({ old: 'affected' });
   });
 });
 
 describe('the cost', () => {
-  const shop = [orders, model('a', 'select id, amount from [orders]'), model('b', 'select id from [orders]'), model('below_b', 'select id from [b]')];
+  const shop = [
+    orders,
+    model('a', 'select id, amount from [orders]'),
+    model('b', 'select id from [orders]'),
+    model('below_b', 'select id from [b]'),
+  ];
 
   test('no SQL is parsed unless there is a column to trace', () => {
-    const changes = [changeOf('orders'), { ...dropAmount, severity: 'info' as const }, changeOf('orders', { readers: 'none' })];
+    const changes = [
+      changeOf('orders'),
+      { ...dropAmount, severity: 'info' as const },
+      changeOf('orders', { readers: 'none' }),
+    ];
     const { traced, parsed } = traceAll(changes, shop);
     expect(traced.map(({ consumers }) => consumers.length)).toEqual([3, 0, 0]);
     expect(parsed).toEqual([]);
@@ -214,7 +301,10 @@ describe('the cost', () => {
 
   test('only models that a change reaches are parsed, once for all changes and both sides', () => {
     const head = project([contracted('orders', ['id']), ...shop.slice(1)], { schema: 'ci' });
-    const { parsed } = traceAll([dropAmount, drop('orders', 'status')], { base: [project(shop)], head: [head] });
+    const { parsed } = traceAll([dropAmount, drop('orders', 'status')], {
+      base: [project(shop)],
+      head: [head],
+    });
     expect(parsed).toHaveLength(2);
   });
 
@@ -229,6 +319,8 @@ describe('the cost', () => {
   test('columns are worked out through a long chain of stars upstream', () => {
     const chain = Array.from({ length: 1500 }, (_, n) => model(`m${n + 1}`, `select * from [m${n}]`));
     const reader = model('reader', 'select (select max(amount) from [m1500]) as x from [orders]');
-    expect(impactsOf(dropAmount, [orders, contracted('m0', ['amount']), ...chain, reader])).toEqual({ reader: 'cleared' });
+    expect(impactsOf(dropAmount, [orders, contracted('m0', ['amount']), ...chain, reader])).toEqual({
+      reader: 'cleared',
+    });
   });
 });

@@ -31,7 +31,15 @@ export function contracted(name: string, columns: string[], sql = 'select 1', mo
 export function source(name: string, table: string, columns: string[] = []): Raw {
   const [source_name, own] = name.split('.');
   const [identifier, schema, database] = table.split('.').reverse();
-  return { resource_type: 'source', source_name, name: own, identifier, schema, database, columns: columnsOf(columns) };
+  return {
+    resource_type: 'source',
+    source_name,
+    name: own,
+    identifier,
+    schema,
+    database,
+    columns: columnsOf(columns),
+  };
 }
 
 export function exposure(name: string, reads: string[], columns?: unknown): Raw {
@@ -99,7 +107,11 @@ export function changeOf(dataset: string, reach: Partial<Reach> = {}, more: Part
 }
 
 export function drop(dataset: string, column: string, more: Partial<Change> = {}): Change {
-  return changeOf(dataset, { columns: [column.split('.')] }, { rule: 'column-removed', field: column, ...more });
+  return changeOf(
+    dataset,
+    { columns: [column.split('.')] },
+    { rule: 'column-removed', field: column, ...more },
+  );
 }
 
 const realParser = openSqlParser();

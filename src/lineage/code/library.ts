@@ -73,29 +73,19 @@ export class CodeLibrary {
   }
 
   private hasSameCode(after: Vertex, before: Vertex): boolean {
-    const essenceOf = ({ node, project }: Vertex): string => {
-      const code = codeOf(node).load();
-      // Without the code's digest, only its compiled form shows that it is the same.
-      return JSON.stringify([
-        node.id,
-        codeOf(node).digest ?? code.compiled,
-        code.config,
-        node.parents,
-        project.warehouse,
-      ]);
-    };
     const same =
       this.sameCode.get(after) ??
-      (before.node.reading?.by === 'code' &&
-        essenceOf(after) === essenceOf(before) &&
-        (after.project === before.project ||
-          this.settingsOf(after.project) === this.settingsOf(before.project)));
+      (isSameModel(after.node, before.node) &&
+        this.settingsOf(after.project) === this.settingsOf(before.project));
     this.sameCode.set(after, same);
     return same;
   }
 
   private settingsOf(project: Project): string {
-    const settings = this.settings.get(project) ?? JSON.stringify([project.vars, project.macros?.()]);
+    const macros = (): string[] =>
+      (project.macros?.() ?? []).map((macro) => `${macro.package}.${macro.name} ${macro.code}`).sort();
+    const settings =
+      this.settings.get(project) ?? JSON.stringify([project.warehouse, project.vars, macros()]);
     this.settings.set(project, settings);
     return settings;
   }
@@ -188,6 +178,16 @@ export class CodeLibrary {
 function codeOf({ id, reading }: Node): CodeReading {
   if (reading?.by !== 'code') throw new Error(`${id} has no code to read`);
   return reading;
+}
+
+function isSameModel(after: Node, before: Node): boolean {
+  if (after === before) return true;
+  if (before.reading?.by !== 'code' || after.id !== before.id) return false;
+  if (codeOf(after).digest !== before.reading.digest || after.parents.join() !== before.parents.join())
+    return false;
+  const [one, other] = [codeOf(after).load(), before.reading.load()];
+  const isCompiledAlike = one.compiled === undefined || one.compiled === other.compiled;
+  return isCompiledAlike && JSON.stringify(one.config) === JSON.stringify(other.config);
 }
 
 function isContracted({ kind, dataset }: Node): boolean {

@@ -1,0 +1,77 @@
+/**
+ * Prints the share of a manifest's models whose columns can be traced, and why the rest cannot.
+ *
+ *   npm run traced-share -- [--project-file dbt_project.yml] MANIFEST...
+ *
+ * A model is traced if, for each of its parents, no declared column and no made-up one leaves it `possible`.
+ */
+import fs from 'node:fs';
+import { parseArgs } from 'node:util';
+import type { Project } from '../src/contract/project.js';
+import { readManifest } from '../src/formats/dbt/manifest.js';
+import { readProjectFile } from '../src/formats/dbt/project-file.js';
+import { decodeText } from '../src/input/text.js';
+import { CodeLibrary } from '../src/lineage/code/library.js';
+import { baseGraph } from '../src/lineage/graph/build.js';
+import type { Vertex } from '../src/lineage/graph/vertex.js';
+import { grouped } from '../src/lineage/names.js';
+import { openSqlParser } from '../src/sql-parser/open.js';
+
+interface Result {
+  id: string;
+  reason?: string;
+  ms: number;
+}
+
+const { values, positionals } = parseArgs({
+  options: { 'project-file': { type: 'string' } },
+  allowPositionals: true,
+});
+const projectFile = values['project-file'];
+const vars = projectFile
+  ? readProjectFile(decodeText(fs.readFileSync(projectFile)), projectFile).vars
+  : undefined;
+const parser = openSqlParser();
+parser.parse('select 1', 'generic');
+
+const results: Result[] = [];
+for (const path of positionals) {
+  const measured = measure({ ...(await readManifest({ path, label: path })), vars });
+  console.log(`${path}: ${summary(measured)}`);
+  results.push(...measured);
+}
+if (positionals.length > 1) console.log(`In all: ${summary(results)}`);
+const reasons = grouped(results, ({ reason }) => reason?.replace(/(?<=depends on )`.*`/, 'a parent'));
+for (const [reason, models] of [...reasons].sort(([, a], [, b]) => b.length - a.length)) {
+  console.log(`${String(models.length).padStart(5)}  ${reason} (${models[0]?.id})`);
+}
+
+function measure(project: Project): Result[] {
+  const library = new CodeLibrary(parser);
+  const graph = baseGraph({ base: [project], head: [], outside: [] });
+  // No change can reach a model with no parent.
+  const models = [...graph.values()].filter(({ node, inputs }) => node.kind === 'model' && inputs.length > 0);
+  return models.map((model) => {
+    const start = performance.now();
+    return { id: model.id, reason: doubtAbout(model, library), ms: performance.now() - start };
+  });
+}
+
+function doubtAbout(model: Vertex, library: CodeLibrary): string | undefined {
+  for (const edge of model.inputs) {
+    const declared = edge.from.node.dataset?.columns.map(({ name }) => name.split('.')) ?? [];
+    for (const column of [['a_made_up_column'], ...declared]) {
+      const { doubt } = library.effectOn(edge, { kind: 'column', column });
+      if (doubt) return doubt.reason;
+    }
+  }
+  return undefined;
+}
+
+function summary(models: Result[]): string {
+  if (models.length === 0) return 'no model has a parent';
+  const traced = models.filter(({ reason }) => reason === undefined).length;
+  const ms = models.reduce((sum, model) => sum + model.ms, 0) / models.length;
+  const share = ((100 * traced) / models.length).toFixed(1);
+  return `${traced} of ${models.length} models with a parent are traced (${share}%), in ${ms.toFixed(1)} ms a model`;
+}
