@@ -1,0 +1,82 @@
+import { isAsked, nodeIn, type ConsumerSummary, type TracedChange } from '../contract/analysis.js';
+import { IMPACTS } from '../contract/consumer.js';
+import { ownersKey } from '../owners/handle.js';
+import { plain } from './escape.js';
+import { consumerJson } from './json.js';
+import { renderMermaid } from './mermaid.js';
+import { notesOf, type Report } from './report.js';
+import type { Paint } from './terminal.js';
+import { count, evidence, KIND_NAMES } from './words.js';
+
+/** Mermaid refuses a picture with more than 500. */
+const MOST_EDGES = 490;
+const MOST_INDENT = 120;
+
+/** Who would be asked about one imagined change: a tree of the paths for each set of owners. */
+export function renderImpactText(change: TracedChange, report: Report, paint: Paint): string {
+  const subject = [nodeIn(report.analysis, change.dataset).name, change.field].filter(Boolean).join('.');
+  const tally = IMPACTS.flatMap((impact) => {
+    const amount = change.consumers.filter((consumer) => consumer.impact === impact).length;
+    return amount > 0 ? [`${amount.toLocaleString('en-US')} ${impact}`] : [];
+  });
+  const { acknowledgements } = report.decision;
+  const sections = [
+    [
+      paint('bold', `Breaking ${subject} would ask ${count(acknowledgements.length, 'owner')}`),
+      tally.length > 0 ? `Downstream: ${tally.join(', ')}` : 'Nothing is downstream',
+    ],
+    ...acknowledgements.map(({ owners, findings }) => [
+      paint('cyan', owners.join(' or ') || 'No owner (anyone with write access)'),
+      ...(findings.some(({ consumer }) => !consumer) ? [`  ${plain(`answers for ${subject} itself`)}`] : []),
+      ...treeLines(change, ownersKey(owners), report, paint),
+    ]),
+    notesOf(report).map((note) => `${paint('yellow', 'note')} ${plain(note)}`),
+  ];
+  return `${sections.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n')}\n`;
+}
+
+/** One owner's consumers, under the others' that lead to them. */
+function treeLines(change: TracedChange, owners: string, report: Report, paint: Paint): string[] {
+  const { analysis, directory } = report;
+  const asked = new Map(change.consumers.filter(isAsked).map((consumer) => [consumer.id, consumer]));
+  const isOwn = ({ id }: ConsumerSummary): boolean =>
+    ownersKey(directory.ownersOf(nodeIn(analysis, id)).owners) === owners;
+  const shown = new Set([...asked.values()].filter(isOwn));
+  const children = new Map<ConsumerSummary | undefined, ConsumerSummary[]>();
+  for (const consumer of shown) {
+    const parent = asked.get(consumer.via?.from ?? '');
+    if (parent) shown.add(parent);
+    if (!children.get(parent)?.push(consumer)) children.set(parent, [consumer]);
+  }
+  const branchesOf = (parent: ConsumerSummary | undefined, indent: string) =>
+    (children.get(parent) ?? []).toReversed().map((consumer, index) => ({ consumer, indent, isLast: index === 0 }));
+
+  const lines: string[] = [];
+  const pending = branchesOf(undefined, '  ');
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { consumer, indent, isLast } = next;
+    const { kind, name } = nodeIn(analysis, consumer.id);
+    const how = plain(evidence(consumer, (id) => nodeIn(analysis, id).name));
+    const label = isOwn(consumer) ? `${KIND_NAMES[kind]} ${paint('bold', name)} ${how}` : paint('dim', `(through ${name})`);
+    lines.push(`${indent}${isLast ? '└' : '├'} ${label}`);
+    pending.push(...branchesOf(consumer, (indent + (isLast ? '  ' : '│ ')).slice(0, MOST_INDENT)));
+  }
+  return lines;
+}
+
+/** Programs read these keys: add to them, and never rename or remove one. */
+export function renderImpactJson(change: TracedChange, report: Report): string {
+  const json = {
+    schemaVersion: 1,
+    dataset: change.dataset,
+    field: change.field,
+    consumers: change.consumers.map((consumer) => consumerJson(consumer, report)),
+    acknowledgements: report.decision.acknowledgements.map(({ owners }) => ({ owners })),
+    notes: notesOf(report),
+  };
+  return `${JSON.stringify(json, null, 2)}\n`;
+}
+
+export function renderImpactMermaid(change: TracedChange, { analysis }: Report): string {
+  return `${renderMermaid([change], analysis, MOST_EDGES)}\n`;
+}
