@@ -25,7 +25,7 @@ function changeJson(change: TracedChange, report: Report): object {
   return { rule, severity, dataset, field, message, before, after, breaks, location, remedy, consumers };
 }
 
-function consumerJson(consumer: ConsumerSummary, { analysis, directory }: Report): object {
+export function consumerJson(consumer: ConsumerSummary, { analysis, directory }: Report): object {
   const { id, impact, reason, shieldedBy, via } = consumer;
   const node = nodeIn(analysis, id);
   const { owners, origin, unmapped } = directory.ownersOf(node);

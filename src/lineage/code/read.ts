@@ -33,7 +33,7 @@ export function readModel(node: Node, reading: CodeReading, surroundings: Surrou
   const rendering: Rendering =
     raw === ''
       ? { reason: 'the manifest does not hold its SQL' }
-      : surroundings.render(raw, contextOf(node, config, parents, surroundings));
+      : surroundings.render(raw, { ...contextOf(node, parents, surroundings), config, compiled });
   const lookup = lookupAmong(parents, node, surroundings);
   const read = (texts: string[], reason?: string): Model => {
     const results = texts.map((sql) => ({ sql, query: readQuery(sql, project.warehouse, lookup, parser) }));
@@ -57,16 +57,14 @@ function tableOf(node: Node): TableName {
 
 function contextOf(
   node: Node,
-  config: ModelContext['config'],
   parents: Node[],
   { columnsOf }: Surroundings,
-): ModelContext {
+): Omit<ModelContext, 'config'> {
   const rendered = (parent: Node | undefined): RenderedTable | undefined =>
     parent && { name: tableOf(parent), columns: () => columnsOf(parent.id) };
   return {
     name: node.name,
     package: node.package,
-    config,
     self: { name: tableOf(node), columns: () => undefined },
     ref: (ref) => rendered(referredTo(ref, parents, node)),
     source: (source, table) =>
