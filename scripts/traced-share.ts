@@ -19,6 +19,7 @@ import { openSqlParser } from '../src/sql-parser/open.js';
 
 interface Result {
   id: string;
+  isCompiled: boolean;
   reason?: string;
   ms: number;
 }
@@ -40,8 +41,9 @@ for (const path of positionals) {
   console.log(`${path}: ${summary(measured)}`);
   results.push(...measured);
 }
-if (positionals.length > 1) console.log(`In all: ${summary(results)}`);
-const reasons = grouped(results, ({ reason }) => reason?.replace(/(?<=depends on )`.*`/, 'a parent'));
+console.log(`With compiled code: ${summary(results.filter(({ isCompiled }) => isCompiled))}`);
+console.log(`Without: ${summary(results.filter(({ isCompiled }) => !isCompiled))}`);
+const reasons = grouped(results, ({ reason }) => reason?.replace(/(?<=depends on )`.*`|(?<=the var )\S+/, '…'));
 for (const [reason, models] of [...reasons].sort(([, a], [, b]) => b.length - a.length)) {
   console.log(`${String(models.length).padStart(5)}  ${reason} (${models[0]?.id})`);
 }
@@ -52,8 +54,12 @@ function measure(project: Project): Result[] {
   // No change can reach a model with no parent.
   const models = [...graph.values()].filter(({ node, inputs }) => node.kind === 'model' && inputs.length > 0);
   return models.map((model) => {
-    const start = performance.now();
-    return { id: model.id, reason: doubtAbout(model, library), ms: performance.now() - start };
+    const { reading } = model.node;
+    const isCompiled = reading?.by === 'code' && reading.load().compiled !== undefined;
+    const start = process.cpuUsage();
+    const reason = doubtAbout(model, library);
+    const { user, system } = process.cpuUsage(start);
+    return { id: model.id, isCompiled, reason, ms: (user + system) / 1000 };
   });
 }
 
@@ -69,9 +75,9 @@ function doubtAbout(model: Vertex, library: CodeLibrary): string | undefined {
 }
 
 function summary(models: Result[]): string {
-  if (models.length === 0) return 'no model has a parent';
+  if (models.length === 0) return 'no such model has a parent';
   const traced = models.filter(({ reason }) => reason === undefined).length;
   const ms = models.reduce((sum, model) => sum + model.ms, 0) / models.length;
   const share = ((100 * traced) / models.length).toFixed(1);
-  return `${traced} of ${models.length} models with a parent are traced (${share}%), in ${ms.toFixed(1)} ms a model`;
+  return `${traced} of ${models.length} models with a parent are traced (${share}%), in ${ms.toFixed(1)} ms of CPU a model`;
 }

@@ -96,7 +96,7 @@ function connectParents(graph: Graph): void {
       const named = local ?? (latest && !pinned ? undefined : candidates.find(atHome));
       for (const from of new Set([named, latest])) {
         if (!from) continue;
-        const follow = to.node.kind === 'exposure' ? exposureEffect(to.node, from.node) : undefined;
+        const follow = to.node.kind === 'exposure' ? exposureEffect(to, from.node) : undefined;
         const byName = to.node.kind === 'exposure';
         connect({ from, to, parent, byName, unpinned: unpinned && isLatest(from.node), follow });
       }
