@@ -14,7 +14,7 @@ import { decodeText } from '../src/input/text.js';
 import { CodeLibrary } from '../src/lineage/code/library.js';
 import { baseGraph } from '../src/lineage/graph/build.js';
 import type { Vertex } from '../src/lineage/graph/vertex.js';
-import { grouped } from '../src/lineage/names.js';
+import { grouped } from '../src/lineage/maps.js';
 import { openSqlParser } from '../src/sql-parser/open.js';
 
 interface Result {
@@ -43,7 +43,9 @@ for (const path of positionals) {
 }
 console.log(`With compiled code: ${summary(results.filter(({ isCompiled }) => isCompiled))}`);
 console.log(`Without: ${summary(results.filter(({ isCompiled }) => !isCompiled))}`);
-const reasons = grouped(results, ({ reason }) => reason?.replace(/(?<=depends on )`.*`|(?<=the var )\S+/, '…'));
+const reasons = grouped(results, ({ reason }) =>
+  reason?.replace(/(?<=depends on )`.*`|(?<=the var )\S+/, '…'),
+);
 for (const [reason, models] of [...reasons].sort(([, a], [, b]) => b.length - a.length)) {
   console.log(`${String(models.length).padStart(5)}  ${reason} (${models[0]?.id})`);
 }

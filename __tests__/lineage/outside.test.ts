@@ -245,11 +245,13 @@ describe('a contract file', () => {
       model('staged', 'select plan, blob from [app.signups]'),
       model('people', "select json_extract_string(blob, '$.userId') as who from [staged]"),
       model('plans', 'select plan from [staged]'),
+      model('scores', '[plans]', { language: 'python' }),
     ];
     expect(impactsOf(rename, world(models))).toEqual({
       people: 'possible',
       staged: 'cleared',
       plans: 'cleared',
+      scores: 'cleared',
     });
   });
 });

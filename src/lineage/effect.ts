@@ -36,6 +36,11 @@ export interface Effect {
 export const WHOLE: Signal = { kind: 'whole' };
 export const NO_EFFECT: Effect = { flows: [] };
 
+export function keyOf(signal: Signal): string {
+  if (signal.kind === 'column') return JSON.stringify(signal.column);
+  return signal.kind === 'payload' ? `payload ${signal.field} ${signal.landed?.length ?? ''}` : signal.kind;
+}
+
 export function columnFlow(column: ColumnPath, doubt?: Doubt): Flow {
   return { signal: { kind: 'column', column }, doubt };
 }

@@ -5,7 +5,7 @@ import { CodeLibrary } from './code/library.js';
 import { WHOLE, type Signal } from './effect.js';
 import { baseGraph, headGraph } from './graph/build.js';
 import { familyOf, isLatest, isLink, type Graph, type Vertex, type World } from './graph/vertex.js';
-import { grouped } from './names.js';
+import { grouped, remembered } from './maps.js';
 import { touchedReaders } from './readers.js';
 import { RANK, spread, type Outcome } from './spread.js';
 import type { SqlParser } from './sql/parser.js';
@@ -80,9 +80,7 @@ class Tracer {
 
   consumersOf(change: Change, sides: Side[]): Consumer[] {
     const key = JSON.stringify([change.dataset, change.headDataset, change.reach, sides]);
-    const consumers = this.traced.get(key) ?? this.trace(change, sides);
-    this.traced.set(key, consumers);
-    return consumers;
+    return remembered(this.traced, key, () => this.trace(change, sides));
   }
 
   private trace(change: Change, sides: Side[]): Consumer[] {
@@ -122,10 +120,13 @@ class Tracer {
       vertex?.node.dataset?.enforced === true && !vertex.removed;
     const mayShield = this.options.stopAtContracts && reach.shieldable;
     const edges = touchedReaders(origin, reach.readers, (vertex) => onHead(vertex)?.node);
-    return spread({ id: dataset, vertex: origin }, edges, signalsOf(reach), {
-      effectOn: (edge, signal) => this.code[side].effectOn(edge, signal),
-      shields: (vertex) => mayShield && isEnforced(onHead(vertex)) && isEnforced(onHead(vertex)?.before),
-    });
+    return spread(
+      { id: dataset, vertex: origin, edges, signals: signalsOf(reach) },
+      {
+        effectOn: (edge, signal) => this.code[side].effectOn(edge, signal),
+        shields: (vertex) => mayShield && isEnforced(onHead(vertex)) && isEnforced(onHead(vertex)?.before),
+      },
+    );
   }
 }
 

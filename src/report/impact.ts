@@ -49,7 +49,9 @@ function treeLines(change: TracedChange, owners: string, report: Report, paint: 
     if (!children.get(parent)?.push(consumer)) children.set(parent, [consumer]);
   }
   const branchesOf = (parent: ConsumerSummary | undefined, indent: string) =>
-    (children.get(parent) ?? []).toReversed().map((consumer, index) => ({ consumer, indent, isLast: index === 0 }));
+    (children.get(parent) ?? [])
+      .toReversed()
+      .map((consumer, index) => ({ consumer, indent, isLast: index === 0 }));
 
   const lines: string[] = [];
   const pending = branchesOf(undefined, '  ');
@@ -57,7 +59,9 @@ function treeLines(change: TracedChange, owners: string, report: Report, paint: 
     const { consumer, indent, isLast } = next;
     const { kind, name } = nodeIn(analysis, consumer.id);
     const how = plain(evidence(consumer, (id) => nodeIn(analysis, id).name));
-    const label = isOwn(consumer) ? `${KIND_NAMES[kind]} ${paint('bold', name)} ${how}` : paint('dim', `(through ${name})`);
+    const label = isOwn(consumer)
+      ? `${KIND_NAMES[kind]} ${paint('bold', name)} ${how}`
+      : paint('dim', `(through ${name})`);
     lines.push(`${indent}${isLast ? '└' : '├'} ${label}`);
     pending.push(...branchesOf(consumer, (indent + (isLast ? '  ' : '│ ')).slice(0, MOST_INDENT)));
   }

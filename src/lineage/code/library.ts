@@ -1,9 +1,10 @@
 import type { Node, Project } from '../../contract/project.js';
 import type { CodeReading } from '../../contract/reading.js';
-import type { Effect, Signal } from '../effect.js';
+import { keyOf, type Effect, type Signal } from '../effect.js';
 import type { Edge, Vertex } from '../graph/vertex.js';
 import { createRenderer } from '../jinja/render.js';
-import { folded, grouped } from '../names.js';
+import { grouped, remembered } from '../maps.js';
+import { folded } from '../names.js';
 import type { SqlParser } from '../sql/parser.js';
 import { modelEffect, outputsOf, type Model } from './model.js';
 import { readModel, type Surroundings } from './read.js';
@@ -32,7 +33,7 @@ export class CodeLibrary {
   private readonly entries = new Map<Vertex, Entry>();
   private readonly columns = new Map<Vertex, Columns>();
   private readonly renderers = new Map<Project, Surroundings['render']>();
-  private readonly settings = new Map<Project, string>();
+  private readonly sameSettings = new Map<Project, boolean>();
   private readonly sameCode = new Map<Vertex, boolean>();
   private readonly changed: Map<string, Inheritance['changed']>;
   private depth = 0;
@@ -47,10 +48,7 @@ export class CodeLibrary {
   effectOn({ from, to, parent }: Edge, signal: Signal): Effect {
     const known = to.project.nodes.get(parent ?? '') ?? from.node;
     return this.ask(to, ({ model, effects }) => {
-      const key = JSON.stringify([known.id, signal]);
-      const effect = effects.get(key) ?? modelEffect(model, known, signal);
-      effects.set(key, effect);
-      return effect;
+      return remembered(effects, `${known.id} ${keyOf(signal)}`, () => modelEffect(model, known, signal));
     });
   }
 
@@ -73,48 +71,25 @@ export class CodeLibrary {
   }
 
   private hasSameCode(after: Vertex, before: Vertex): boolean {
-    const same =
-      this.sameCode.get(after) ??
-      (isSameModel(after.node, before.node) &&
-        this.settingsOf(after.project) === this.settingsOf(before.project));
-    this.sameCode.set(after, same);
-    return same;
-  }
-
-  private settingsOf(project: Project): string {
-    const macros = (): string[] =>
-      (project.macros?.() ?? []).map((macro) => `${macro.package}.${macro.name} ${macro.code}`).sort();
-    const settings =
-      this.settings.get(project) ?? JSON.stringify([project.warehouse, project.vars, macros()]);
-    this.settings.set(project, settings);
-    return settings;
+    const sameSettings = (): boolean => settingsOf(after.project) === settingsOf(before.project);
+    return (
+      remembered(this.sameCode, after, () => isSameModel(after.node, before.node)) &&
+      (after.project === before.project || remembered(this.sameSettings, after.project, sameSettings))
+    );
   }
 
   private entryOf(vertex: Vertex): Entry {
-    const known = this.entries.get(vertex);
-    if (known) return known;
-    const consulted = new Map<string, Columns>();
-    const model = readModel(vertex.node, codeOf(vertex.node), {
-      project: vertex.project,
-      parser: this.parser,
-      render: this.rendererOf(vertex.project),
-      columnsOf: (parent) => {
-        if (!consulted.has(parent)) consulted.set(parent, this.columnsOfParent(vertex, parent));
-        return consulted.get(parent);
-      },
+    return remembered(this.entries, vertex, () => {
+      const { node, project } = vertex;
+      const consulted = new Map<string, Columns>();
+      const model = readModel(node, codeOf(node), {
+        project,
+        parser: this.parser,
+        render: remembered(this.renderers, project, () => rendererOf(project)),
+        columnsOf: (parent) => remembered(consulted, parent, () => this.columnsOfParent(vertex, parent)),
+      });
+      return { model, consulted, effects: new Map() };
     });
-    const entry = { model, consulted, effects: new Map<string, Effect>() };
-    this.entries.set(vertex, entry);
-    return entry;
-  }
-
-  private rendererOf(project: Project): Surroundings['render'] {
-    const { name, warehouse, vars } = project;
-    const render =
-      this.renderers.get(project) ??
-      createRenderer({ name, warehouse, vars, macros: project.macros?.() ?? [] });
-    this.renderers.set(project, render);
-    return render;
   }
 
   private columnsOfParent(reader: Vertex, parent: string): Columns {
@@ -173,6 +148,15 @@ export class CodeLibrary {
     }
     return all;
   }
+}
+
+function rendererOf({ name, warehouse, vars, macros }: Project): Surroundings['render'] {
+  return createRenderer({ name, warehouse, vars, macros: macros?.() ?? [] });
+}
+
+function settingsOf({ warehouse, vars, macros }: Project): string {
+  const texts = (macros?.() ?? []).map((macro) => `${macro.package}.${macro.name} ${macro.code}`);
+  return JSON.stringify([warehouse, vars, texts.sort()]);
 }
 
 function codeOf({ id, reading }: Node): CodeReading {

@@ -19,6 +19,7 @@ import { decidesRows, hookUse } from './config.js';
 /** A model's code, as far as it could be read. */
 export interface Model {
   node: Node;
+  raw: string;
   config: Record<string, unknown>;
   /** Each SQL text that it can compile to. */
   variants: { sql: string; query: Query }[];
@@ -29,18 +30,14 @@ export interface Model {
 /** What a model does with a signal from one of its parents. */
 export function modelEffect(model: Model, parent: Node, signal: Signal): Effect {
   if (signal.kind === 'whole') return wholly([]);
+  if (signal.kind === 'payload') return payloadEffect(model, parent.id, signal);
   if (signal.kind === 'inlined') {
     return { usage: ['named'], flows: isEphemeral(model.node) ? [{ signal }] : [] };
   }
   const isRead = model.variants.some(({ query }) => query.tables.includes(parent.id));
   const unseen = `it depends on ${quote(displayName(parent))} in a way that its SQL does not show`;
   const doubt = model.doubt ?? (isRead ? undefined : { reason: unseen, unreadable: true });
-  return combined([
-    signal.kind === 'column'
-      ? columnEffect(model, parent.id, signal.column)
-      : payloadEffect(model, parent.id, signal),
-    doubt ? doubted(doubt) : NO_EFFECT,
-  ]);
+  return combined([columnEffect(model, parent.id, signal.column), doubt ? doubted(doubt) : NO_EFFECT]);
 }
 
 /** All of its columns, where every variant gives the same. */
@@ -94,7 +91,7 @@ function payloadEffect(
   parent: string,
   { field, landed }: Signal & { kind: 'payload' },
 ): Effect {
-  if (model.variants.some(({ sql }) => extracts(sql, field))) {
+  if ([model.raw, ...model.variants.map(({ sql }) => sql)].some((code) => extracts(code, field))) {
     return doubted({ reason: `it takes ${quote(field)} out of a payload` });
   }
   if (landed && !landed.some((column) => queryEffect(model, parent, column).usage)) {

@@ -23,11 +23,11 @@ const INLINED = '__dbt__cte__';
 const INLINED_DEFINITION = /__dbt__cte__(?=\w+["`]?\s+as\s*\()/gi;
 
 export function readModel(node: Node, reading: CodeReading, surroundings: Surroundings): Model {
+  const { raw, compiled, config } = reading.load();
   if (reading.language !== 'sql') {
     const language = reading.language === 'python' ? 'Python' : reading.language;
-    return { node, config: {}, variants: [], doubt: { reason: `it is a ${language} model` } };
+    return { node, raw, config, variants: [], doubt: { reason: `it is a ${language} model` } };
   }
-  const { raw, compiled, config } = reading.load();
   const { project, parser } = surroundings;
   const parents = node.parents.flatMap((id) => project.nodes.get(id) ?? []);
   const rendering: Rendering =
@@ -41,7 +41,7 @@ export function readModel(node: Node, reading: CodeReading, surroundings: Surrou
     const [failure = reason] = results.flatMap(({ query }) => ('reason' in query ? [query.reason] : []));
     const doubt: Doubt | undefined =
       failure === undefined ? undefined : { reason: failure, unreadable: true };
-    return { node, config, variants, doubt };
+    return { node, raw, config, variants, doubt };
   };
   // With its pasted copy renamed, an ephemeral parent is read like any other.
   const asCompiled = compiled === undefined ? [] : [compiled.replace(INLINED_DEFINITION, '__dbt__pasted__')];
@@ -55,11 +55,7 @@ function tableOf(node: Node): TableName {
   return { database, schema, name };
 }
 
-function contextOf(
-  node: Node,
-  parents: Node[],
-  { columnsOf }: Surroundings,
-): Omit<ModelContext, 'config'> {
+function contextOf(node: Node, parents: Node[], { columnsOf }: Surroundings): Omit<ModelContext, 'config'> {
   const rendered = (parent: Node | undefined): RenderedTable | undefined =>
     parent && { name: tableOf(parent), columns: () => columnsOf(parent.id) };
   return {

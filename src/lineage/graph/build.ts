@@ -1,11 +1,11 @@
 import type { Node, Project } from '../../contract/project.js';
-import { grouped } from '../names.js';
-import { exposureEffect } from './exposures.js';
+import { grouped } from '../maps.js';
 import { connectNamedReaders, addWrittenTables } from './named.js';
+import { connectParents } from './parents.js';
 import { connectSemanticLayer } from './semantic.js';
 import { connectSources } from './sources.js';
 import { tableFinder } from './tables.js';
-import { connect, familyOf, isLatest, type Graph, type Vertex, type World } from './vertex.js';
+import { familyOf, type Graph, type Vertex, type World } from './vertex.js';
 
 /** Who reads what on the base. */
 export function baseGraph(world: World): Graph {
@@ -47,7 +47,7 @@ function verticesOf(own: Project[], world: World): Graph {
   for (const [index, project] of projects.entries()) {
     const outside = index >= own.length;
     for (const node of project.nodes.values()) {
-      if (isStub(node, project, names)) continue;
+      if (isOfAnother(node, project, names) && (outside || isStub(node))) continue;
       const taken = graph.has(node.id) || (outside && ours.some(({ nodes }) => nodes.has(node.id)));
       let id = taken ? `${project.name ?? 'outside'}/${node.id}` : node.id;
       while (graph.has(id)) id += '+';
@@ -57,10 +57,14 @@ function verticesOf(own: Project[], world: World): Graph {
   return graph;
 }
 
-/** Whether it only stands for a node of another project that we have. */
-function isStub(node: Node, project: Project, projects: Set<string | undefined>): boolean {
+/** Whether it belongs to another of the projects that we have, and so stands for the node there. */
+function isOfAnother(node: Node, project: Project, projects: Set<string | undefined>): boolean {
   if (project.name === undefined || node.package === undefined) return false;
   return node.package !== project.name && projects.has(node.package);
+}
+
+function isStub({ reading, dataset }: Node): boolean {
+  return reading?.by === 'code' && reading.digest === undefined && !dataset?.enforced;
 }
 
 function connected(graph: Graph, world: World): Graph {
@@ -71,35 +75,4 @@ function connected(graph: Graph, world: World): Graph {
   connectSources(graph, findTables);
   connectNamedReaders(graph, findTables);
   return graph;
-}
-
-function connectParents(graph: Graph): void {
-  const byId = grouped(graph.values(), ({ node }) => node.id);
-  const families = grouped(graph.values(), ({ node }) => familyOf(node));
-  for (const to of graph.values()) {
-    if (to.removed) continue;
-    for (const parent of to.node.parents) {
-      const known = to.project.nodes.get(parent);
-      const refs = to.node.refs.filter(
-        (ref) => ref.name === known?.name && (ref.package ?? known.package) === known.package,
-      );
-      const unpinned = refs.length === 0 || refs.some((ref) => ref.version === undefined);
-      const pinned = refs.some((ref) => ref.version !== undefined && ref.version === known?.dataset?.version);
-      const atHome = (vertex: Vertex): boolean => vertex.project.name === vertex.node.package;
-      const candidates = byId.get(parent) ?? [];
-      const local = candidates.find((vertex) => vertex.project === to.project);
-      // Another project's manifest may be older than ours: its unpinned ref means what is the latest now.
-      const latest =
-        known && !local && unpinned && isLatest(known)
-          ? families.get(familyOf(known))?.find((it) => atHome(it) && !it.removed && isLatest(it.node))
-          : undefined;
-      const named = local ?? (latest && !pinned ? undefined : candidates.find(atHome));
-      for (const from of new Set([named, latest])) {
-        if (!from) continue;
-        const follow = to.node.kind === 'exposure' ? exposureEffect(to, from.node) : undefined;
-        const byName = to.node.kind === 'exposure';
-        connect({ from, to, parent, byName, unpinned: unpinned && isLatest(from.node), follow });
-      }
-    }
-  }
 }

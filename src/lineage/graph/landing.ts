@@ -19,7 +19,7 @@ export function landingOf(field: ColumnPath, contract: Node, source: Node): Flow
   return [
     ...[...spellingsOf(field), ...flattened].map((column) => columnFlow(column)),
     ...payloadsOf(source, landed).map((payload) =>
-      columnFlow([payload, ...field], { reason: 'it reads a column that may hold the whole event' }),
+      columnFlow([payload, ...field], { reason: 'a column on the way may hold the whole event' }),
     ),
     { signal: { kind: 'payload', field: field.at(-1) ?? '', landed } },
   ];

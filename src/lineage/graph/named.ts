@@ -3,9 +3,10 @@ import type { TableName } from '../../contract/dataset.js';
 import { displayName, type Node } from '../../contract/project.js';
 import type { NamedRead, NamedReading, NamedWrite } from '../../contract/reading.js';
 import { columnFlow, WHOLE, type Doubt, type Effect, type Flow } from '../effect.js';
-import { folded, grouped, overlaps, partsOf, sameTable } from '../names.js';
+import { grouped } from '../maps.js';
+import { folded, overlaps, partsOf, sameTable } from '../names.js';
 import { isBuiltByDbt, tableOf, type Match, type TableFinder } from './tables.js';
-import { connect, isLatest, type Graph, type Vertex } from './vertex.js';
+import { connect, familyOf, isLatest, type Graph, type Vertex } from './vertex.js';
 
 const UNKNOWN_INPUTS: Doubt = { reason: 'it does not say which columns it reads' };
 const UNKNOWN_OUTPUTS: Doubt = { reason: 'a job on the way reports no column lineage' };
@@ -78,15 +79,10 @@ export function datasetFinder(graph: Graph, findTables: TableFinder): DatasetFin
     if (named.length === 0) return tables.filter(({ vertex }) => pinned([vertex], version).length > 0);
     if (version !== undefined) return pinned(named, version).map((vertex) => ({ vertex }));
     const isBare = ({ node }: Vertex): boolean => name.endsWith(folded(node.name));
-    const live = named.filter((vertex) => !vertex.removed);
+    const isSucceeded = ({ removed, node }: Vertex): boolean =>
+      removed === true && named.some((other) => !other.removed && familyOf(other.node) === familyOf(node));
     const meant = named.filter(
-      (it) =>
-        !isBare(it) ||
-        (isLatest(it.node) &&
-          !(
-            it.removed &&
-            live.some((one) => one.project.name === it.project.name && one.node.kind === 'model')
-          )),
+      (vertex) => !isBare(vertex) || (isLatest(vertex.node) && !isSucceeded(vertex)),
     );
     // An old version often keeps the bare name for its table.
     const old = tables.filter(({ vertex }) => named.includes(vertex) && !meant.includes(vertex));

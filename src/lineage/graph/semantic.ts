@@ -1,8 +1,9 @@
 import type { ColumnPath } from '../../contract/change.js';
 import type { SemanticReading } from '../../contract/reading.js';
-import { columnFlow, combined, NO_EFFECT, wholly, type Effect } from '../effect.js';
-import { folded, grouped, mentions } from '../names.js';
-import { connect, type Graph, type Vertex } from './vertex.js';
+import { columnFlow, combined, doubted, NO_EFFECT, wholly, type Effect } from '../effect.js';
+import { grouped } from '../maps.js';
+import { folded, mentions } from '../names.js';
+import { connect, type Edge, type Graph, type Vertex } from './vertex.js';
 
 /** A semantic model's elements are its columns. A manifest leaves out what filters join, so those edges are added. */
 export function connectSemanticLayer(graph: Graph): void {
@@ -34,12 +35,7 @@ export function connectSemanticLayer(graph: Graph): void {
     for (const from of new Set([...own, ...joined, ...filtering]))
       if (!known.has(from)) connect({ from, to });
     for (const { from, unpinned } of models) if (!known.has(from)) connect({ from, to, unpinned });
-    for (const edge of to.inputs) {
-      edge.follow = (column) =>
-        edge.from.node.kind === 'semantic_model'
-          ? elementEffect(reading, column)
-          : columnEffect(reading, column);
-    }
+    for (const edge of to.inputs) edge.follow = (column) => effectOf(reading, edge, column);
   }
 }
 
@@ -57,9 +53,13 @@ function semanticModelsUnder(start: Vertex): Vertex[] {
   return [...seen].filter((vertex) => vertex !== start && vertex.node.kind === 'semantic_model');
 }
 
-function elementEffect(reading: SemanticReading, [element = '']: ColumnPath): Effect {
-  const isUsed = reading.uses.flat().some((name) => folded(name) === folded(element));
-  return isUsed || names(reading.expressions, element) ? wholly(['named']) : NO_EFFECT;
+function effectOf(reading: SemanticReading, { from, parent }: Edge, column: ColumnPath): Effect {
+  if (from.node.kind !== 'semantic_model') return columnEffect(reading, column);
+  const [element = ''] = column;
+  const used = reading.uses.flat().map(folded);
+  if (used.includes(folded(element)) || names(reading.expressions, element)) return wholly(['named']);
+  const isUnderstood = parent === undefined || elementsOf(from).some((name) => used.includes(name));
+  return isUnderstood ? NO_EFFECT : doubted({ reason: 'nothing shows which measure it uses' });
 }
 
 function columnEffect(reading: SemanticReading, [column = '']: ColumnPath): Effect {

@@ -1,7 +1,8 @@
 import type { ColumnPath } from '../../contract/change.js';
 import type { Node } from '../../contract/project.js';
 import { columnFlow, NO_EFFECT, type Effect, type Flow } from '../effect.js';
-import { folded, grouped, overlaps } from '../names.js';
+import { grouped } from '../maps.js';
+import { folded, overlaps } from '../names.js';
 import { landingOf } from './landing.js';
 import type { Match, TableFinder } from './tables.js';
 import { connect, isLink, type Graph, type Vertex } from './vertex.js';

@@ -1,6 +1,7 @@
 import type { TableName } from '../../contract/dataset.js';
 import type { Doubt } from '../effect.js';
-import { grouped, partsOf, sameTable } from '../names.js';
+import { grouped } from '../maps.js';
+import { partsOf, sameTable } from '../names.js';
 import { isEphemeral, type Graph, type Vertex } from './vertex.js';
 
 export interface Match {
@@ -11,12 +12,13 @@ export interface Match {
 /** The datasets that a reader may mean by a table's name. */
 export type TableFinder = (name: string | TableName, reader: Vertex) => Match[];
 
-const BY_NAME_ALONE: Doubt = { reason: 'it reads a table of that name, which may be another one' };
+const BY_NAME_ALONE: Doubt = { reason: 'the table is matched by its own name alone' };
 
 export function tableFinder(graph: Graph, productionNames: boolean | undefined): TableFinder {
   const vertices = [...graph.values()];
   const byName = grouped(vertices, (vertex) => tableOf(vertex).at(-1));
-  const hasProductionNames = productionNames ?? looksLikeProduction(vertices, byName);
+  let isProduction = productionNames;
+  const hasProductionNames = (): boolean => (isProduction ??= looksLikeProduction(vertices, byName));
   return (name, reader) => {
     const parts = partsOf(name);
     const namesakes = (byName.get(parts.at(-1) ?? '') ?? []).filter((vertex) => vertex !== reader);
@@ -26,13 +28,13 @@ export function tableFinder(graph: Graph, productionNames: boolean | undefined):
       (parts.length > 1 && built.some((vertex) => isBuiltByDbt(vertex) && isExact(vertex))) ||
       namesakes.some((vertex) => !vertex.outside && vertex.node.kind === 'source' && isExact(vertex));
     return built.flatMap((vertex): Match[] => {
-      const isVague = isBuiltByDbt(vertex) && parts.length === 1;
+      const isVague = vertex.node.kind !== 'contract' && Math.min(parts.length, tableOf(vertex).length) === 1;
       if (isExact(vertex)) return [{ vertex, doubt: isVague ? BY_NAME_ALONE : undefined }];
       // Where either was built under another target, only the table's own name can match.
       const mayDiffer = isBuiltByDbt(vertex)
         ? !vertex.outside && vertex.project !== reader.project && !isAnotherTable
         : vertex.node.kind === 'contract' && !reader.outside;
-      return mayDiffer && !hasProductionNames ? [{ vertex, doubt: BY_NAME_ALONE }] : [];
+      return mayDiffer && !hasProductionNames() ? [{ vertex, doubt: BY_NAME_ALONE }] : [];
     });
   };
 }
