@@ -45,6 +45,7 @@ function pullRequest(state: State, urls: Urls, pull: Pull) {
     body: it.body,
     author: actor(it.author),
     createdAt: isoTime(it.createdAt),
+    editor: it.editor ? actor(it.editor) : null,
     lastEditedAt: it.editedAt ? isoTime(it.editedAt) : null,
   });
   return {

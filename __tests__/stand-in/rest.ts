@@ -158,7 +158,7 @@ const HANDLERS: Record<string, Handler> = {
     'pull-requests:write',
     (call) => {
       const { pull, comment } = commentWithId(call);
-      call.state.edit(comment, commentText(call));
+      call.state.edit(comment, commentText(call), call.token.login);
       return ok(shape.comment(call.urls, pull, comment));
     },
   ],

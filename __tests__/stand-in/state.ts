@@ -33,6 +33,7 @@ export interface Comment {
   body: string;
   createdAt: number;
   editedAt?: number;
+  editor?: string;
 }
 
 export interface Review extends Comment {
@@ -164,8 +165,8 @@ export class State {
   }
 
   /** A comment's or a review's text. Its author stays the same, whoever edits it. */
-  edit(comment: Comment, body: string) {
-    Object.assign(comment, { body, editedAt: this.tick() });
+  edit(comment: Comment, body: string, editor = 'repo-admin') {
+    Object.assign(comment, { body, editor, editedAt: this.tick() });
   }
 
   deleteComment(pull: Pull, comment: Comment) {

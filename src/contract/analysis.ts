@@ -1,6 +1,6 @@
 import type { Change } from './change.js';
 import type { Consumer } from './consumer.js';
-import type { Node } from './project.js';
+import { displayName, type Node } from './project.js';
 
 /** What a pull request does to whom. It is plain JSON: the analyze step saves it, and the gate reads it back. */
 export interface Analysis {
@@ -22,6 +22,19 @@ export interface ConsumerSummary extends Omit<Consumer, 'node'> {
 
 export interface NodeSummary extends Pick<Node, 'id' | 'kind' | 'name' | 'file' | 'url' | 'owners'> {
   contractFile?: string;
+}
+
+export function summaryOf(node: Node): NodeSummary {
+  const { id, kind, file, url, owners } = node;
+  return {
+    id,
+    kind,
+    name: node.label ?? displayName(node),
+    file,
+    contractFile: node.dataset?.contractFile,
+    url,
+    owners,
+  };
 }
 
 export function nodeIn(analysis: Analysis, id: string): NodeSummary {

@@ -40,6 +40,8 @@ export interface Node {
   kind: NodeKind;
   /** Without a version. A source's is `source.table`. */
   name: string;
+  /** An exposure's name as its readers know it. */
+  label?: string;
   package?: string;
   group?: string;
   /** Relative to the repository's root. Absent for installed packages and other repositories. */

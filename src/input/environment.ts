@@ -9,6 +9,8 @@ export function childEnvironment(): NodeJS.ProcessEnv {
     WITHHELD.test(name) && /TOKEN$/i.test(name) && value ? [value] : [],
   );
   return Object.fromEntries(
-    variables.filter(([name, value]) => !WITHHELD.test(name) && !tokens.some((token) => value?.includes(token))),
+    variables.filter(
+      ([name, value]) => !WITHHELD.test(name) && !tokens.some((token) => value?.includes(token)),
+    ),
   );
 }

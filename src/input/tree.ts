@@ -5,8 +5,8 @@ import { decodeText } from './text.js';
 
 /** The repository's files on one side of the pull request. Paths are relative to its root, with `/`. */
 export interface Tree {
-  list(): string[];
-  read(file: string): string | undefined;
+  list: () => string[];
+  read: (file: string) => string | undefined;
 }
 
 export function folderTree(root: string): Tree {

@@ -16,6 +16,8 @@ export interface CodeownersLine {
 
 export interface Codeowners {
   lineFor(file: string): CodeownersLine | undefined;
+  /** Everyone that it names. */
+  owners: string[];
   /** What GitHub would skip. */
   notes: string[];
 }
@@ -36,6 +38,7 @@ export function parseCodeowners(text: string, file: string): Codeowners {
   if (Buffer.byteLength(text) >= MAX_BYTES) {
     return {
       lineFor: () => undefined,
+      owners: [],
       notes: [`${file} is 3 MB or more, so GitHub ignores it. Shorten it.`],
     };
   }
@@ -52,6 +55,7 @@ export function parseCodeowners(text: string, file: string): Codeowners {
   const lines = `${invalid.slice(0, 5).join(', ')}${invalid.length > 5 ? ' and more' : ''}`;
   return {
     lineFor: lastMatchAmong(rules),
+    owners: rules.flatMap((rule) => rule.owners),
     notes: invalid.length > 0 ? [`${file} has invalid lines, which are skipped: ${lines}.`] : [],
   };
 }

@@ -35,6 +35,7 @@ export function nodeOf(
     package: textOf(raw.package_name),
     group,
     file: inRepository(raw.original_file_path),
+    label: kind === 'exposure' ? textOf(raw.label) : undefined,
     url: textOf(raw.url),
     owners: ownersOf(raw, fieldsOf(context.groups.get(group ?? ''))),
     parents: [...new Set(textsOf(fieldsOf(raw.depends_on).nodes))],

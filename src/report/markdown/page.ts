@@ -5,6 +5,8 @@ import type { Report } from '../report.js';
 export interface Setting {
   /** The most characters that fit. */
   budget: number;
+  /** The gate's name, where a repository has several. */
+  gate?: string;
   /** Whether to notify people: not on drafts, nor outside a pull request. */
   mentions?: boolean;
   isAdvisory?: boolean;

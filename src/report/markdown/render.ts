@@ -1,5 +1,5 @@
 import { withSeverity } from '../../contract/analysis.js';
-import { markdownBlock, markdownLink, markdownSentence, shorten } from '../escape.js';
+import { markdownBlock, markdownCode, markdownLink, markdownSentence, shorten } from '../escape.js';
 import { breakingCount, notesOf, type Report } from '../report.js';
 import { count, firstOf, headline } from '../words.js';
 import { changeLine, changesTable, foldedDetails } from './changes.js';
@@ -9,7 +9,8 @@ import { bullets, type Page, type Room, type Setting } from './page.js';
 
 const ICONS = { passed: '✅', waiting: '⏳', objected: '❌', unanalysed: '⚠️' };
 const LEADING_CHANGES = 3;
-const COMMENT_SIZED = 65_536;
+/** GitHub takes 65,536 characters. */
+export const COMMENT_BUDGET = 60_000;
 
 const EVERYTHING: Room = { consumersPerOwner: 5000, ownerRows: 5000, changes: 5000, folded: 5000 };
 /** Tried in turn. Each keeps every owner who has yet to answer. */
@@ -23,7 +24,7 @@ const ROOMS: Room[] = [
 /** The fullest rendering that fits the budget, counted in bytes, which is never fewer than characters. */
 export function renderMarkdown(report: Report, setting: Setting): string {
   const rooms =
-    setting.budget > COMMENT_SIZED ? [EVERYTHING, { ...EVERYTHING, folded: 100 }, ...ROOMS] : ROOMS;
+    setting.budget > COMMENT_BUDGET ? [EVERYTHING, { ...EVERYTHING, folded: 100 }, ...ROOMS] : ROOMS;
   const footer = setting.fullReportUrl
     ? `\n\n<sub>${markdownLink('Full report', setting.fullReportUrl)}</sub>\n`
     : '\n';
@@ -41,7 +42,7 @@ export function renderMarkdown(report: Report, setting: Setting): string {
 function blocksOf(page: Page): string[] {
   const breaking = withSeverity(page.analysis, 'breaking');
   return [
-    `## ${ICONS[page.decision.state]} ${titleOf(page)}`,
+    `## ${ICONS[page.decision.state]} ${page.gate ? `${markdownCode(page.gate)}: ` : ''}${titleOf(page)}`,
     ...(page.isAdvisory
       ? ['> **Advisory:** the gate is not enforced yet, so this does not hold the merge.']
       : []),

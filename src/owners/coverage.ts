@@ -1,0 +1,93 @@
+import { summaryOf } from '../contract/analysis.js';
+import { readDate } from '../contract/date.js';
+import { displayName, type Node, type Project } from '../contract/project.js';
+import type { Directory } from './directory.js';
+import { isTeam, uniqueHandles } from './handle.js';
+
+/** How well a project is covered before the gate is turned on. `audit --format json` prints these keys. */
+export interface Coverage {
+  models: number;
+  contractedModels: number;
+  modelsWithoutContract: { id: string; name: string; because: 'public' | 'shared' | 'exposed' }[];
+  consumersWithoutOwner: { id: string; name: string }[];
+  unmappedOwners: string[];
+  teamsWithoutRoster: string[];
+  overdueDeprecations: { id: string; name: string; field?: string; date: string }[];
+}
+
+export interface Audited {
+  project: Project;
+  declared: Project;
+  directory: Directory;
+  /** Teams that the config names. */
+  configuredTeams: string[];
+  /** By lower-case team. */
+  roster: Map<string, string[]>;
+  today: string;
+}
+
+export function measureCoverage({
+  project,
+  declared,
+  directory,
+  configuredTeams,
+  roster,
+  today,
+}: Audited): Coverage {
+  const nodes = [...project.nodes.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+  const models = nodes.filter((node) => node.kind === 'model' && node.package === project.name);
+  const contracted = models.filter((node) => node.dataset?.enforced);
+  const exposed = new Set(nodes.filter(({ kind }) => kind === 'exposure').flatMap(({ parents }) => parents));
+  const modelsWithoutContract = models.flatMap((node) => {
+    const because = whyShared(node, exposed);
+    return because && !node.dataset?.enforced ? [{ ...named(node), because }] : [];
+  });
+
+  // Whoever could be asked: the owners of what is shared, and of all that is downstream of it.
+  const shared = [...contracted, ...modelsWithoutContract].map(({ id }) => id);
+  const askable = [...withDownstream(shared, nodes), ...declared.nodes.values()];
+  const ownerships = askable.map((node) => ({ node, ...directory.ownersOf(summaryOf(node)) }));
+  const teams = [...ownerships.flatMap(({ owners }) => owners), ...configuredTeams].filter(isTeam);
+  return {
+    models: models.length,
+    contractedModels: contracted.length,
+    modelsWithoutContract,
+    consumersWithoutOwner: ownerships
+      .filter(({ owners }) => owners.length === 0)
+      .map(({ node }) => named(node)),
+    unmappedOwners: [...new Set(ownerships.flatMap(({ unmapped }) => unmapped))].sort(),
+    teamsWithoutRoster: uniqueHandles(teams).filter((team) => !roster.get(team.toLowerCase())?.length),
+    overdueDeprecations: models.flatMap((node) => overdue(node, today)),
+  };
+}
+
+function named(node: Node): { id: string; name: string } {
+  return { id: node.id, name: displayName(node) };
+}
+
+function whyShared({ id, dataset }: Node, exposed: Set<string>): 'public' | 'shared' | 'exposed' | undefined {
+  if (dataset?.access === 'public') return 'public';
+  if (dataset?.meta.shared === true) return 'shared';
+  return exposed.has(id) ? 'exposed' : undefined;
+}
+
+function withDownstream(ids: string[], nodes: Node[]): Node[] {
+  const children = new Map<string, string[]>();
+  for (const { id, parents } of nodes) {
+    for (const parent of parents) if (!children.get(parent)?.push(id)) children.set(parent, [id]);
+  }
+  const reached = new Set(ids);
+  for (const id of reached) for (const child of children.get(id) ?? []) reached.add(child);
+  return nodes.filter(({ id }) => reached.has(id));
+}
+
+function overdue(node: Node, today: string): Coverage['overdueDeprecations'] {
+  const announced = [
+    { field: undefined, written: node.dataset?.deprecationDate },
+    ...(node.dataset?.columns ?? []).map(({ name, meta }) => ({ field: name, written: meta.remove_after })),
+  ];
+  return announced.flatMap(({ field, written }) => {
+    const { day } = readDate(written);
+    return day !== undefined && day < today ? [{ ...named(node), field, date: day }] : [];
+  });
+}
