@@ -1,0 +1,80 @@
+import type { Policy } from '../changes/policy.js';
+import type { Node, Project } from '../contract/project.js';
+import type { ContractEntry } from '../formats/contracts/entry.js';
+import { isFields } from '../input/json.js';
+import { parseYaml } from '../input/yaml.js';
+import { aliasKey, type OwnerSettings } from '../owners/directory.js';
+import { configError } from './problem.js';
+import { configSchema, type ConfigFile } from './schema.js';
+
+export interface Config extends Policy, OwnerSettings {
+  stopAtContracts: boolean;
+  /** By lower-case team. */
+  teams: Map<string, string[]>;
+  overrideBy: string[];
+  consumers: Project;
+  contracts: ContractEntry[];
+}
+
+export function parseConfig(text: string, file: string): Config {
+  const yaml = parseYaml(text, file);
+  const parsed = configSchema.safeParse(withoutEmptyKeys(yaml.value ?? {}));
+  if (!parsed.success) throw configError(parsed.error.issues, yaml, file);
+  const settings = parsed.data;
+  return {
+    rules: Object.fromEntries(
+      Object.entries(settings.rules).flatMap(([id, severity]) => (severity ? [[id, severity]] : [])),
+    ),
+    ignore: settings.ignore,
+    noticeDays: settings['notice-days'],
+    stopAtContracts: settings['stop-at-contracts'],
+    askCodeowners: settings['ask-codeowners'],
+    aliases: merged(settings.aliases, aliasKey),
+    teams: merged(settings.teams, (team) => team.toLowerCase()),
+    fallbackOwners: settings['fallback-owners'],
+    overrideBy: settings['override-by'],
+    consumers: declaredConsumers(settings.consumers),
+    contracts: settings.contracts,
+  };
+}
+
+export function defaultConfig(): Config {
+  return parseConfig('', 'defaults');
+}
+
+/** A known key whose entries are all commented out reads as null, and means "none". */
+function withoutEmptyKeys(value: unknown): unknown {
+  if (!isFields(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).filter(([key, item]) => item !== null || !Object.hasOwn(configSchema.shape, key)),
+  );
+}
+
+function merged(entries: Record<string, string[]>, keyOf: (name: string) => string): Map<string, string[]> {
+  const result = new Map<string, string[]>();
+  for (const [name, handles] of Object.entries(entries)) {
+    result.set(keyOf(name), [...(result.get(keyOf(name)) ?? []), ...handles]);
+  }
+  return result;
+}
+
+function declaredConsumers(consumers: ConfigFile['consumers']): Project {
+  const nodes = new Map<string, Node>();
+  for (const { name, owners, reads } of consumers) {
+    let id = `declared.${name}`;
+    for (let copy = 2; nodes.has(id); copy++) id = `declared.${name}.${copy}`;
+    nodes.set(id, {
+      id,
+      kind: 'declared',
+      name,
+      owners: [{ origin: 'config', names: owners }],
+      parents: [],
+      refs: [],
+      reading: {
+        by: 'name',
+        reads: reads.map(({ dataset, ...read }) => ({ ...read, target: dataset, certain: true })),
+      },
+    });
+  }
+  return { nodes };
+}

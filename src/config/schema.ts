@@ -1,0 +1,97 @@
+import * as z from 'zod';
+import { RULES } from '../changes/rules/index.js';
+import { SEVERITIES } from '../contract/change.js';
+import { CONTRACT_FORMATS } from '../formats/contracts/entry.js';
+import { HANDLE } from '../owners/handle.js';
+
+const TEAM = /^@[\w-]+\/[\w.-]+$/;
+const USER = /^@[\w-]+$/;
+
+const lowerCase = (value: unknown): unknown => (typeof value === 'string' ? value.toLowerCase() : value);
+const oneOf = <const Word extends string>(words: readonly Word[]): z.ZodType<Word> =>
+  z.preprocess(lowerCase, z.enum(words));
+
+/** People write one item without the brackets. */
+const listOf = <Item>(item: z.ZodType<Item>, least = 0): z.ZodType<Item[]> =>
+  z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(item).min(least));
+
+/** dbt's YAML takes `yes` and `off` for booleans, so its users write them here too. */
+const flag = z.preprocess((value) => {
+  const word = lowerCase(value);
+  if (word === 'yes' || word === 'on' || word === 'true') return true;
+  return word === 'no' || word === 'off' || word === 'false' ? false : value;
+}, z.boolean());
+
+const text = z.string().min(1);
+const handle = z.string().regex(HANDLE, 'must be written "@login" or "@org/team"');
+
+const read = z.strictObject({
+  dataset: text.describe("A model's name, name.v2 or id, or a contract's name."),
+  columns: listOf(text, 1).optional().describe('The columns that it reads. Left out: all of them.'),
+  version: z
+    .union([text, z.number()])
+    .transform(String)
+    .optional()
+    .describe('The version that it is pinned to, such as 2.x.'),
+});
+
+const consumer = z.strictObject({
+  name: text,
+  owners: listOf(text).default([]).describe('Handles, or names listed under aliases.'),
+  reads: z.array(read).min(1),
+});
+
+const contract = z.strictObject({
+  files: text.describe("A glob, from the repository's root."),
+  format: oneOf(CONTRACT_FORMATS)
+    .optional()
+    .describe("By default, told by each file's extension and content."),
+  compatibility: oneOf(['backward', 'forward', 'full']).optional(),
+  feeds: listOf(text).optional().describe('The dbt sources that these contracts fill, as source.table.'),
+});
+
+const severity = oneOf([...SEVERITIES, 'off']);
+
+export const configSchema = z.strictObject({
+  rules: z
+    .strictObject(
+      Object.fromEntries(RULES.map((rule) => [rule.id, severity.optional().describe(rule.summary)])),
+    )
+    .default({})
+    .describe("Each rule's severity, where it should differ from the default."),
+  ignore: listOf(text).default([]).describe('Datasets that are not judged, as globs on the name or id.'),
+  'stop-at-contracts': flag
+    .default(true)
+    .describe('Whether a downstream contract answers for the consumers behind it.'),
+  'ask-codeowners': flag
+    .default(false)
+    .describe("Whether each owner on the contract's own CODEOWNERS line is asked too."),
+  'notice-days': z
+    .int()
+    .min(0)
+    .max(3650)
+    .default(30)
+    .describe('The least notice that a deprecation must give.'),
+  aliases: z
+    .record(z.string(), listOf(handle, 1))
+    .default({})
+    .describe('Emails and plain names, and the GitHub users or teams that they stand for.'),
+  teams: z
+    .record(
+      z.string().regex(TEAM, 'must be written "@org/team"'),
+      listOf(z.string().regex(USER, 'must be written "@login"')),
+    )
+    .default({})
+    .describe("Each team's members, for when no token can read teams."),
+  'fallback-owners': listOf(handle).default([]).describe('Asked about whatever has no other owner.'),
+  'override-by': listOf(handle)
+    .default([])
+    .describe("Who may /override. By default, the repository's admins."),
+  consumers: z.array(consumer).default([]).describe('Readers that no manifest shows.'),
+  contracts: z
+    .array(z.preprocess((value) => (typeof value === 'string' ? { files: value } : value), contract))
+    .default([])
+    .describe('Contract files outside dbt. *.odcs.yaml and *.avsc are found without this.'),
+});
+
+export type ConfigFile = z.output<typeof configSchema>;
