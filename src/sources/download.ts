@@ -1,0 +1,93 @@
+import fs from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError, messageOf } from '../input/error.js';
+
+export const MAX_DOWNLOAD_BYTES = 4 * 2 ** 30;
+const TIMEOUT_MS = 10 * 60_000;
+const BACKOFF_MS = 500;
+const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
+
+export async function download(
+  address: string,
+  token: string | undefined,
+  target: string,
+  progress: (line: string) => void,
+): Promise<{ path: string; label: string }> {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  // A presigned URL's query is a secret, and a message may end up in the comment.
+  const label = url ? url.origin + url.pathname : 'The URL';
+  if (!url || url.username || url.password) {
+    throw new InputError(
+      label,
+      'it is malformed, or holds a login',
+      'Correct it, and give a token separately.',
+    );
+  }
+  if (url.protocol !== 'https:' && !LOOPBACK.includes(url.hostname)) {
+    throw new InputError(label, 'it is not an https URL', 'Use https.');
+  }
+  progress(`Downloading ${label}`);
+  await saveUrl(url.href, { token, target, label });
+  return { path: target, label };
+}
+
+/** `fetch` itself drops the token on a redirect to another origin. */
+export async function saveUrl(
+  url: string,
+  options: { target: string; label: string; token?: string; backoffMs?: number },
+): Promise<void> {
+  const { target, label, token, backoffMs = BACKOFF_MS } = options;
+  const headers: Record<string, string> = token
+    ? { authorization: /^\w+ \S/.test(token) ? token : `Bearer ${token}` }
+    : {};
+  for (const delay of [backoffMs, 4 * backoffMs, 16 * backoffMs, undefined]) {
+    try {
+      const response = await fetch(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
+      if (response.status >= 500 || response.status === 429) throw new Error(`HTTP ${response.status}`);
+      if (!response.ok || !response.body) throw refusal(response.status, label);
+      await saveCapped(response.body, target, label);
+      return;
+    } catch (error) {
+      if (error instanceof InputError) throw error;
+      const cause = messageOf(error instanceof Error && error.cause ? error.cause : error);
+      if (delay === undefined) {
+        const shown = token ? cause.replaceAll(token, '***') : cause;
+        throw new InputError(
+          label,
+          `it could not be downloaded (${shown})`,
+          'Check the address, then run again.',
+        );
+      }
+      await sleep(delay);
+    }
+  }
+}
+
+export async function saveCapped(
+  chunks: AsyncIterable<Uint8Array>,
+  target: string,
+  label: string,
+): Promise<void> {
+  async function* capped(): AsyncGenerator<Uint8Array> {
+    let size = 0;
+    for await (const chunk of chunks) {
+      size += chunk.length;
+      if (size > MAX_DOWNLOAD_BYTES) throw tooLarge(label);
+      yield chunk;
+    }
+  }
+  await pipeline(capped, fs.createWriteStream(target));
+}
+
+function tooLarge(label: string): InputError {
+  return new InputError(label, 'it is larger than the limit of 4 GiB', 'Check that it is the right file.');
+}
+
+function refusal(status: number, label: string): InputError {
+  const nextStep =
+    status === 401 || status === 403
+      ? 'Check its token, or whether the link has expired. Runs from forks and Dependabot get no secrets.'
+      : 'Check the address.';
+  return new InputError(label, `the server answered HTTP ${status}`, nextStep);
+}

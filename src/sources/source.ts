@@ -1,0 +1,94 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../input/error.js';
+import { gitBytes, tryGit } from '../input/git.js';
+import { download } from './download.js';
+
+export type Side = 'base' | 'head';
+
+/** An input file as the user named it: a path, `git:PATH`, `artifact:NAME[/FILE]` or a URL. */
+export interface Source {
+  spec: string;
+  /** Sent to the URL's own host, and no other. */
+  token?: string;
+}
+
+export interface LocalFile {
+  path: string;
+  /** What messages call it. */
+  label: string;
+  /** Whether it is known to be made from that side's very commit. */
+  isExact?: boolean;
+  note?: string;
+}
+
+export interface ArtifactRequest {
+  name: string;
+  /** The file inside the archive, if the user named one. */
+  file?: string;
+  /** Its usual name otherwise. */
+  usualFile: string;
+  side: Side;
+  /** Where to save it. */
+  target: string;
+}
+
+/** Where sources are looked for. */
+export interface Workspace {
+  root: string;
+  /** Removed when the run ends. */
+  scratch: string;
+  baseCommit?: string;
+  /** Only a workflow run has artifacts. */
+  fetchArtifact?: (request: ArtifactRequest) => Promise<LocalFile>;
+  progress: (line: string) => void;
+}
+
+export async function fetchSource(
+  { spec, token }: Source,
+  side: Side,
+  usualFile: string,
+  workspace: Workspace,
+): Promise<LocalFile> {
+  const [, scheme = '', rest = ''] = /^(git|artifact|https?):(.*)$/is.exec(spec) ?? [];
+  if (scheme === '') return { path: path.resolve(spec), label: spec };
+  const target = path.join(fs.mkdtempSync(path.join(workspace.scratch, 'source-')), usualFile);
+  switch (scheme.toLowerCase()) {
+    case 'git':
+      return committedFile(rest, side, target, workspace);
+    case 'artifact': {
+      if (!workspace.fetchArtifact) {
+        throw new InputError(
+          spec,
+          'artifacts can be fetched only in a workflow',
+          'Download it, and give its path.',
+        );
+      }
+      const [name = '', ...file] = rest.split('/');
+      return workspace.fetchArtifact({ name, file: file.join('/') || undefined, usualFile, side, target });
+    }
+    default:
+      return download(spec, token, target, workspace.progress);
+  }
+}
+
+function committedFile(file: string, side: Side, target: string, { root, baseCommit }: Workspace): LocalFile {
+  const commit = side === 'head' ? 'HEAD' : baseCommit;
+  const label = `${file} (on the ${side})`;
+  if (!commit) throw new InputError(`git:${file}`, 'the base commit is not known', 'Add --base-ref.');
+  const object = `${commit}:./${repositoryPath(file)}`;
+  if (tryGit(root, ['cat-file', '-t', object]) !== 'blob') {
+    throw new InputError(
+      label,
+      'no such file is committed',
+      "Commit it, or correct the path from the repository's root.",
+    );
+  }
+  fs.writeFileSync(target, gitBytes(root, ['cat-file', 'blob', object]));
+  return { path: target, label };
+}
+
+/** A path within the repository, however it was typed. */
+export function repositoryPath(typed: string): string {
+  return path.posix.normalize(typed.replaceAll('\\', '/')).replace(/(.)\/$/, '$1');
+}
