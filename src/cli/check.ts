@@ -1,0 +1,53 @@
+import { analyze } from '../engine/analyze.js';
+import { unansweredReport } from '../engine/unanswered.js';
+import { InputError } from '../input/error.js';
+import { withScratch } from '../sources/scratch.js';
+import { choice, requestOf, todayOf, type Command } from './command.js';
+import { printProgress, printReport, REPORT_FORMATS } from './output.js';
+import { openRepository } from './repository.js';
+
+export const check: Command = {
+  name: 'check',
+  summary: 'Compare your branch with its base, and show who would be asked',
+  operands: [],
+  flags: [
+    'base-ref',
+    'base-manifest',
+    'head-manifest',
+    'consumer-manifest',
+    'openlineage',
+    'catalog',
+    'root',
+    'project-dir',
+    'config',
+    'dbt-command',
+    'adapter',
+    'format',
+    'today',
+  ],
+  formats: REPORT_FORMATS,
+  examples: [
+    'check --base-ref main',
+    'check --base-manifest prod/manifest.json --head-manifest target/manifest.json',
+    'check --base-ref main --project-dir transform --format json',
+  ],
+
+  async run(flags) {
+    const format = choice('format', flags.format, REPORT_FORMATS);
+    const today = todayOf(flags);
+    if (!flags['base-ref'] && !flags['base-manifest']) {
+      throw new InputError(
+        'check',
+        'there is no base to compare with',
+        'Give --base-ref main, or --base-manifest.',
+      );
+    }
+    const { root, base, head, baseCommit, projectDir, settings } = openRepository(flags);
+    const request = { ...requestOf(flags), projectDir };
+    const analysis = await withScratch((scratch) => {
+      const workspace = { root, scratch, baseCommit, progress: printProgress };
+      return analyze(request, { workspace, base, head, config: settings.config, today });
+    });
+    return printReport(unansweredReport(analysis, settings), format);
+  },
+};

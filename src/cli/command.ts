@@ -1,0 +1,75 @@
+import { readDate } from '../contract/date.js';
+import { requestFrom, type Request } from '../engine/request.js';
+import { InputError } from '../input/error.js';
+
+export const FLAGS = {
+  'base-ref': {
+    value: 'REF',
+    help: 'The branch or commit to compare with; config and CODEOWNERS are read there',
+  },
+  'base-manifest': { value: 'F', help: 'The manifest before the change (default: built from --base-ref)' },
+  'head-manifest': { value: 'F', help: 'The manifest after it (default: built from your files)' },
+  manifest: { value: 'F', help: "The project's manifest (default: its target/manifest.json)" },
+  'consumer-manifest': { value: 'F', help: 'Another dbt project that reads this one', isRepeatable: true },
+  openlineage: { value: 'F', help: 'OpenLineage run events, whose jobs are consumers', isRepeatable: true },
+  catalog: { value: 'F', help: 'A catalog.json, which tells the columns of tables that declare none' },
+  root: { value: 'DIR', help: "The repository's root (default: git's, else the current folder)" },
+  'project-dir': {
+    value: 'DIR',
+    help: "The dbt project's folder within the root (default: the only one there)",
+  },
+  config: { value: 'F', help: 'The config file (default: .github/contract-gate.yml)' },
+  'dbt-command': { value: 'CMD', help: 'What to run in place of dbt' },
+  adapter: { value: 'NAME', help: 'The dbt adapter, where it cannot be found out' },
+  compatibility: {
+    value: 'MODE',
+    help: "backward, forward or full (default: the contract's own, else full)",
+  },
+  format: { value: 'FORMAT', help: 'How to print the result' },
+  today: { value: 'YYYY-MM-DD', help: 'The day against which deprecation dates are judged' },
+} as const;
+
+export type FlagName = keyof typeof FLAGS;
+
+export type Flags = {
+  [Name in FlagName]?: (typeof FLAGS)[Name] extends { isRepeatable: true } ? string[] : string;
+};
+
+export interface Command {
+  name: string;
+  summary: string;
+  operands: string[];
+  flags: FlagName[];
+  /** The values of --format; the first is the default. */
+  formats?: readonly string[];
+  examples: string[];
+  /** Gives the exit code. */
+  run(flags: Flags, operands: string[]): Promise<number> | number;
+}
+
+export function choice<Word extends string>(
+  flag: FlagName,
+  given: string | undefined,
+  words: readonly Word[],
+): Word | undefined {
+  const word = words.find((each) => each === given?.toLowerCase());
+  if (given !== undefined && !word) {
+    throw new InputError(`--${flag}`, `"${given}" is not known`, `Use one of ${words.join(', ')}.`);
+  }
+  return word;
+}
+
+export function todayOf(flags: Flags): string {
+  const { day, problem } = readDate(flags.today ?? new Date());
+  if (day === undefined)
+    throw new InputError('--today', `"${flags.today ?? ''}" ${problem}`, 'Write it as YYYY-MM-DD.');
+  return day;
+}
+
+/** Tokens come from the environment, where a shell's history and process lists do not show them. */
+export function requestOf(flags: Flags): Request {
+  return requestFrom({
+    values: (name) => [flags[name] ?? []].flat(),
+    token: (name) => process.env[`CONTRACT_GATE_${name.toUpperCase().replaceAll('-', '_')}`],
+  });
+}

@@ -1,0 +1,31 @@
+import { summarize } from '../engine/summarize.js';
+import { unansweredReport } from '../engine/unanswered.js';
+import { readSettings } from '../config/settings.js';
+import { diffFiles } from '../formats/contracts/compare.js';
+import { choice, todayOf, type Command } from './command.js';
+import { printReport, REPORT_FORMATS } from './output.js';
+
+export const diff: Command = {
+  name: 'diff',
+  summary: 'Compare two contract files: ODCS, Avro, JSON Schema or Protobuf',
+  operands: ['OLD', 'NEW'],
+  flags: ['compatibility', 'format', 'today'],
+  formats: REPORT_FORMATS,
+  examples: ['diff old/order.avsc order.avsc', 'diff v1.json v2.json --compatibility backward --format json'],
+
+  run(flags, [oldFile = '', newFile = '']) {
+    const format = choice('format', flags.format, REPORT_FORMATS);
+    const compatibility = choice('compatibility', flags.compatibility, ['backward', 'forward', 'full']);
+    // Two loose files belong to no repository, so the defaults apply.
+    const settings = readSettings(() => undefined);
+    const options = { compatibility, policy: settings.config, today: todayOf(flags) };
+    const { base, head, changes, notes } = diffFiles(oldFile, newFile, options);
+    const analysis = summarize(
+      changes.map((change) => ({ change, consumers: [] })),
+      [],
+      [base, head],
+      notes,
+    );
+    return printReport(unansweredReport(analysis, settings), format);
+  },
+};

@@ -1,0 +1,104 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { CONFIG_FILE, configFiles } from '../config/settings.js';
+import type { Project } from '../contract/project.js';
+import { InputError } from '../input/error.js';
+import { tryGit } from '../input/git.js';
+import { isTeam, uniqueHandles } from '../owners/handle.js';
+import { plain } from '../report/escape.js';
+import { declaredAdapter, hasProject, PROJECT_FILE, profileAdapter } from '../sources/dbt-project.js';
+import { withScratch } from '../sources/scratch.js';
+import { coverageOf } from './audit.js';
+import { todayOf, type Command, type Flags } from './command.js';
+import { printProgress } from './output.js';
+import { hasManifest, loadProject, projectFolder } from './project.js';
+import { openRepository, type Repository } from './repository.js';
+import { ACTION_PLACEHOLDER, configText, workflowText } from './templates.js';
+
+const WORKFLOW_FILE = '.github/workflows/contract-gate.yml';
+
+export const init: Command = {
+  name: 'init',
+  summary: 'Write the workflow and a config for this repository, overwriting nothing',
+  operands: [],
+  flags: ['root', 'project-dir', 'adapter', 'manifest'],
+  examples: ['init', 'init --project-dir transform --adapter snowflake'],
+
+  async run(flags) {
+    const repository = openRepository(flags);
+    const { root, head, settings } = repository;
+    const projectDir = projectFolder(repository);
+    if (projectDir !== undefined && !hasProject(head, projectDir)) {
+      throw new InputError(
+        `${projectDir}/${PROJECT_FILE}`,
+        'there is no such file',
+        "Set --project-dir to the dbt project's folder.",
+      );
+    }
+    const project = hasManifest(flags, repository)
+      ? await withScratch((scratch) =>
+          loadProject(flags, repository, { root, scratch, progress: printProgress }),
+        )
+      : undefined;
+    const adapter = projectDir && adapterOf(flags, repository, projectDir, project);
+    const coverage = project && coverageOf(project, settings, todayOf(flags));
+    const teams = coverage?.teamsWithoutRoster ?? uniqueHandles(settings.codeowners.owners.filter(isTeam));
+    const unmapped = coverage?.unmappedOwners ?? [];
+
+    // A new gate starts as advice, until its teams are listed and open pull requests have a status.
+    const workflow = workflowText({ adapter, projectDir }).replace(
+      'mode: gate',
+      'mode: gate, enforce: false',
+    );
+    const config = configFiles().find((file) => head.read(file) !== undefined) ?? CONFIG_FILE;
+    const lines = [
+      projectDir
+        ? `Found a dbt project in ${projectDir}, on ${adapter ?? ''}.`
+        : 'Found no dbt project, so only contract files will be judged.',
+      create(root, WORKFLOW_FILE, workflow),
+      create(root, config, configText(teams, unmapped)),
+      '',
+      'Left to do:',
+      ...leftToDo(root, { teams, unmapped, needsManifest: projectDir !== undefined && !project }),
+    ];
+    process.stdout.write(`${lines.map(plain).join('\n')}\n`);
+    return 0;
+  },
+};
+
+function adapterOf(flags: Flags, { head }: Repository, folder: string, project?: Project): string {
+  const adapter =
+    flags.adapter ?? project?.warehouse ?? profileAdapter(head, folder) ?? declaredAdapter(head);
+  if (adapter && /^[\w-]+$/.test(adapter)) return adapter.toLowerCase();
+  throw new InputError(
+    `${folder}/${PROJECT_FILE}`,
+    "its warehouse could not be told from a manifest, a profile or the repository's requirements",
+    'Give it, as in `contract-gate init --adapter snowflake`.',
+  );
+}
+
+function create(root: string, file: string, text: string): string {
+  const target = path.join(root, file);
+  if (fs.existsSync(target)) return `Kept ${file}, which was there already.`;
+  fs.mkdirSync(path.dirname(target), { recursive: true });
+  fs.writeFileSync(target, text, { flag: 'wx' });
+  return `Wrote ${file}.`;
+}
+
+function leftToDo(
+  root: string,
+  found: { teams: string[]; unmapped: string[]; needsManifest: boolean },
+): string[] {
+  const branch =
+    tryGit(root, ['symbolic-ref', '--short', 'refs/remotes/origin/HEAD'])?.replace('origin/', '') ?? 'main';
+  const steps = [
+    `In the workflow, replace ${ACTION_PLACEHOLDER} with the repository that holds this action.`,
+    found.needsManifest &&
+      'Run `dbt parse`, then `contract-gate audit`, to find the owners that dbt files name.',
+    found.teams.length > 0 && `In the config, list the members of ${found.teams.join(', ')} under \`teams\`.`,
+    found.unmapped.length > 0 && `In the config, map ${found.unmapped.length} owner names under \`aliases\`.`,
+    'Merge both files. The gate starts as advisory: it comments, and holds nothing.',
+    `When its comments look right, remove \`enforce: false\`, update the open pull requests, and require the status "contract-gate: ${branch}".`,
+  ];
+  return steps.filter((step) => step !== false).map((step, index) => `  ${index + 1}. ${step}`);
+}

@@ -1,0 +1,27 @@
+import { plain } from '../report/escape.js';
+import { renderJson } from '../report/json.js';
+import { COMMENT_BUDGET, renderMarkdown } from '../report/markdown/render.js';
+import { verdictOf, type Report } from '../report/report.js';
+import { painter, renderText, type Paint } from '../report/terminal.js';
+
+export const REPORT_FORMATS = ['text', 'json', 'markdown'] as const;
+
+/** Prints the report, and gives the exit code. */
+export function printReport(report: Report, format: (typeof REPORT_FORMATS)[number] = 'text'): number {
+  const renderers = {
+    text: () => renderText(report, terminalPaint()),
+    json: () => renderJson(report),
+    markdown: () => renderMarkdown(report, { budget: COMMENT_BUDGET }),
+  };
+  process.stdout.write(renderers[format]());
+  return verdictOf(report) === 'pass' ? 0 : 1;
+}
+
+export function terminalPaint(): Paint {
+  return painter(process.stdout.isTTY && process.stdout.hasColors());
+}
+
+/** On standard error, so that the result can be piped. */
+export function printProgress(line: string): void {
+  process.stderr.write(`${plain(line)}\n`);
+}

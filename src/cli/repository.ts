@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { readBaseSettings, readSettings, reviewConfigChange, type Settings } from '../config/settings.js';
+import { InputError } from '../input/error.js';
+import { tryGit } from '../input/git.js';
+import { decodeText } from '../input/text.js';
+import { commitTree, folderTree, type Tree } from '../input/tree.js';
+import { repositoryPath } from '../sources/source.js';
+import type { Flags } from './command.js';
+
+/** The repository as the flags describe it. */
+export interface Repository {
+  root: string;
+  head: Tree;
+  base?: Tree;
+  /** Where this branch left `--base-ref`. */
+  baseCommit?: string;
+  projectDir?: string;
+  settings: Settings;
+}
+
+export function rootOf(flags: Flags): string {
+  const root = path.resolve(flags.root ?? tryGit('.', ['rev-parse', '--show-toplevel']) ?? '.');
+  if (!fs.statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError(root, 'there is no such folder', "Give the repository's root as --root.");
+  }
+  return root;
+}
+
+export function projectDirOf(flags: Flags, root: string): string | undefined {
+  const given = flags['project-dir'];
+  return given && repositoryPath(path.isAbsolute(given) ? path.relative(root, given) : given);
+}
+
+export function openRepository(flags: Flags): Repository {
+  const root = rootOf(flags);
+  const head = folderTree(root);
+  const config = flags.config && configPath(flags.config, root);
+  // A config outside the repository has no base side.
+  const reader = (tree: Tree) => (file: string) =>
+    path.isAbsolute(file) && fs.existsSync(file) ? decodeText(fs.readFileSync(file)) : tree.read(file);
+  const shared = { root, head, projectDir: projectDirOf(flags, root) };
+  const ref = flags['base-ref'];
+  if (ref === undefined) return { ...shared, settings: readSettings(reader(head), config) };
+
+  const { tip, baseCommit } = resolveBase(root, ref);
+  const base = commitTree(root, baseCommit);
+  const isOutside = config !== undefined && path.isAbsolute(config);
+  const settings = (isOutside ? readSettings : readBaseSettings)(reader(commitTree(root, tip)), config);
+  const notes = [...settings.notes, ...reviewConfigChange(reader(base), reader(head), config)];
+  return { ...shared, base, baseCommit, settings: { ...settings, notes } };
+}
+
+/** From the current folder if it is there, else from the root; relative to the root if it is inside. */
+function configPath(given: string, root: string): string {
+  const absolute = fs.existsSync(given) ? path.resolve(given) : path.resolve(root, given);
+  const relative = repositoryPath(path.relative(root, absolute));
+  return relative.startsWith('../') ? absolute : relative;
+}
+
+function resolveBase(root: string, ref: string): { tip: string; baseCommit: string } {
+  const commitOf = (name: string): string | undefined =>
+    tryGit(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
+  const tip = commitOf(ref) ?? commitOf(`origin/${ref}`);
+  if (!tip)
+    throw new InputError(
+      '--base-ref',
+      `git knows no "${ref}" in ${root}`,
+      'Fetch it, or name another branch.',
+    );
+  const baseCommit = tryGit(root, ['merge-base', tip, 'HEAD']);
+  if (!baseCommit) {
+    throw new InputError(
+      '--base-ref',
+      `"${ref}" shares no history with this checkout`,
+      'If the clone is shallow, run `git fetch --unshallow`.',
+    );
+  }
+  return { tip, baseCommit };
+}

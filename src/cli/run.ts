@@ -1,0 +1,68 @@
+import { parseArgs } from 'node:util';
+import { closest } from 'fastest-levenshtein';
+import manifest from '../../package.json' with { type: 'json' };
+import { InputError, messageOf } from '../input/error.js';
+import { plain } from '../report/escape.js';
+import { audit } from './audit.js';
+import { check } from './check.js';
+import { FLAGS, type Command, type Flags } from './command.js';
+import { diff } from './diff.js';
+import { commandHelp, mainHelp } from './help.js';
+import { init } from './init.js';
+
+const COMMANDS: Command[] = [check, diff, audit, init];
+const ERROR = 2;
+
+export async function run(args: string[]): Promise<number> {
+  try {
+    return await dispatch(args);
+  } catch (error) {
+    const message = error instanceof InputError ? error.message : `unexpected failure: ${messageOf(error)}`;
+    process.stderr.write(`contract-gate: ${message.split('\n').map(plain).join('\n  ')}\n`);
+    return ERROR;
+  }
+}
+
+async function dispatch([name, ...args]: string[]): Promise<number> {
+  const print = (text: string, code = 0): number => {
+    (code === 0 ? process.stdout : process.stderr).write(`${text}\n`);
+    return code;
+  };
+  if (name === undefined) return print(mainHelp(COMMANDS), ERROR);
+  if (name === '--version') return print(manifest.version);
+  if (['--help', '-h', 'help'].includes(name)) return print(mainHelp(COMMANDS));
+  const command = COMMANDS.find((each) => each.name === name);
+  if (!command) {
+    const nearest = closest(
+      name,
+      COMMANDS.map((each) => each.name),
+    );
+    throw new InputError(name, 'there is no such command', `Did you mean \`${nearest}\`?`);
+  }
+  if (args.includes('--help') || args.includes('-h')) return print(commandHelp(command));
+  const { flags, operands } = parse(command, args);
+  return command.run(flags, operands);
+}
+
+function parse(command: Command, args: string[]): { flags: Flags; operands: string[] } {
+  const usageError = (problem: string, hint = ''): InputError =>
+    new InputError(command.name, problem, `${hint}See \`contract-gate ${command.name} --help\`.`);
+  const options = Object.fromEntries(
+    command.flags.map((flag) => [flag, { type: 'string' as const, multiple: 'isRepeatable' in FLAGS[flag] }]),
+  );
+  const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
+  for (const token of tokens) {
+    if (token.kind !== 'option') continue;
+    if (!Object.hasOwn(options, token.name)) {
+      throw usageError(
+        `unknown option ${token.rawName}`,
+        `Did you mean --${closest(token.name, command.flags)}? `,
+      );
+    }
+    if (!token.value || token.value.startsWith('--')) throw usageError(`${token.rawName} needs a value`);
+  }
+  if (positionals.length !== command.operands.length) {
+    throw usageError(`it takes ${command.operands.join(' ') || 'no arguments but options'}`);
+  }
+  return { flags: values, operands: positionals };
+}

@@ -1,0 +1,28 @@
+import type { Config } from '../config/config.js';
+import type { Project } from '../contract/project.js';
+import { readManifest } from '../formats/dbt/manifest.js';
+import { readOpenLineage } from '../formats/openlineage/read.js';
+import { fetchSource, type Workspace } from '../sources/source.js';
+import type { Request } from './request.js';
+
+/** The readers that this repository's own manifest does not show. */
+export async function loadOutside(
+  request: Pick<Request, 'consumerManifests' | 'openLineage'>,
+  config: Config,
+  workspace: Workspace,
+): Promise<{ projects: Project[]; notes: string[] }> {
+  const projects = [config.consumers];
+  const notes: string[] = [];
+  const kinds = [
+    { sources: request.consumerManifests, usualFile: 'manifest.json', read: readManifest },
+    { sources: request.openLineage, usualFile: 'events.json', read: readOpenLineage },
+  ];
+  for (const { sources, usualFile, read } of kinds) {
+    for (const source of sources) {
+      const file = await fetchSource(source, 'base', usualFile, workspace);
+      projects.push(await read(file));
+      if (file.note) notes.push(file.note);
+    }
+  }
+  return { projects, notes };
+}

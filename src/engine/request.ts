@@ -1,0 +1,62 @@
+import type { Config } from '../config/config.js';
+import { InputError } from '../input/error.js';
+import type { Tree } from '../input/tree.js';
+import type { DbtSettings } from '../sources/build.js';
+import type { Source, Workspace } from '../sources/source.js';
+
+/** What the user asked for, in the Action's inputs or the CLI's flags. */
+export interface Request {
+  projectDir?: string;
+  baseManifest?: Source;
+  headManifest?: Source;
+  consumerManifests: Source[];
+  catalog?: Source;
+  openLineage: Source[];
+  dbt: DbtSettings;
+}
+
+/** The two sides, and what holds while they are compared. */
+export interface Comparison {
+  workspace: Workspace;
+  /** Absent where only two manifests are given. */
+  base?: Tree;
+  head: Tree;
+  config: Config;
+  today: string;
+}
+
+type SourceName = 'base-manifest' | 'head-manifest' | 'consumer-manifest' | 'catalog' | 'openlineage';
+
+/** Inputs and flags bear the same names, so one reader serves both. */
+export interface Given {
+  values(name: SourceName | 'project-dir' | 'dbt-command' | 'adapter'): string[];
+  token(name: `${SourceName}-token`): string | undefined;
+}
+
+export function requestFrom(given: Given): Request {
+  return {
+    projectDir: given.values('project-dir')[0],
+    baseManifest: sourcesOf('base-manifest', given)[0],
+    headManifest: sourcesOf('head-manifest', given)[0],
+    consumerManifests: sourcesOf('consumer-manifest', given),
+    catalog: sourcesOf('catalog', given)[0],
+    openLineage: sourcesOf('openlineage', given),
+    dbt: { command: given.values('dbt-command')[0] ?? 'dbt', adapter: given.values('adapter')[0] },
+  };
+}
+
+function sourcesOf(name: SourceName, given: Given): Source[] {
+  const specs = given.values(name);
+  const token = given.token(`${name}-token`)?.trim() || undefined;
+  const hosts = new Set(
+    specs.filter((spec) => /^https?:/i.test(spec) && URL.canParse(spec)).map((url) => new URL(url).origin),
+  );
+  if (token && hosts.size > 1) {
+    throw new InputError(
+      `${name}-token`,
+      `it would be sent to ${hosts.size} different hosts`,
+      'Download the files of the other hosts in an earlier step, and give their paths.',
+    );
+  }
+  return specs.map((spec) => ({ spec, token }));
+}

@@ -1,0 +1,51 @@
+import { summaryOf, type Analysis, type NodeSummary, type TracedChange } from '../contract/analysis.js';
+import type { Change } from '../contract/change.js';
+import type { Consumer } from '../contract/consumer.js';
+import type { Node, Project } from '../contract/project.js';
+
+export interface Traced {
+  change: Change;
+  consumers: Consumer[];
+}
+
+/** Keeps only what the gate and the renderers need. In `projects` the base comes first, since it decides. */
+export function summarize(
+  traced: Traced[],
+  setApart: Change[],
+  projects: Project[],
+  notes: string[],
+): Analysis {
+  const nodes: Record<string, NodeSummary> = {};
+  const keep = (node: Node | undefined): void => {
+    if (node) nodes[node.id] ??= summaryOf(node);
+  };
+  const keepId = (id: string | undefined): void => {
+    if (id !== undefined) keep(projects.find((project) => project.nodes.has(id))?.nodes.get(id));
+  };
+  const plain = ({ change, consumers }: Traced): TracedChange => {
+    const { rule, severity, dataset, field, before, after, message, breaks, location, remedy } = change;
+    keepId(dataset);
+    for (const { node } of consumers) keep(node);
+    for (const { via } of consumers) keepId(via?.from);
+    const summaries = consumers.map(({ node, ...consumer }) => ({ id: node.id, ...consumer }));
+    return {
+      rule,
+      severity,
+      dataset,
+      field,
+      before,
+      after,
+      message,
+      breaks,
+      location,
+      remedy,
+      consumers: summaries,
+    };
+  };
+  return {
+    changes: traced.map(plain),
+    setApart: setApart.map((change) => plain({ change, consumers: [] })),
+    nodes,
+    notes,
+  };
+}
