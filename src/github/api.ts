@@ -1,0 +1,107 @@
+import { Octokit } from '@octokit/rest';
+import { InputError, messageOf } from '../input/error.js';
+import { fieldsOf, listOf } from '../input/json.js';
+import { withRetries } from './retry.js';
+
+export interface Endpoints {
+  apiUrl: string;
+  graphqlUrl: string;
+  serverUrl: string;
+  repo: { owner: string; repo: string };
+  /** The first wait before a request is tried again. */
+  backoffMs?: number;
+}
+
+/** One token's view of one repository. */
+export interface Api extends Endpoints {
+  octokit: Octokit;
+}
+
+export type Permission =
+  'actions: read' | 'contents: read' | 'pull-requests: read' | 'pull-requests: write' | 'statuses: write';
+
+export class PermissionError extends InputError {
+  constructor(action: string, permission: Permission) {
+    super(
+      'GitHub',
+      `the token may not ${action}`,
+      `Add \`${permission}\` to the \`permissions\` of this job in the workflow.`,
+    );
+  }
+}
+
+export function connect(token: string, endpoints: Endpoints): Api {
+  const quiet = (): void => undefined;
+  const octokit = new Octokit({
+    auth: token,
+    baseUrl: endpoints.apiUrl,
+    userAgent: 'contract-gate',
+    log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
+  });
+  octokit.hook.wrap('request', (request, options) =>
+    withRetries(async () => request(options), options.request.isRepeatable !== false, endpoints.backoffMs),
+  );
+  return { ...endpoints, octokit };
+}
+
+/** Words a failure by what was being done and, for a refusal, by the permission that it takes. */
+export async function attempt<Result>(
+  action: string,
+  permission: Permission,
+  call: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await call();
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    if (isRefusal(error)) throw new PermissionError(action, permission);
+    throw new InputError('GitHub', `could not ${action} (${messageOf(error)})`, 'Run the job again.');
+  }
+}
+
+export function statusOf(error: unknown): unknown {
+  return fieldsOf(error).status;
+}
+
+export function isRefusal(error: unknown): boolean {
+  const isForbidden = listOf(fieldsOf(error).errors).some((each) => fieldsOf(each).type === 'FORBIDDEN');
+  return isForbidden || statusOf(error) === 403;
+}
+
+export interface GraphqlReply<Data> {
+  data: Data;
+  /** GitHub's own clock, against which answers are timed. */
+  at: string;
+}
+
+/** Something that does not exist comes back as null; any other error is thrown. */
+export async function query<Data>(api: Api, text: string, variables: object): Promise<GraphqlReply<Data>> {
+  const response = await api.octokit.request({ method: 'POST', url: api.graphqlUrl, query: text, variables });
+  const reply = fieldsOf(response.data);
+  const errors = listOf(reply.errors).map(fieldsOf);
+  const serious = errors.filter(({ type }) => type !== 'NOT_FOUND' || !reply.data);
+  if (serious.length > 0) throw Object.assign(new Error(String(serious[0]?.message)), { errors: serious });
+  return { data: reply.data as Data, at: new Date(response.headers.date ?? Date.now()).toISOString() };
+}
+
+export interface Connection<Item> {
+  nodes: (Item | null)[];
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
+export const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
+
+export async function allNodes<Item>(
+  first: Connection<Item>,
+  next: (after: string | null) => Promise<Connection<Item>>,
+): Promise<Item[]> {
+  const nodes = [...first.nodes];
+  for (let page = first; page.pageInfo.hasNextPage; nodes.push(...page.nodes)) {
+    page = await next(page.pageInfo.endCursor);
+  }
+  return nodes.filter((node) => node !== null);
+}
+
+export function repositoryUrl({ serverUrl, repo }: Endpoints): string {
+  return `${serverUrl}/${repo.owner}/${repo.repo}`;
+}

@@ -1,0 +1,83 @@
+import { saveUrl } from '../sources/download.js';
+import { unpackArtifact, type Wanted } from '../sources/archive.js';
+import { attempt, statusOf, type Api } from './api.js';
+
+export interface Artifact {
+  id: number;
+  name: string;
+  isExpired: boolean;
+  runId: number;
+  commit: string;
+  branch: string;
+  /** Whether this repository's own code made it, not a fork's. */
+  isOwn: boolean;
+}
+
+export interface Run {
+  event: string;
+  /** The workflow's file. */
+  path: string;
+  commit: string;
+  headRepositoryId?: number;
+}
+
+/** Newest first. */
+export async function listArtifacts(api: Api, name: string): Promise<Artifact[]> {
+  const artifacts = await attempt('list artifacts', 'actions: read', () =>
+    api.octokit.paginate(api.octokit.actions.listArtifactsForRepo, { ...api.repo, name, per_page: 100 }),
+  );
+  return artifacts
+    .filter((artifact) => artifact.name === name)
+    .sort((a, b) => (b.created_at ?? '').localeCompare(a.created_at ?? '') || b.id - a.id)
+    .map(({ id, expired, workflow_run: run }) => ({
+      id,
+      name,
+      isExpired: expired,
+      runId: run?.id ?? 0,
+      commit: run?.head_sha ?? '',
+      branch: run?.head_branch ?? '',
+      isOwn: run?.repository_id !== undefined && run.repository_id === run.head_repository_id,
+    }));
+}
+
+export function readRun(api: Api, id: number): Promise<Run | undefined> {
+  return attempt('read a workflow run', 'actions: read', async () => {
+    try {
+      const { data } = await api.octokit.actions.getWorkflowRun({ ...api.repo, run_id: id });
+      const path = data.path.replace(/@.*/, '');
+      return { event: data.event, path, commit: data.head_sha, headRepositoryId: data.head_repository?.id };
+    } catch (error) {
+      if (statusOf(error) === 404) return undefined;
+      throw error;
+    }
+  });
+}
+
+/** Saves one file of an artifact at `target`. False if the artifact has expired or been deleted. */
+export async function downloadArtifact(
+  api: Api,
+  artifact: Artifact,
+  wanted: Wanted,
+  target: string,
+): Promise<boolean> {
+  const location = artifact.isExpired ? undefined : await locate(api, artifact.id);
+  if (!location) return false;
+  const label = `The artifact ${artifact.name}`;
+  // The storage host gets no token: the address itself is signed.
+  await saveUrl(location, { target: `${target}.download`, label, backoffMs: api.backoffMs });
+  await unpackArtifact(`${target}.download`, wanted, target, label);
+  return true;
+}
+
+function locate(api: Api, id: number): Promise<string | undefined> {
+  return attempt('download an artifact', 'actions: read', async () => {
+    try {
+      const options = { artifact_id: id, archive_format: 'zip', request: { redirect: 'manual' as const } };
+      const { headers } = await api.octokit.actions.downloadArtifact({ ...api.repo, ...options });
+      return headers.location;
+    } catch (error) {
+      if (statusOf(error) === 404 || statusOf(error) === 410) return undefined;
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { attempt, statusOf, type Api } from './api.js';
+import { readPull, type Comment, type Pull } from './pull.js';
+import { BACKOFF_MS, isServerFault, RETRIES } from './retry.js';
+
+export interface Written {
+  id: number;
+  /** When GitHub took the text; absent if it was there already. */
+  at?: string;
+}
+
+/** Starts our comment, and names the findings in it. */
+export function marker(name: string, digest: string): string {
+  return `<!-- ${name} findings:${digest} -->`;
+}
+
+/** Oldest first. Known by author and marker, or by id if someone has edited the marker away. */
+export function ownComments(pull: Pull, name: string, knownId?: number): Comment[] {
+  return pull.comments.filter(
+    ({ isOurs, id, body }) => isOurs && (id === knownId || body.startsWith(`<!-- ${name} findings:`)),
+  );
+}
+
+/** Leaves exactly one comment of ours, with this body. */
+export function writeComment(
+  api: Api,
+  pull: Pull,
+  name: string,
+  own: Comment[],
+  body: string,
+): Promise<Written> {
+  return attempt('comment on the pull request', 'pull-requests: write', async () => {
+    const [kept, ...extra] = own;
+    for (const { id } of extra) {
+      await unlessGone(api.octokit.issues.deleteComment({ ...api.repo, comment_id: id }));
+    }
+    return (kept && (await update(api, kept, body))) ?? create(api, pull.number, name, body);
+  });
+}
+
+async function update(api: Api, comment: Comment, body: string): Promise<Written | undefined> {
+  if (comment.body.trim() === body.trim()) return { id: comment.id };
+  const response = await unlessGone(
+    api.octokit.issues.updateComment({ ...api.repo, comment_id: comment.id, body }),
+  );
+  return response && { id: comment.id, at: response.data.updated_at };
+}
+
+async function create(api: Api, number: number, name: string, body: string): Promise<Written> {
+  for (let tries = 0; ; tries++) {
+    try {
+      const request = { isRepeatable: false };
+      const { data } = await api.octokit.issues.createComment({
+        ...api.repo,
+        issue_number: number,
+        body,
+        request,
+      });
+      return { id: data.id, at: data.created_at };
+    } catch (error) {
+      if (!isServerFault(error) || tries === RETRIES) throw error;
+      await sleep((api.backoffMs ?? BACKOFF_MS) * 4 ** tries);
+      // The comment may have been made all the same.
+      const [made] = ownComments(await readPull(api, number), name);
+      const written = made && (await update(api, made, body));
+      if (written) return { id: written.id, at: written.at ?? made.writtenByUsAt };
+    }
+  }
+}
+
+async function unlessGone<Response>(request: Promise<Response>): Promise<Response | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (statusOf(error) === 404) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError, messageOf } from '../input/error.js';
+import { fieldsOf, listOf, textOf, type Fields } from '../input/json.js';
+
+export const RETRIES = 3;
+export const BACKOFF_MS = 500;
+const SECONDARY_LIMIT_WAIT_MS = 60_000;
+const LONGEST_WAIT_MS = 10 * 60_000;
+
+/**
+ * Waits out rate limits, and backs off from server faults. A request that is not repeatable is tried again only
+ * after a rate limit, when it is known not to have taken effect.
+ * Octokit's plugins would do, but that they miss GraphQL's limit on Enterprise Server and pace every query.
+ */
+export async function withRetries<Response>(
+  send: () => Promise<Response>,
+  isRepeatable: boolean,
+  backoffMs = BACKOFF_MS,
+): Promise<Response> {
+  for (let tries = 0; ; tries++) {
+    try {
+      return refuseIfLimited(await send());
+    } catch (error) {
+      const limited = rateLimitWait(error);
+      if (limited !== undefined && (limited > LONGEST_WAIT_MS || tries === RETRIES)) {
+        const minutes = Math.max(1, Math.ceil(limited / 60_000));
+        throw new InputError('GitHub', 'its rate limit is used up', `Run the job again in ${minutes} min.`);
+      }
+      if (limited === undefined && (!isRepeatable || !isServerFault(error) || tries === RETRIES)) throw error;
+      await sleep(limited ?? backoffMs * 4 ** tries);
+    }
+  }
+}
+
+/** A lost connection counts too: Octokit gives it status 500. */
+export function isServerFault(error: unknown): boolean {
+  return Number(fieldsOf(error).status) >= 500;
+}
+
+/** GraphQL reports its limit with status 200. */
+function refuseIfLimited<Response>(response: Response): Response {
+  const errors = listOf(fieldsOf(fieldsOf(response).data).errors);
+  if (!errors.some((error) => /^RATE_LIMIT/.test(textOf(fieldsOf(error).type) ?? ''))) return response;
+  throw Object.assign(new Error('rate limit'), { status: 429, response });
+}
+
+function rateLimitWait(error: unknown): number | undefined {
+  const { status, response } = fieldsOf(error);
+  if (status !== 403 && status !== 429) return undefined;
+  const headers: Fields = fieldsOf(fieldsOf(response).headers);
+  if (headers['retry-after'] !== undefined) return Number(headers['retry-after']) * 1000;
+  if (headers['x-ratelimit-remaining'] === '0') {
+    const now = Date.parse(textOf(headers.date) ?? '') || Date.now();
+    return Math.max(0, Number(headers['x-ratelimit-reset']) * 1000 - now) + 1000;
+  }
+  return status === 429 || /rate limit/i.test(messageOf(error)) ? SECONDARY_LIMIT_WAIT_MS : undefined;
+}

@@ -1,0 +1,23 @@
+import { attempt, statusOf, type Api } from './api.js';
+
+/** GitHub takes no more reviewers than this on a pull request. The rest are still mentioned. */
+const MOST_REVIEWERS = 15;
+
+export function requestReviews(api: Api, number: number, people: string[]): Promise<void> {
+  const request = async (handles: string[]): Promise<boolean> => {
+    try {
+      const reviewers = handles.map((handle) => handle.slice(1));
+      await api.octokit.pulls.requestReviewers({ ...api.repo, pull_number: number, reviewers });
+      return true;
+    } catch (error) {
+      if (statusOf(error) === 422) return false;
+      throw error;
+    }
+  };
+  return attempt('request reviews', 'pull-requests: write', async () => {
+    const asked = people.slice(0, MOST_REVIEWERS);
+    if (asked.length === 0 || (await request(asked)) || asked.length === 1) return;
+    // One person who is no collaborator fails the whole request.
+    for (const person of asked) await request([person]);
+  });
+}
