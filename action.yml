@@ -1,0 +1,71 @@
+name: Contract Gate
+description: Holds a pull request that breaks a data contract until the people it breaks have said yes
+branding:
+  icon: shield
+  color: orange
+
+inputs:
+  mode:
+    description: '`analyze` compares base and head and saves a report; `gate` comments and sets the status; `auto` does what the event needs'
+    default: auto
+  github-token:
+    description: The token for this repository
+    default: ${{ github.token }}
+  name:
+    description: Names the status, the comment and the artifacts. Give each gate in a repository its own, in both steps
+    default: contract-gate
+  config:
+    description: The config file, read on the base branch (default .github/contract-gate.yml). Give the same in both steps
+
+  project-dir:
+    description: "analyze: the dbt project's folder (default: the only one in the repository)"
+  base-manifest:
+    description: 'analyze: a path, git:PATH, artifact:NAME[/FILE] or an https URL (default: built with dbt on the base commit)'
+  head-manifest:
+    description: 'analyze: as base-manifest (default: built with dbt on the checkout)'
+  consumer-manifest:
+    description: 'analyze: manifests of other dbt projects that read this one, one to a line'
+  catalog:
+    description: 'analyze: a catalog.json, which tells the columns of tables that declare none'
+  openlineage:
+    description: 'analyze: files of OpenLineage run events, whose jobs are consumers, one to a line'
+  base-manifest-token:
+    description: 'analyze: sent to the URL in base-manifest'
+  head-manifest-token:
+    description: 'analyze: sent to the URL in head-manifest'
+  consumer-manifest-token:
+    description: 'analyze: sent to the URLs in consumer-manifest, which must then share one host'
+  catalog-token:
+    description: 'analyze: sent to the URL in catalog'
+  openlineage-token:
+    description: 'analyze: sent to the URLs in openlineage, which must then share one host'
+  dbt-command:
+    description: 'analyze: what to run in place of dbt, such as `uv run dbt`'
+    default: dbt
+  adapter:
+    description: 'analyze: the dbt adapter for the placeholder profile, where it cannot be found out'
+
+  org-token:
+    description: "gate: a token that can read the organization's teams (default: the roster in the config is used)"
+  enforce:
+    description: 'gate: with `false`, the comment is the same, and the status passes and says that it is advisory'
+    default: 'true'
+  comment:
+    description: 'gate: `auto` comments only when there is a warning or worse; `always` on every pull request'
+    default: auto
+  analyze-workflow:
+    description: 'gate: the file of the workflow that runs analyze, where it is not this one'
+
+outputs:
+  verdict:
+    description: '`pass`, `blocked` or `error`'
+  breaking-count:
+    description: The number of breaking changes; empty where there is no analysis
+  pending-owners:
+    description: A JSON list of the owners who have yet to say yes
+  report-path:
+    description: A file with the report, as `contract-gate check --format json` prints it; empty where there is no analysis
+
+runs:
+  using: node24
+  main: dist/index.js

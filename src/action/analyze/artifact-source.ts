@@ -1,0 +1,53 @@
+import type { Api } from '../../github/api.js';
+import { downloadArtifact, listArtifacts, type Artifact } from '../../github/artifacts.js';
+import { history } from '../../github/commits.js';
+import { InputError } from '../../input/error.js';
+import { count } from '../../report/words.js';
+import { MAX_DOWNLOAD_BYTES } from '../../sources/download.js';
+import type { ArtifactRequest, LocalFile } from '../../sources/source.js';
+
+export interface Commits {
+  head: string;
+  baseCommit: string;
+}
+
+/** The head's artifact must be of the head itself. The base's may be of the nearest earlier commit. */
+export async function fetchArtifact(
+  api: Api,
+  commits: Commits,
+  request: ArtifactRequest,
+): Promise<LocalFile> {
+  const { name, side, target, file, usualFile } = request;
+  const label = `The artifact ${name}`;
+  const all = (await listArtifacts(api, name)).filter((artifact) => !artifact.isExpired);
+  const isSaved = async (candidates: Artifact[], commit: string): Promise<boolean> => {
+    for (const artifact of candidates.filter((each) => each.commit === commit)) {
+      if (await downloadArtifact(api, artifact, { file, usualFile, mostBytes: MAX_DOWNLOAD_BYTES }, target))
+        return true;
+    }
+    return false;
+  };
+
+  if (side === 'head') {
+    if (await isSaved(all, commits.head)) return { path: target, label };
+    throw new InputError(
+      label,
+      'no run for the head commit has uploaded it',
+      'Upload it in a job that this one `needs`.',
+    );
+  }
+  const own = all.filter((artifact) => artifact.isOwn);
+  let behind = 0;
+  for await (const commit of own.length > 0 ? history(api, commits.baseCommit) : []) {
+    if (await isSaved(own, commit)) {
+      const note = `The artifact \`${name}\` is from \`${commit.slice(0, 7)}\`, ${count(behind, 'commit')} before this pull request's base, which has none.`;
+      return { path: target, label, isExact: behind === 0, note: behind > 0 ? note : undefined };
+    }
+    behind++;
+  }
+  throw new InputError(
+    label,
+    'no run for the base commit, or for the 1,000 before it, still has it',
+    'Run the workflow that uploads it on the base branch, then update this branch.',
+  );
+}

@@ -1,0 +1,75 @@
+import * as core from '@actions/core';
+import { readBaseSettings, reviewConfigChange } from '../../config/settings.js';
+import { analyze } from '../../engine/analyze.js';
+import { unansweredReport } from '../../engine/unanswered.js';
+import { InputError, messageOf } from '../../input/error.js';
+import { commitTree, folderTree } from '../../input/tree.js';
+import { plain } from '../../report/escape.js';
+import type { Report } from '../../report/report.js';
+import { withScratch } from '../../sources/scratch.js';
+import type { Subject } from '../event.js';
+import { readRequest } from '../inputs.js';
+import type { Job } from '../job.js';
+import { saveJson } from '../store/json-artifact.js';
+import { REPORT_FILE, reportName, type SavedReport } from '../store/report.js';
+import { fetchArtifact } from './artifact-source.js';
+import { prepareCheckout } from './checkout.js';
+
+export interface Analyzed {
+  saved: SavedReport;
+  /** Absent if the analysis failed. */
+  report?: Report;
+}
+
+type Heading = Pick<SavedReport, 'formatVersion' | 'pull' | 'head' | 'baseBranch'>;
+
+/** Saves a report even when the analysis fails, so that the gate can say why. */
+export async function runAnalyze(job: Job, subject: Subject, token: string): Promise<Analyzed> {
+  const heading: Heading = {
+    formatVersion: 1,
+    pull: subject.number,
+    head: subject.commit ?? '',
+    baseBranch: subject.baseBranch ?? '',
+  };
+  const analyzed = await analyzeCheckout(job, heading, token).catch((error: unknown): Analyzed => {
+    const message = error instanceof InputError ? error.message : `Unexpected failure: ${messageOf(error)}`;
+    return { saved: { ...heading, error: message } };
+  });
+  await saveJson(job.upload, reportName(job.options.name, heading.head), REPORT_FILE, analyzed.saved);
+  return analyzed;
+}
+
+async function analyzeCheckout(
+  { api, event, options }: Job,
+  heading: Heading,
+  token: string,
+): Promise<Analyzed> {
+  const request = readRequest();
+  const root = process.env.GITHUB_WORKSPACE ?? process.cwd();
+  const expected = { commit: heading.head, baseBranch: heading.baseBranch };
+  const { commit, baseCommit } = await prepareCheckout(root, expected, event, api, token);
+  const [base, head] = [commitTree(root, baseCommit), folderTree(root)];
+  const settings = readBaseSettings(base.read, options.config);
+  const configNotes = reviewConfigChange(base.read, head.read, options.config);
+
+  const found = await withScratch((scratch) =>
+    analyze(request, {
+      workspace: {
+        root,
+        scratch,
+        baseCommit,
+        progress: (line) => core.info(plain(line)),
+        fetchArtifact: (artifact) => fetchArtifact(api, { head: heading.head, baseCommit }, artifact),
+      },
+      base,
+      head,
+      config: settings.config,
+      today: new Date().toISOString().slice(0, 10),
+    }),
+  );
+  const analysis = { ...found, notes: [...configNotes, ...found.notes] };
+  return {
+    saved: { ...heading, baseCommit, checkoutCommit: commit, analysis },
+    report: unansweredReport(analysis, settings),
+  };
+}

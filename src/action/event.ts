@@ -1,0 +1,97 @@
+import { InputError } from '../input/error.js';
+import { fieldsOf, listOf, textOf, type Fields } from '../input/json.js';
+import type { Api } from '../github/api.js';
+import { openPullsAt } from '../github/pull.js';
+
+const QUEUE_BRANCH = /^(?:refs\/heads\/)?gh-readonly-queue\/(.+)\/pr-(\d+)-[0-9a-f]+$/;
+
+/** What the runner says about the run. */
+export interface Event {
+  name: string;
+  payload: Fields;
+  runId: number;
+  /** The file of the workflow that is running. */
+  workflow: string;
+}
+
+/** A pull request, and the commit on which the event expects a status. */
+export interface Subject {
+  number: number;
+  commit?: string;
+  baseBranch?: string;
+  /** Whether `commit` is a merge queue's. */
+  isQueued?: boolean;
+}
+
+/** None for a comment on a plain issue, or a run that belongs to no open pull request. */
+export async function subjectsOf({ name, payload }: Event, api: Api): Promise<Subject[]> {
+  switch (name) {
+    case 'pull_request':
+    case 'pull_request_review': {
+      const { number, head, base } = fieldsOf(payload.pull_request);
+      return [
+        {
+          number: Number(number),
+          commit: textOf(fieldsOf(head).sha),
+          baseBranch: textOf(fieldsOf(base).ref),
+        },
+      ];
+    }
+    case 'issue_comment': {
+      const issue = fieldsOf(payload.issue);
+      return issue.pull_request ? [{ number: Number(issue.number) }] : [];
+    }
+    case 'merge_group': {
+      const group = fieldsOf(payload.merge_group);
+      return [queued(group.head_ref, group.head_sha)];
+    }
+    case 'workflow_run':
+      return subjectsOfRun(fieldsOf(payload.workflow_run), fieldsOf(payload.repository).id, api);
+    default:
+      throw new InputError(
+        'The workflow',
+        `Contract Gate does not run on \`${name}\``,
+        'Use pull_request, pull_request_review, issue_comment, workflow_run or merge_group.',
+      );
+  }
+}
+
+async function subjectsOfRun(run: Fields, repositoryId: unknown, api: Api): Promise<Subject[]> {
+  if (run.event === 'merge_group') return [queued(run.head_branch, run.head_sha)];
+  const named = listOf(run.pull_requests)
+    .map(fieldsOf)
+    .filter((pull) => fieldsOf(fieldsOf(pull.base).repo).id === repositoryId)
+    .map((pull) => Number(pull.number));
+  const head = {
+    sha: textOf(run.head_sha) ?? '',
+    branch: textOf(run.head_branch),
+    repositoryId: Number(fieldsOf(run.head_repository).id),
+  };
+  return (named.length > 0 ? named : await openPullsAt(api, head)).map((number) => ({ number }));
+}
+
+function queued(branch: unknown, commit: unknown): Subject {
+  const [, baseBranch, number] = QUEUE_BRANCH.exec(textOf(branch) ?? '') ?? [];
+  if (!number) {
+    throw new InputError(
+      'The merge queue',
+      `its branch "${textOf(branch) ?? ''}" names no pull request`,
+      'Queue it again.',
+    );
+  }
+  return { number: Number(number), commit: textOf(commit), baseBranch, isQueued: true };
+}
+
+export function canAnalyze(event: Event): boolean {
+  const isClosed = fieldsOf(event.payload.pull_request).state === 'closed';
+  return event.name === 'merge_group' || (event.name === 'pull_request' && !isClosed);
+}
+
+/** On a fork's pull request, these events come with a token that cannot write. */
+export function runsForkWorkflow(event: Event): boolean {
+  return event.name === 'pull_request' || event.name === 'pull_request_review';
+}
+
+export function isPublicRepository(event: Event): boolean {
+  return fieldsOf(event.payload.repository).private === false;
+}

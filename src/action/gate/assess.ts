@@ -1,0 +1,125 @@
+import { configFiles, readBaseSettings, type Settings } from '../../config/settings.js';
+import type { Analysis } from '../../contract/analysis.js';
+import { answersIn, type Answer } from '../../gate/answers.js';
+import { decide, type Questions } from '../../gate/decide.js';
+import {
+  digestOf,
+  EMPTY_LEDGER,
+  keysOf,
+  shownBefore,
+  unanalysedKey,
+  vouchKey,
+  withoutOwners,
+  type Ledger,
+} from '../../gate/ledger.js';
+import { overriders, peopleIn } from '../../gate/people.js';
+import type { Artifact } from '../../github/artifacts.js';
+import { ownComments } from '../../github/comment.js';
+import { readFiles } from '../../github/files.js';
+import type { Comment, Pull } from '../../github/pull.js';
+import { listStatuses, statusName } from '../../github/status.js';
+import { assignFindings, ownersToTell } from '../../owners/assign.js';
+import { CODEOWNERS_FILES } from '../../owners/codeowners.js';
+import { createDirectory } from '../../owners/directory.js';
+import type { Report } from '../../report/report.js';
+import type { Job } from '../job.js';
+import { loadLedger } from '../store/ledger.js';
+import type { SavedReport } from '../store/report.js';
+import { findReport, listReports, type Found } from './find-report.js';
+import { recall, type Traces } from './recall.js';
+import { Roll } from './roll.js';
+
+const NO_ANALYSIS: Analysis = { changes: [], setApart: [], nodes: {}, notes: [] };
+
+/** Everything that the verdict on one pull request depends on, as read from GitHub. */
+export interface Situation extends Traces {
+  pull: Pull;
+  reports: Artifact[];
+  found: Found;
+  settings: Settings;
+  roll: Roll;
+  /** Ours, oldest first. */
+  comments: Comment[];
+  answers: Answer[];
+}
+
+export interface Assessment {
+  report: Report;
+  /** What is to be on show. */
+  keys: Set<string>;
+  ledger: Ledger;
+  told: string[];
+  overriders: string[];
+}
+
+export async function readSituation(job: Job, pull: Pull, fresh?: SavedReport): Promise<Situation> {
+  const { api, options } = job;
+  const { number, head, baseBranch, headRepositoryId } = pull;
+  const reports = await listReports(job, head);
+  const wanted = { pull: number, head, baseBranch, headRepositoryId, event: 'pull_request' as const };
+  const found = await findReport(job, reports, wanted, fresh);
+  const files = await readFiles(api, baseBranch, [...configFiles(options.config), ...CODEOWNERS_FILES]);
+  const settings = readBaseSettings((file) => files.get(file), options.config);
+  const ledger = await loadLedger(api, options.name, number);
+  const statuses = await listStatuses(api, head, statusName(options.name, baseBranch));
+  const comments = ownComments(pull, options.name, ledger?.comment);
+  const roll = new Roll(job, settings.config);
+  const answers = answersOf(pull, comments);
+  return { pull, reports, found, settings, roll, ledger, statuses, comments, comment: comments[0], answers };
+}
+
+export function answersOf(pull: Pull, own: Comment[]): Answer[] {
+  return answersIn(
+    pull.comments.filter((comment) => !own.includes(comment)),
+    pull.reviews,
+  );
+}
+
+/** Works the verdict out afresh, writing nothing. */
+export async function assess(job: Job, situation: Situation): Promise<Assessment> {
+  const { pull, found, settings, roll, answers } = situation;
+  const analysis = found.saved && 'analysis' in found.saved ? found.saved.analysis : undefined;
+  const { directory, assignments, toTell } = await assign(analysis ?? NO_ANALYSIS, situation);
+
+  const findings = keysOf(assignments);
+  const questions: Questions = {
+    assignments,
+    unanalysed: analysis ? undefined : unanalysedKey(pull.head),
+    vouch: analysis && pull.isFork ? vouchKey(pull.head, digestOf(findings.map(withoutOwners))) : undefined,
+  };
+  // While a head has no analysis, the findings that people last saw still stand.
+  const standing = analysis
+    ? findings
+    : [...shownBefore(situation.ledger ?? EMPTY_LEDGER)].filter((key) => key.includes(':'));
+  const keys = new Set([...standing, questions.unanalysed, questions.vouch].flatMap((key) => key ?? []));
+  const ledger = recall(situation, keys, pull, job.options.name);
+
+  const people = roll.people(pull.author);
+  const { decision, ...audience } = await roll.settle(() => ({
+    decision: decide(questions, answers, ledger, people),
+    told: peopleIn(toTell, people),
+    overriders: overriders(people),
+  }));
+  const notes = [...settings.notes, ...roll.notes, ...(analysis?.notes ?? [])];
+  return {
+    report: { analysis: { ...(analysis ?? NO_ANALYSIS), notes }, directory, decision },
+    keys,
+    ledger,
+    ...audience,
+  };
+}
+
+export function assign(analysis: Analysis, { roll, settings }: Situation): Promise<Assigned> {
+  return roll.settle(() => {
+    const directory = createDirectory(settings.config, settings.codeowners, roll.hasAccess);
+    return {
+      directory,
+      assignments: assignFindings(analysis, directory),
+      toTell: ownersToTell(analysis, directory),
+    };
+  });
+}
+
+interface Assigned extends Pick<Report, 'directory'>, Pick<Questions, 'assignments'> {
+  toTell: string[];
+}

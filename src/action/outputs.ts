@@ -1,0 +1,69 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import * as core from '@actions/core';
+import { nodeIn, withSeverity, type Analysis } from '../contract/analysis.js';
+import { uniqueHandles } from '../owners/handle.js';
+import { markdownBlock, plain } from '../report/escape.js';
+import { renderJson } from '../report/json.js';
+import { renderMarkdown } from '../report/markdown/render.js';
+import { breakingCount } from '../report/report.js';
+import { painter, renderText } from '../report/terminal.js';
+import type { Outcome } from './gate/step.js';
+
+const SUMMARY_BUDGET = 1_000_000;
+const ANNOTATIONS_PER_LEVEL = 10;
+
+export async function showOutcome({ verdict, report, setting }: Outcome): Promise<void> {
+  const waiting = report.decision.acknowledgements.filter(
+    ({ state }) => state === 'pending' || state === 'objected',
+  );
+  core.setOutput('verdict', verdict);
+  core.setOutput('pending-owners', JSON.stringify(uniqueHandles(waiting.flatMap(({ owners }) => owners))));
+  if (setting.problem) core.info(plain(`${setting.problem.title}. ${setting.problem.detail}`));
+  else {
+    const file = path.join(
+      fs.mkdtempSync(path.join(process.env.RUNNER_TEMP ?? os.tmpdir(), 'contract-gate-')),
+      'report.json',
+    );
+    fs.writeFileSync(file, renderJson(report));
+    core.setOutput('report-path', file);
+    core.setOutput('breaking-count', breakingCount(report));
+    core.info(renderText(report, painter(false)));
+  }
+  await writeSummary(
+    renderMarkdown(report, { ...setting, mentions: false, fullReportUrl: undefined, budget: SUMMARY_BUDGET }),
+  );
+}
+
+export async function showError(message: string): Promise<void> {
+  const lines = message.split('\n').map(plain).join('\n');
+  core.setOutput('verdict', 'error');
+  core.error(lines);
+  await writeSummary(`## ⚠️ Contract Gate failed\n\n${markdownBlock('text', lines)}\n`);
+}
+
+/** Warnings rather than errors: an annotation stays on the diff after the owners have said yes. */
+export function annotate(analysis: Analysis): void {
+  const levels = [
+    { severity: 'breaking', say: core.warning, label: 'Breaking change' },
+    { severity: 'warning', say: core.notice, label: 'Contract warning' },
+  ] as const;
+  for (const { severity, say, label } of levels) {
+    for (const { dataset, message, rule, location } of withSeverity(analysis, severity).slice(
+      0,
+      ANNOTATIONS_PER_LEVEL,
+    )) {
+      const startLine = location?.side === 'head' ? location.line : undefined;
+      say(plain(`${nodeIn(analysis, dataset).name}: ${message}`), {
+        title: `${label}: ${rule}`,
+        file: location?.file,
+        startLine,
+      });
+    }
+  }
+}
+
+async function writeSummary(markdown: string): Promise<void> {
+  if (process.env.GITHUB_STEP_SUMMARY) await core.summary.addRaw(markdown).write();
+}

@@ -1,0 +1,67 @@
+import * as core from '@actions/core';
+import { context } from '@actions/github';
+import { connect } from '../github/api.js';
+import { uploadArtifact } from '../github/upload.js';
+import { InputError, messageOf } from '../input/error.js';
+import { plain } from '../report/escape.js';
+import { verdictOf } from '../report/report.js';
+import { runAnalyze } from './analyze/step.js';
+import { canAnalyze, subjectsOf, type Subject } from './event.js';
+import { runGate } from './gate/step.js';
+import { readInputs, type Inputs } from './inputs.js';
+import type { Job } from './job.js';
+import { lineLinker } from './links.js';
+import { annotate, showError, showOutcome } from './outputs.js';
+
+const ERROR = 2;
+
+/** Gives the exit code. Waiting for owners is no failure: the status holds the merge, not the job. */
+export async function run(): Promise<number> {
+  try {
+    const inputs = readInputs();
+    const job = jobOf(inputs);
+    const subjects = await subjectsOf(job.event, job.api);
+    if (subjects.length === 0)
+      core.info('This event belongs to no open pull request, so there is nothing to do.');
+    let code = 0;
+    for (const subject of subjects) code = Math.max(code, await runSteps(job, subject, inputs));
+    return code;
+  } catch (error) {
+    await showError(error instanceof InputError ? error.message : `Unexpected failure: ${messageOf(error)}`);
+    return ERROR;
+  }
+}
+
+async function runSteps(job: Job, subject: Subject, { mode, token }: Inputs): Promise<number> {
+  const { saved, report } =
+    mode !== 'gate' && canAnalyze(job.event) ? await runAnalyze(job, subject, token) : {};
+  if (report) annotate(report.analysis);
+  if (saved && 'error' in saved) await showError(saved.error);
+
+  if (mode !== 'analyze') {
+    const outcome = await runGate(job, subject, saved);
+    if (outcome) await showOutcome(outcome);
+    else core.info('The pull request is closed, so there is nothing to do.');
+  } else if (report) {
+    await showOutcome({ verdict: verdictOf(report), report, setting: { urlOf: lineLinker(job.api, saved) } });
+  } else if (!saved) core.info('There is nothing to analyze on this event.');
+  return saved && 'error' in saved ? ERROR : 0;
+}
+
+function jobOf(inputs: Inputs): Job {
+  const { apiUrl, graphqlUrl, serverUrl, repo, eventName, payload, runId } = context;
+  const endpoints = { apiUrl, graphqlUrl, serverUrl, repo };
+  return {
+    api: connect(inputs.token, endpoints),
+    orgApi: inputs.orgToken ? connect(inputs.orgToken, endpoints) : undefined,
+    event: {
+      name: eventName,
+      payload,
+      runId,
+      workflow: (process.env.GITHUB_WORKFLOW_REF ?? '').replace(/@.*/, ''),
+    },
+    options: inputs,
+    upload: uploadArtifact,
+    warn: (message) => core.warning(plain(message)),
+  };
+}

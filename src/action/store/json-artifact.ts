@@ -1,0 +1,29 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Api } from '../../github/api.js';
+import { downloadArtifact, type Artifact } from '../../github/artifacts.js';
+import type { Upload } from '../../github/upload.js';
+import { withScratch } from '../../sources/scratch.js';
+
+const MOST_BYTES = 256 * 2 ** 20;
+
+export function saveJson(upload: Upload, name: string, file: string, value: object): Promise<void> {
+  return withScratch((scratch) => {
+    fs.writeFileSync(path.join(scratch, file), JSON.stringify(value));
+    return upload(name, path.join(scratch, file));
+  });
+}
+
+/** Nothing if the artifact is gone, and null if it is not JSON. */
+export function loadJson(api: Api, artifact: Artifact, file: string): Promise<unknown> {
+  return withScratch(async (scratch) => {
+    const target = path.join(scratch, file);
+    if (!(await downloadArtifact(api, artifact, { usualFile: file, mostBytes: MOST_BYTES }, target)))
+      return undefined;
+    try {
+      return JSON.parse(fs.readFileSync(target, 'utf8')) as unknown;
+    } catch {
+      return null;
+    }
+  });
+}

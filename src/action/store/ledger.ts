@@ -1,0 +1,38 @@
+import * as z from 'zod';
+import type { Ledger } from '../../gate/ledger.js';
+import type { Api } from '../../github/api.js';
+import { listArtifacts } from '../../github/artifacts.js';
+import type { Upload } from '../../github/upload.js';
+import { loadJson, saveJson } from './json-artifact.js';
+
+const LEDGER_FILE = 'ledger.json';
+
+const time = z.iso.datetime({ offset: true });
+const keys = z.array(z.string());
+
+/** Open pull requests hold these: every later release must read them. */
+const savedLedger = z.object({
+  formatVersion: z.literal(1),
+  publications: z.array(z.object({ at: time, added: keys, withdrawn: keys })),
+  notified: keys,
+  comment: z.number().optional(),
+  restartedAt: time.optional(),
+});
+
+function ledgerName(gate: string, pull: number): string {
+  return `${gate}-ledger-${pull}`;
+}
+
+/** The newest that can be read. A fork could upload one with any times it liked, so its runs are passed over. */
+export async function loadLedger(api: Api, gate: string, pull: number): Promise<Ledger | undefined> {
+  for (const artifact of await listArtifacts(api, ledgerName(gate, pull))) {
+    if (!artifact.isOwn) continue;
+    const parsed = savedLedger.safeParse(await loadJson(api, artifact, LEDGER_FILE));
+    if (parsed.success) return parsed.data;
+  }
+  return undefined;
+}
+
+export function saveLedger(upload: Upload, gate: string, pull: number, ledger: Ledger): Promise<void> {
+  return saveJson(upload, ledgerName(gate, pull), LEDGER_FILE, { ...ledger, formatVersion: 1 });
+}

@@ -1,0 +1,67 @@
+import * as z from 'zod';
+import type { Analysis } from '../../contract/analysis.js';
+import { SEVERITIES } from '../../contract/change.js';
+import { IMPACTS, USAGES } from '../../contract/consumer.js';
+import { NODE_KINDS, OWNER_ORIGINS } from '../../contract/project.js';
+
+const text = z.string();
+const commit = z.string().regex(/^[0-9a-f]{40,64}$/);
+
+const change = z.object({
+  rule: text,
+  severity: z.enum(SEVERITIES),
+  dataset: text,
+  field: text.optional(),
+  before: text.optional(),
+  after: text.optional(),
+  message: text,
+  breaks: z.array(z.enum(['backward', 'forward'])).optional(),
+  location: z.object({ file: text, line: z.int().optional(), side: z.enum(['base', 'head']) }).optional(),
+  remedy: z.object({ advice: text, yaml: text.optional() }).optional(),
+  consumers: z.array(
+    z.object({
+      id: text,
+      onBase: z.boolean(),
+      impact: z.enum(IMPACTS),
+      reason: text.optional(),
+      unreadable: z.boolean().optional(),
+      shieldedBy: text.optional(),
+      via: z
+        .object({ from: text, column: text.optional(), usage: z.array(z.enum(USAGES)).optional() })
+        .optional(),
+    }),
+  ),
+});
+
+const node = z.object({
+  id: text,
+  kind: z.enum(NODE_KINDS),
+  name: text,
+  file: text.optional(),
+  contractFile: text.optional(),
+  url: text.optional(),
+  owners: z.array(z.object({ origin: z.enum(OWNER_ORIGINS), names: z.array(text) })),
+});
+
+const analysis: z.ZodType<Analysis> = z.object({
+  changes: z.array(change),
+  setApart: z.array(change),
+  nodes: z.record(text, node),
+  notes: z.array(text),
+});
+
+const heading = { formatVersion: z.literal(1), pull: z.int(), head: commit, baseBranch: text };
+
+/** What the analyze step leaves for the gate. Open pull requests hold these: every later release must read them. */
+export const savedReportSchema = z.union([
+  z.object({ ...heading, baseCommit: commit, checkoutCommit: commit, analysis }),
+  z.object({ ...heading, error: text }),
+]);
+
+export type SavedReport = z.infer<typeof savedReportSchema>;
+
+export const REPORT_FILE = 'report.json';
+
+export function reportName(gate: string, head: string): string {
+  return `${gate}-report-${head}`;
+}
