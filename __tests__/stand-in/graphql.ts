@@ -44,6 +44,7 @@ function pullRequest(state: State, urls: Urls, pull: Pull) {
     url: `${pullUrl(urls, pull)}#${anchor}-${it.id}`,
     body: it.body,
     author: actor(it.author),
+    editor: it.editor ? actor(it.editor) : null,
     createdAt: isoTime(it.createdAt),
     editor: it.editor ? actor(it.editor) : null,
     lastEditedAt: it.editedAt ? isoTime(it.editedAt) : null,

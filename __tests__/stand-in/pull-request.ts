@@ -103,10 +103,10 @@ export class PullRequest {
     return this.commentEvent('created', this.repo.github.addComment(this.pull, author, body));
   }
 
-  /** Edits that person's latest comment. */
+  /** Edits that person's latest comment. A bot's is edited by the pull request's author. */
   editComment(author: string, body: string) {
     const comment = latestBy(author, this.pull.comments);
-    this.repo.github.edit(comment, body);
+    this.repo.github.edit(comment, body, author.endsWith('[bot]') ? this.pull.author : author);
     return this.commentEvent('edited', comment);
   }
 

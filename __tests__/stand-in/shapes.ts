@@ -15,7 +15,15 @@ export const user = (login: string) => ({ login, type: login.endsWith('[bot]') ?
 export function repository(fork = false) {
   const login = fork ? FORK_OWNER : OWNER;
   const id = fork ? FORK_ID : REPOSITORY_ID;
-  return { id, name: REPO, full_name: `${login}/${REPO}`, owner: { login }, fork, default_branch: 'main' };
+  return {
+    id,
+    private: true,
+    name: REPO,
+    full_name: `${login}/${REPO}`,
+    owner: { login },
+    fork,
+    default_branch: 'main',
+  };
 }
 
 export const commit = (state: State, sha: string) => ({
@@ -112,7 +120,11 @@ export const run = (state: State, urls: Urls, it: Run) => ({
     .filter((open) => open.state === 'OPEN' && !open.fork && !it.fork && open.headBranch === it.headBranch)
     .map((open) => ({
       number: open.number,
-      head: { ref: open.headBranch, sha: open.head },
-      base: { ref: open.baseBranch, sha: state.commits.resolve(open.baseBranch) },
+      head: { ref: open.headBranch, sha: open.head, repo: { id: REPOSITORY_ID } },
+      base: {
+        ref: open.baseBranch,
+        sha: state.commits.resolve(open.baseBranch),
+        repo: { id: REPOSITORY_ID },
+      },
     })),
 });

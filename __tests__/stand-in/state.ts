@@ -34,6 +34,7 @@ export interface Comment {
   createdAt: number;
   editedAt?: number;
   editor?: string;
+  editor?: string;
 }
 
 export interface Review extends Comment {
