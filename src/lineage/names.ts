@@ -1,9 +1,13 @@
 import type { ColumnPath } from '../contract/change.js';
 import type { TableName } from '../contract/dataset.js';
 
+export function unquoted(name: string): string {
+  return name.replace(/["`[\]]/g, '');
+}
+
 /** A name with neither its case nor its quotes. */
 export function folded(name: string): string {
-  return name.replace(/["`[\]]/g, '').toLowerCase();
+  return unquoted(name).toLowerCase();
 }
 
 /** A dotted name's folded parts. */

@@ -35,6 +35,12 @@ export function renderImpactText(change: TracedChange, report: Report, paint: Pa
   return `${sections.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n')}\n`;
 }
 
+interface Branch {
+  consumer: ConsumerSummary;
+  indent: string;
+  isLast: boolean;
+}
+
 /** One owner's consumers, under the others' that lead to them. */
 function treeLines(change: TracedChange, owners: string, report: Report, paint: Paint): string[] {
   const { analysis, directory } = report;
@@ -48,7 +54,7 @@ function treeLines(change: TracedChange, owners: string, report: Report, paint: 
     if (parent) shown.add(parent);
     if (!children.get(parent)?.push(consumer)) children.set(parent, [consumer]);
   }
-  const branchesOf = (parent: ConsumerSummary | undefined, indent: string) =>
+  const branchesOf = (parent: ConsumerSummary | undefined, indent: string): Branch[] =>
     (children.get(parent) ?? [])
       .toReversed()
       .map((consumer, index) => ({ consumer, indent, isLast: index === 0 }));

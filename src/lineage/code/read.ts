@@ -4,7 +4,7 @@ import type { CodeReading } from '../../contract/reading.js';
 import type { Doubt } from '../effect.js';
 import { isEphemeral, isLatest } from '../graph/vertex.js';
 import type { ModelContext, RenderedTable, Rendering } from '../jinja/context.js';
-import { folded, partsOf, sameTable } from '../names.js';
+import { folded, partsOf, sameTable, unquoted } from '../names.js';
 import type { SqlParser } from '../sql/parser.js';
 import type { TableLookup } from '../sql/query.js';
 import { readQuery } from '../sql/read.js';
@@ -52,7 +52,12 @@ export function readModel(node: Node, reading: CodeReading, surroundings: Surrou
 
 function tableOf(node: Node): TableName {
   const { database, schema, name } = node.dataset?.relation ?? { name: node.name };
-  return { database, schema, name };
+  // A source's name may bring quotes of its own.
+  return {
+    database: database && unquoted(database),
+    schema: schema && unquoted(schema),
+    name: unquoted(name),
+  };
 }
 
 function contextOf(node: Node, parents: Node[], { columnsOf }: Surroundings): Omit<ModelContext, 'config'> {
