@@ -46,7 +46,6 @@ function pullRequest(state: State, urls: Urls, pull: Pull) {
     author: actor(it.author),
     editor: it.editor ? actor(it.editor) : null,
     createdAt: isoTime(it.createdAt),
-    editor: it.editor ? actor(it.editor) : null,
     lastEditedAt: it.editedAt ? isoTime(it.editedAt) : null,
   });
   return {

@@ -44,7 +44,7 @@ export class GitHub extends State {
   private uploads!: Uploads;
   private servers: http.Server[] = [];
   private faults: Trap<Fault>[] = [];
-  private pauses: Trap<() => unknown>[] = [];
+  private pauses: Trap<(request: Logged) => unknown>[] = [];
 
   async start() {
     const [origin, blobs] = [await this.listen(), await this.listen()];
@@ -74,7 +74,7 @@ export class GitHub extends State {
   }
 
   /** Holds the next matching request, before it takes effect, until `meanwhile` has finished. */
-  pause(match: Match, meanwhile: () => unknown) {
+  pause(match: Match, meanwhile: (request: Logged) => unknown) {
     this.pauses.push({ match, times: 1, value: meanwhile });
   }
 
@@ -114,7 +114,7 @@ export class GitHub extends State {
     const logged: Logged = { ...request, operation: route.operation, token: bearer(request), api: !upload };
     this.requests.push(logged);
 
-    await spring(this.pauses, logged)?.();
+    await spring(this.pauses, logged)?.(logged);
     const fault = spring(this.faults, logged);
     if (fault === 'error-after' || fault === 'drop-after') answer(route);
     const reply = fault ? faultyReply(fault, route.operation, this.now) : answer(route);

@@ -34,7 +34,6 @@ export interface Comment {
   createdAt: number;
   editedAt?: number;
   editor?: string;
-  editor?: string;
 }
 
 export interface Review extends Comment {

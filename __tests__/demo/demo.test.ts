@@ -1,0 +1,14 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { expect, test } from '@jest/globals';
+
+test('the demo shows the pull request blocked, then answered once, then green', async () => {
+  const { stdout } = await promisify(execFile)(process.execPath, ['--import=tsx', '__tests__/demo/demo.ts']);
+
+  expect(stdout.match(/● .*/g)).toEqual([
+    expect.stringMatching(/pending.*waiting for 2 of 2 owners/),
+    expect.stringMatching(/pending.*waiting for 1 of 2 owners/),
+    expect.stringMatching(/success.*acknowledged/),
+  ]);
+  expect(stdout).toContain('Campaign dashboard');
+});

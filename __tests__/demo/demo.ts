@@ -1,0 +1,41 @@
+/** `npm run demo`: plays the shop's pull request through the real bundle and the stand-in GitHub. */
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import type { Edit } from '../stand-in/git.js';
+import type { PullRequest } from '../stand-in/pull-request.js';
+import { Repository } from '../stand-in/repository.js';
+import { SHOP, write } from '../stand-in/shop.js';
+import { forTerminal, paint } from './terminal.js';
+
+const MANIFEST = 'manifest.json.gz';
+const showMarkdown = process.argv.includes('--markdown');
+
+const manifest = (side: string) => write(MANIFEST, fs.readFileSync(`${SHOP}/manifests/${side}.json.gz`));
+const applyPatch: Edit = (cwd) => execFileSync('git', ['apply', `${SHOP}/drop-discount.patch`], { cwd });
+
+function show(step: string, { report, status, lastRun }: PullRequest) {
+  if (lastRun.exitCode !== 0 || !report || !status) throw new Error(`The Action failed:\n${lastRun.log}`);
+  const comment = showMarkdown ? report : forTerminal(report).replace(/^/gm, '   │ ');
+  const state = paint(status.state === 'success' ? 'green' : 'yellow', `● ${status.state}`);
+  console.log(`\n${paint('bold', step)}\n\n${comment}\n`);
+  console.log(`   ${state}  ${status.context} — ${status.description}`);
+}
+
+const repo = await Repository.host({
+  main: [manifest('base')],
+  inputs: { 'base-manifest': `git:${MANIFEST}`, 'head-manifest': `git:${MANIFEST}` },
+});
+try {
+  console.log('The real Action, on examples/shop, against a stand-in for GitHub on this machine.');
+  const pr = await repo.open([applyPatch, manifest('head')]);
+  show('1. @core-engineer opens a pull request that drops `discount` from `orders`.', pr);
+
+  await pr.approve('finance-analyst');
+  show('2. @finance-analyst approves it. The same comment is rewritten.', pr);
+
+  await pr.comment('marketing-analyst', '/ack');
+  show('3. @marketing-analyst comments /ack, and it can merge.', pr);
+  if (!showMarkdown) console.log('\nFor the comments as posted, folds and all: npm run demo -- --markdown');
+} finally {
+  await repo.close();
+}
