@@ -99,8 +99,12 @@ const POSTGRES: Row[] = [
   ['bigserial, serial8', plain, 'bigint'],
   ['numeric, decimal, dec', decimal(Infinity, Infinity)],
   // `text` and `varchar` without a length hold the same values and take the same operators.
-  ['varchar, character varying, char varying, national character varying, text, string', unlimited],
+  [
+    'varchar, character varying, char varying, nchar varying, national character varying, text, string',
+    unlimited,
+  ],
   ['bpchar', unlimited, 'char'],
+  ['bit', sized(1)],
   ['varbit, bit varying', unlimited],
   ['interval', sized(6)],
 ];
@@ -108,8 +112,8 @@ const POSTGRES: Row[] = [
 const REDSHIFT: Row[] = [
   ...POSTGRES_AND_REDSHIFT,
   ['numeric, decimal, dec', decimal(18, 0)],
-  ['varchar, character varying, nvarchar, text, string', sized(256, 65535)],
-  ['char, character, nchar', sized(1, 4096)],
+  ['varchar, character varying, nvarchar, national character varying, text, string', sized(256, 65535)],
+  ['char, character, nchar, national character', sized(1, 4096)],
   ['bpchar', sized(256), 'char'],
   ['varbyte, varbinary, binary varying', sized(64000)],
   ['datetime', sized(6), 'timestamp'],
@@ -171,7 +175,12 @@ const TRINO_AND_ATHENA: Row[] = [
 
 // dbt-trino writes `float` as `double`; in Athena's DDL it is the name of `real`.
 const TRINO: Row[] = [...TRINO_AND_ATHENA, ['float', plain, 'double']];
-const ATHENA: Row[] = [...TRINO_AND_ATHENA, ['real, float'], ['varbinary, binary']];
+const ATHENA: Row[] = [
+  ...TRINO_AND_ATHENA,
+  ['text', unlimited, 'varchar'],
+  ['real, float'],
+  ['varbinary, binary'],
+];
 
 /** Defaults differ from one warehouse to the next, so only written sizes can be compared. */
 const onlyIfWritten =
