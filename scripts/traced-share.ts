@@ -47,7 +47,12 @@ const reasons = grouped(results, ({ reason }) =>
   reason?.replace(/(?<=depends on )`.*`|(?<=the var )\S+/, '…'),
 );
 for (const [reason, models] of [...reasons].sort(([, a], [, b]) => b.length - a.length)) {
-  console.log(`${String(models.length).padStart(5)}  ${reason} (${models[0]?.id})`);
+  console.log(
+    `${String(models.length).padStart(5)}  ${reason} (${models
+      .slice(0, 3)
+      .map(({ id }) => id)
+      .join(', ')})`,
+  );
 }
 
 function measure(project: Project): Result[] {

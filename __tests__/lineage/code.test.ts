@@ -53,6 +53,13 @@ describe('compiled code', () => {
     expect(impactsOf(dropAmount, [orders, report])).toEqual({ report: 'cleared' });
   });
 
+  test('gives way to the Jinja where it does not name a parent', () => {
+    const report = model('report', 'select id from [orders]', {
+      compiled_code: "select id from read_csv('o.csv')",
+    });
+    expect(impactsOf(dropAmount, [orders, report])).toEqual({ report: 'cleared' });
+  });
+
   test('does not hide the branch that its run did not take', () => {
     const sql = 'select id from [orders] {% if is_incremental() %} where amount > 0 {% endif %}';
     const report = model('report', sql, { compiled_code, config: { materialized: 'incremental' } });

@@ -45,9 +45,13 @@ export function readModel(node: Node, reading: CodeReading, surroundings: Surrou
   };
   // With its pasted copy renamed, an ephemeral parent is read like any other.
   const asCompiled = compiled === undefined ? [] : [compiled.replace(INLINED_DEFINITION, '__dbt__pasted__')];
-  if (asCompiled.length > 0 && !rendering.dependsOnRun) return read(asCompiled);
+  const isFaithful = asCompiled.length > 0 && !rendering.dependsOnRun;
   // One run's SQL can still prove a use, though never the lack of one.
-  return 'variants' in rendering ? read(rendering.variants) : read(asCompiled, rendering.reason);
+  if ('reason' in rendering) return read(asCompiled, isFaithful ? undefined : rendering.reason);
+  // An adapter may compile a parent to something other than its name, such as `read_csv(…)`.
+  const model = isFaithful ? read(asCompiled) : undefined;
+  const tables = model?.variants[0]?.query.tables;
+  return model && parents.every(({ id }) => tables?.includes(id)) ? model : read(rendering.variants);
 }
 
 function tableOf(node: Node): TableName {
