@@ -8,9 +8,10 @@ import { check } from './check.js';
 import { FLAGS, type Command, type Flags } from './command.js';
 import { diff } from './diff.js';
 import { commandHelp, mainHelp } from './help.js';
+import { impact } from './impact.js';
 import { init } from './init.js';
 
-const COMMANDS: Command[] = [check, diff, audit, init];
+const COMMANDS: Command[] = [check, diff, impact, audit, init];
 const ERROR = 2;
 
 export async function run(args: string[]): Promise<number> {

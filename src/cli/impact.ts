@@ -1,0 +1,154 @@
+import { closest } from 'fastest-levenshtein';
+import { quote, type Change } from '../contract/change.js';
+import { displayName, type Node, type Project } from '../contract/project.js';
+import { loadOutside } from '../engine/outside.js';
+import { summarize } from '../engine/summarize.js';
+import { unansweredReport } from '../engine/unanswered.js';
+import { readCatalog } from '../formats/dbt/catalog.js';
+import { InputError } from '../input/error.js';
+import { isLatest } from '../lineage/graph/vertex.js';
+import { folded, overlaps } from '../lineage/names.js';
+import { traceChanges } from '../lineage/trace.js';
+import { renderImpactJson, renderImpactMermaid, renderImpactText } from '../report/impact.js';
+import { withScratch } from '../sources/scratch.js';
+import { fetchSource } from '../sources/source.js';
+import { openSqlParser } from '../sql-parser/open.js';
+import { choice, requestOf, type Command } from './command.js';
+import { printProgress, terminalPaint } from './output.js';
+import { loadProject } from './project.js';
+import { openRepository } from './repository.js';
+
+const FORMATS = ['text', 'json', 'mermaid'] as const;
+const RENDERERS = { text: renderImpactText, json: renderImpactJson, mermaid: renderImpactMermaid };
+
+export const impact: Command = {
+  name: 'impact',
+  summary: 'Show who depends on a model or a column, before you change it',
+  operands: ['MODEL[.COLUMN]'],
+  flags: [
+    'manifest',
+    'consumer-manifest',
+    'openlineage',
+    'catalog',
+    'root',
+    'project-dir',
+    'config',
+    'format',
+  ],
+  formats: FORMATS,
+  examples: ['impact fct_orders.amount', 'impact dim_customers.v1 --format mermaid'],
+
+  async run(flags, [target = '']) {
+    const format = choice('format', flags.format, FORMATS) ?? 'text';
+    const repository = openRepository(flags);
+    const { config } = repository.settings;
+    const request = requestOf(flags);
+    const analysis = await withScratch(async (scratch) => {
+      const workspace = { root: repository.root, scratch, progress: printProgress };
+      const project = await loadProject(flags, repository, workspace);
+      const subject = findSubject(target, project);
+      if (request.catalog) {
+        project.catalog = await readCatalog(
+          await fetchSource(request.catalog, 'base', 'catalog.json', workspace),
+        );
+      }
+      const outside = await loadOutside(request, config, workspace);
+      // The manifest that dbt last wrote here has a developer's table names.
+      const productionNames = flags.manifest === undefined ? false : undefined;
+      const world = { base: [project], head: [project], outside: outside.projects, productionNames };
+      const options = { stopAtContracts: config.stopAtContracts, parser: openSqlParser() };
+      const traced = traceChanges([removalOf(subject)], world, options);
+      return summarize(traced, [], [project, ...outside.projects], [...notesOn(subject), ...outside.notes]);
+    });
+    const report = unansweredReport(analysis, repository.settings);
+    for (const change of analysis.changes)
+      process.stdout.write(RENDERERS[format](change, report, terminalPaint()));
+    return 0;
+  },
+};
+
+interface Subject {
+  node: Node;
+  /** Empty for the dataset as a whole. */
+  column: string[];
+}
+
+/** The longest start of `target` that names a dataset; the rest is a column. */
+function findSubject(target: string, project: Project): Subject {
+  const datasets = [...project.nodes.values()].filter((node) => node.dataset);
+  const namesOf = (node: Node): string[] => [
+    node.id,
+    displayName(node),
+    ...(isLatest(node) ? [node.name] : []),
+  ];
+  const parts = target.split('.');
+  for (let length = parts.length; length > 0; length--) {
+    const name = folded(parts.slice(0, length).join('.'));
+    const named = datasets.filter((node) => namesOf(node).some((each) => folded(each) === name));
+    const node = named.find((each) => each.package === project.name) ?? named[0];
+    if (node) return checked({ node, column: parts.slice(length) });
+  }
+  const hint =
+    datasets.length > 0
+      ? `Did you mean ${quote(closest(parts[0] ?? '', datasets.map(displayName)))}?`
+      : 'Run `dbt parse`.';
+  throw new InputError(target, 'the manifest has no such model', hint);
+}
+
+/** A contract lists every column, so another name is a typo, which would find nobody. */
+function checked(subject: Subject): Subject {
+  const { node, column } = subject;
+  if (column.includes(''))
+    throw new InputError(displayName(node), 'a column has no name', 'Write it as MODEL.COLUMN.');
+  const names = node.dataset?.columns.map(({ name }) => name) ?? [];
+  if (!node.dataset?.enforced || names.length === 0 || isDeclared(subject)) return subject;
+  const problem = `its contract has no column ${quote(column.join('.'))}`;
+  throw new InputError(
+    displayName(node),
+    problem,
+    `Did you mean ${quote(closest(column.join('.'), names))}?`,
+  );
+}
+
+function isDeclared({ node, column }: Subject): boolean {
+  return (
+    column.length === 0 ||
+    (node.dataset?.columns ?? []).some(({ name }) => overlaps(name, column.slice(0, 1)))
+  );
+}
+
+function isKey({ node, column }: Subject): boolean {
+  const keys =
+    node.dataset?.constraints.filter(({ kind }) => kind === 'primary_key' || kind === 'unique') ?? [];
+  return column.length > 0 && keys.some(({ columns }) => columns.some((name) => overlaps(name, column)));
+}
+
+function removalOf(subject: Subject): Change {
+  const { node, column } = subject;
+  const isWhole = column.length === 0;
+  return {
+    rule: isWhole ? 'model-removed' : 'column-removed',
+    severity: 'breaking',
+    dataset: node.id,
+    field: isWhole ? undefined : column.join('.'),
+    message: 'It would be removed.',
+    reach: {
+      readers: 'all',
+      columns: isWhole || isKey(subject) ? undefined : [column],
+      shieldable: !isKey(subject),
+    },
+  };
+}
+
+function notesOn(subject: Subject): string[] {
+  const [model, column] = [displayName(subject.node), subject.column.join('.')].map(quote);
+  return [
+    ...(subject.node.dataset?.enforced
+      ? []
+      : [`${model} has no enforced contract, so the gate would ask nobody.`]),
+    ...(isDeclared(subject) ? [] : [`${model} does not declare ${column}. Check its spelling.`]),
+    ...(isKey(subject)
+      ? [`${column} is part of a key. Removing it changes the grain, which reaches every reader.`]
+      : []),
+  ];
+}
