@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { workerData } from 'node:worker_threads';
 import { gunzipSync } from 'node:zlib';
 import { type Dialect, init, parse } from '@polyglot-sql/sdk/manual';
@@ -33,6 +34,9 @@ function attempt(request: Request): Reply {
     return { kind: 'crashed', message: String(error) };
   }
 }
+
+// Optimising this much WebAssembly costs seconds and hundreds of MiB, far more than one run wins back.
+setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up --wasm-lazy-validation');
 
 try {
   // The SDK passes anything but an address straight to WebAssembly.instantiate.

@@ -19,6 +19,7 @@ export interface Dialect {
   /** `cast(x as …)` is called `x`. */
   castsKeepNames: boolean;
   backslashEscapes: boolean;
+  hasMaps: boolean;
 }
 
 const GENERIC: Dialect = {
@@ -32,6 +33,7 @@ const GENERIC: Dialect = {
   bareDateParts: false,
   castsKeepNames: false,
   backslashEscapes: false,
+  hasMaps: true,
 };
 
 const STANDARD: Dialect = {
@@ -44,8 +46,20 @@ const STANDARD: Dialect = {
   impliesRecursive: false,
 };
 
-const BIGQUERY: Dialect = { ...STANDARD, name: 'bigquery', wholeRows: true, backslashEscapes: true };
-const POSTGRES: Dialect = { ...STANDARD, name: 'postgresql', wholeRows: true, castsKeepNames: true };
+const BIGQUERY: Dialect = {
+  ...STANDARD,
+  name: 'bigquery',
+  wholeRows: true,
+  backslashEscapes: true,
+  hasMaps: false,
+};
+const POSTGRES: Dialect = {
+  ...STANDARD,
+  name: 'postgresql',
+  wholeRows: true,
+  castsKeepNames: true,
+  hasMaps: false,
+};
 const TRINO: Dialect = { ...STANDARD, name: 'trino', qualifiersFallThrough: true };
 const TSQL: Dialect = { ...STANDARD, name: 'tsql', impliesRecursive: true, bareDateParts: true };
 const MYSQL: Dialect = { ...GENERIC, name: 'mysql', backslashEscapes: true };

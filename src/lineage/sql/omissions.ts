@@ -1,5 +1,5 @@
 import { DATE_PARTS } from './plan/functions.js';
-import { type Fields, literalOf } from './plan/tree.js';
+import { type Fields, isNoise, literalOf } from './plan/tree.js';
 import type { Token } from './tokens.js';
 
 /** Words that the grammar uses up, and that a column may be called all the same. */
@@ -32,7 +32,7 @@ export function findOmissions(tokens: Token[], tree: unknown): Omissions {
   for (const [index, { kind, text }] of code.entries()) {
     const word = text.toLowerCase();
     if (kind === 'quoted') for (const part of word.slice(1, -1).split('.')) count(part, 1);
-    if (kind !== 'word') continue;
+    if (kind !== 'word' || /^\d/.test(word)) continue;
     if (word === 'select' && code[index - 1]?.text !== '.') selects++;
     if (!KEYWORDS.has(word) && !DATE_PARTS.has(word) && !/^[('"]/.test(code[index + 1]?.text ?? ''))
       count(word, 1);
@@ -42,31 +42,27 @@ export function findOmissions(tokens: Token[], tree: unknown): Omissions {
   while (pending.length > 0) {
     const node = pending.pop() as Fields;
     if (node.select) selects--;
-    for (const name of namesIn(node)) count(name, -1);
-    for (const child of Object.values(node))
-      if (typeof child === 'object' && child !== null) pending.push(child);
+    for (const name of jsonPathOf(node)) count(name, -1);
+    // A function's name is not counted in the text either.
+    const holdsNames = !node.args || node.no_parens;
+    for (const key in node) {
+      const child = node[key];
+      if (!child || isNoise(key)) continue;
+      if (holdsNames && NAMING_KEYS.has(key)) for (const name of namesIn(child)) count(name, -1);
+      if (typeof child === 'object') pending.push(child);
+    }
   }
-  return {
-    names: new Set([...counts].filter(([, left]) => left > 0).map(([name]) => name)),
-    hasLostQuery: selects > 0,
-  };
+  const names = new Set([...counts].filter(([, left]) => left > 0).map(([name]) => name));
+  return { names, hasLostQuery: selects > 0 };
 }
 
-function namesIn(node: Fields): string[] {
-  // `v:a.b` keeps its path as text; a name in brackets there is a column.
+/** `v:a.b` keeps its path as text, where a name in brackets is a column. */
+function jsonPathOf(node: Fields): string[] {
   const path = node.variant_extract ? literalOf(node.expression, 'string') : undefined;
-  if (path !== undefined)
-    return path
-      .toLowerCase()
-      .replace(/\[[^\]]*\]/g, '')
-      .split('.');
-  // A function's name is not counted in the text either.
-  if (node.args && !node.no_parens) return [];
-  const names: string[] = [];
-  for (const key in node) {
-    if (!NAMING_KEYS.has(key)) continue;
-    for (const text of [node[key]].flat(2))
-      if (typeof text === 'string') names.push(...text.toLowerCase().split('.'));
-  }
-  return names;
+  return path === undefined ? [] : namesIn(path.replace(/\[[^\]]*\]/g, ''));
+}
+
+function namesIn(value: unknown): string[] {
+  if (typeof value === 'string') return value.toLowerCase().split('.');
+  return Array.isArray(value) ? value.flatMap(namesIn) : [];
 }

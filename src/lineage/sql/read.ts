@@ -62,7 +62,7 @@ function parseQuery(
   const tokens = tokenize(sql, dialect);
   let parsed = parser.parse(sql, dialect.name);
   if ('reason' in parsed && !parsed.reason.endsWith('in time'))
-    parsed = parser.parse(respell(sql, tokens), dialect.name);
+    parsed = parser.parse(respell(tokens), dialect.name);
   if ('reason' in parsed) return parsed;
 
   const [tree, ...others] = parsed.statements;

@@ -8,7 +8,7 @@ interface Edit {
 }
 
 /** The same query without comments, and without the forms that the parser refuses but can be told another way. */
-export function respell(sql: string, tokens: Token[]): string {
+export function respell(tokens: Token[]): string {
   const code = tokens.filter((token) => token.kind !== 'comment');
   let result = '';
   let end = 0;
@@ -21,7 +21,7 @@ export function respell(sql: string, tokens: Token[]): string {
     const last = code[index - 1] ?? token;
     end = last.start + last.text.length;
   }
-  return tokens.length > 0 ? result : sql;
+  return result;
 }
 
 function starLike(code: Token[], index: number): Edit | undefined {

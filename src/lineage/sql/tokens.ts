@@ -32,7 +32,7 @@ function patternOf({ name, backslashEscapes }: Dialect): RegExp {
 /** Enough of a lexer to tell names from text and comments, apart from the parser's. */
 export function tokenize(sql: string, dialect: Dialect): Token[] {
   return Array.from(sql.matchAll(patternOf(dialect)), (match) => ({
-    kind: KINDS.find((_, index) => match[index + 1] !== undefined) ?? 'symbol',
+    kind: KINDS[match.indexOf(match[0], 1) - 1] ?? 'symbol',
     text: match[0],
     start: match.index,
   }));

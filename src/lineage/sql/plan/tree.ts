@@ -57,6 +57,13 @@ export function bareNameOf(value: unknown): string | undefined {
   return kind === 'identifier' ? nameOf(fields) : undefined;
 }
 
+/** Where a node stood, and the comments round it. */
+export function isNoise(key: string): boolean {
+  return key === 'span' || key.endsWith('comments');
+}
+
 export function omit(fields: Fields, keys: readonly string[]): unknown[] {
-  return Object.keys(fields).flatMap((key) => (keys.includes(key) ? [] : [fields[key]]));
+  return Object.keys(fields)
+    .filter((key) => fields[key] && !keys.includes(key) && !isNoise(key))
+    .map((key) => fields[key]);
 }
