@@ -1,5 +1,13 @@
 import { Random } from './random.js';
-import { columnNames, columnsOf, modelQuery, stagingQuery, type Query, type Table } from './sql.js';
+import {
+  columnNames,
+  columnsOf,
+  DROPPED_COLUMN,
+  modelQuery,
+  stagingQuery,
+  type Query,
+  type Table,
+} from './sql.js';
 
 export interface Model extends Table {
   domain: string;
@@ -20,10 +28,8 @@ export interface Size {
 
 export interface Project {
   models: Model[];
-  /** The contracted model that loses a column. */
+  /** The contracted model that loses `DROPPED_COLUMN`, which every model downstream of it passes on. */
   hub: Model;
-  /** The column of the hub that most of its direct readers use. */
-  busiestColumn: string;
 }
 
 const DOMAIN_SIZE = 250;
@@ -40,9 +46,14 @@ export function generateProject({ models: count, downstream, width = 1 }: Size):
   const nextName = (layer: string): string =>
     `${layer}_${random.pick(['sales', 'billing', 'supply'])}__summary_${models.length}`;
 
-  function stage(domain: string, columns = nextWidth()): Model {
+  function stage(domain: string, ...extra: string[]): Model {
     const name = nextName('stg');
-    const query = stagingQuery(`${name}_raw`, ['id', ...columnNames(random, columns, String(models.length))]);
+    const query = stagingQuery(`${name}_raw`, [
+      'id',
+      'fiscal_year',
+      ...extra,
+      ...columnNames(random, nextWidth(), String(models.length)),
+    ]);
     const model = {
       name,
       domain,
@@ -84,14 +95,10 @@ export function generateProject({ models: count, downstream, width = 1 }: Size):
     staged.push(...members);
     while (members.length < size) members.push(derive(domain, members));
   }
-  const hub = stage('core', 30 * width);
+  const hub = stage('core', DROPPED_COLUMN);
   const reached = [hub];
   while (reached.length <= downstream) reached.push(derive(`mart_${reached.length % 12}`, reached));
-
-  const readers = reached.filter((model) => model.parents.includes(hub));
-  const uses = (column: string): number => readers.filter((model) => model.columns.includes(column)).length;
-  const [busiestColumn = ''] = hub.columns.slice(1).sort((a, b) => uses(b) - uses(a));
-  return { models, hub, busiestColumn };
+  return { models, hub };
 }
 
 /** One line for each domain, then lines for single files, folders and patterns, as large repositories have. */

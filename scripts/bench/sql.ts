@@ -15,6 +15,8 @@ export interface Query {
   macros: string[];
 }
 
+export const DROPPED_COLUMN = 'currency_code';
+
 export const MACROS = {
   cents_to_dollars: `{% macro cents_to_dollars(column, scale=2) -%}
     round(cast({{ column }} as numeric) / 100, {{ scale }})
@@ -27,6 +29,9 @@ export const MACROS = {
     farm_fingerprint(concat({{ parts | join(", '-', ") }}))
 {%- endmacro %}`,
 };
+
+/** Columns that a model always passes on. Joins and filters use the first two. */
+const CARRIED = ['id', 'fiscal_year', DROPPED_COLUMN];
 
 const NOUNS = 'order customer invoice shipment product region account payment session campaign'.split(' ');
 const MEASURES = 'amount count status score rank days total code level share'.split(' ');
@@ -66,7 +71,8 @@ export function modelQuery(random: Random, name: string, main: Table, others: Ta
   const isStar = main.columns.length < width * 1.5 && random.chance(0.3);
   const isGrouped = !isStar && random.chance(0.15);
   const fresh = columnNames(random, Math.ceil(width * 0.35), name.slice(name.lastIndexOf('_') + 1));
-  const kept = isStar ? main.columns : ['id', ...random.some(main.columns.slice(1), Math.ceil(width * 0.5))];
+  const sample = new Set([...CARRIED, ...random.some(main.columns, Math.ceil(width * 0.45))]);
+  const kept = main.columns.filter((own) => isStar || sample.has(own));
   const taken = new Set(kept);
   const joined = others.flatMap((other, index) =>
     random
@@ -81,7 +87,7 @@ export function modelQuery(random: Random, name: string, main: Table, others: Ta
     ...joined,
     ...fresh.map((own) => ({ name: own, expression: computed(random, column, usesJinja, !isGrouped) })),
   ];
-  const filter = usesJinja ? `${column()} >= {{ var("first_year", 2020) }}` : `${column()} is not null`;
+  const filter = `m.fiscal_year >= ${usesJinja ? '{{ var("first_year", 2020) }}' : 2020}`;
   const joins = others.map((_, index) => `\nleft join part_${index} as j${index} on m.id = j${index}.id`);
   const text = outputs.map((output) => output.expression).join();
   return {

@@ -4,6 +4,7 @@ import { PROJECT } from './entries.js';
 import { writeManifest } from './manifest.js';
 import { measure, type Measurement } from './measure.js';
 import { codeownersOf, generateProject, type Model, type Project, type Size } from './project.js';
+import { DROPPED_COLUMN } from './sql.js';
 
 /** A project and a pull request. */
 export interface Workload extends Size {
@@ -63,14 +64,14 @@ export function prepare(folder: string, workload: Workload): Prepared {
   };
 }
 
-function dropsIn({ models, hub, busiestColumn }: Project, count: number): Map<Model, string> {
+function dropsIn({ models, hub }: Project, count: number): Map<Model, string> {
   const others = models.filter((model) => model.enforced && model !== hub);
   const spread = Array.from(
     { length: count },
     (_, n) => others[Math.floor((n * others.length) / count)] ?? hub,
   );
   return new Map(
-    spread.map((model, n) => (n === 0 ? [hub, busiestColumn] : [model, model.columns.at(-1) ?? ''])),
+    spread.map((model, n) => (n === 0 ? [hub, DROPPED_COLUMN] : [model, model.columns.at(-1) ?? ''])),
   );
 }
 
