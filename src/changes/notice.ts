@@ -35,6 +35,6 @@ export function columnNotice(model: Model, key: string, scope: Scope): Notice {
   return noticeOf(dates.findLast(isWritten), scope);
 }
 
-export function fairDate({ today, policy }: Scope): string {
+export function fairDate({ today, policy }: Pick<Scope, 'today' | 'policy'>): string {
   return addDays(today, policy.noticeDays + DAYS_TO_MERGE);
 }

@@ -202,7 +202,8 @@ function settingChanges(before: Place, after: Place): Difference[] {
 function removalOf(field: AvroField, needed: boolean, successor: AvroField | undefined): Difference {
   return {
     rule: 'column-removed',
-    says: successor ? `is renamed to ${quote(successor.name)}` : 'is removed',
+    says: 'is removed',
+    renamedTo: successor?.name,
     before: typeName(field.type),
     breaks: directions(false, needed),
     sunsets: { before: sunsetOf(field.at) },

@@ -74,6 +74,8 @@ export interface Difference {
   /** On the head, or for what is gone, on the base. */
   at: Position;
   gone?: boolean;
+  /** A removed column's new name, where the contract itself tells it. */
+  renamedTo?: string;
   /** Where present, the compatibility mode decides whether it is breaking. */
   breaks?: Direction[];
   /** Where it is not the rule's default. */

@@ -10,7 +10,7 @@ import type { Tree } from '../../input/tree.js';
 import type { Difference } from '../common/contract.js';
 import type { ContractEntry } from './entry.js';
 import { findContracts, type Found } from './find.js';
-import { fold } from './fold.js';
+
 import { judge } from './judge.js';
 import { idsOf, pairReadings, projectOf } from './pair.js';
 import { formatOf, readSide, type Documents, type Reading } from './read.js';
@@ -122,7 +122,7 @@ function compareSides(
 
 function differencesOf(before: Reading, after: Reading): Difference[] {
   if (before.digest !== undefined && before.digest === after.digest) return [];
-  return fold([...formatOf(before.format).compare(before, after), ...termChanges(before, after)]);
+  return [...formatOf(before.format).compare(before, after), ...termChanges(before, after)];
 }
 
 function removal(before: Reading, head: Tree): Difference {

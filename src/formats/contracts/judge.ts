@@ -1,9 +1,11 @@
-import type { Policy } from '../../changes/policy.js';
+import { fairDate } from '../../changes/notice.js';
+import { severityUnder, type Policy } from '../../changes/policy.js';
 import { RULES } from '../../changes/rules/index.js';
 import { quote, type Change, type ColumnPath, type Reach, type Severity } from '../../contract/change.js';
-import { addDays, daysBetween, readDate } from '../../contract/date.js';
+import { daysBetween, readDate } from '../../contract/date.js';
 import { InputError } from '../../input/error.js';
 import { ANY_KEY, fieldOf, type Difference, type Sunset } from '../common/contract.js';
+import { fold } from './fold.js';
 import type { Reading } from './read.js';
 import { modeOf } from './terms.js';
 
@@ -43,7 +45,10 @@ const WHO_BREAKS = {
 
 /** Turns what a format found into changes, under the contract's mode and dates. */
 export function judge(differences: Difference[], judging: Judging): Change[] {
-  return differences.flatMap((difference) => {
+  const blocks = (difference: Difference): boolean =>
+    !isRetired(difference, judging) &&
+    severityUnder(judging.policy, difference.rule, 'breaking') === 'breaking';
+  return fold(differences, blocks).flatMap((difference) => {
     if (difference.rule === 'deprecation-announced') return announcement(difference, judging);
     return [RETIRED_AS.has(difference.rule) ? removal(difference, judging) : changeOf(difference, judging)];
   });
@@ -117,18 +122,23 @@ function sunsetOf({ sunsets, path = [] }: Difference, { contract }: Judging): Su
   return sunsets?.before ?? listed.find(Boolean) ?? (path.length === 0 ? contract.sunset : undefined);
 }
 
+function isRetired(difference: Difference, judging: Judging): boolean {
+  const { day } = readDate(sunsetOf(difference, judging)?.date);
+  return day !== undefined && day < judging.today;
+}
+
 function removal(difference: Difference, judging: Judging): Change {
   const sunset = sunsetOf(difference, judging);
   const { day, problem } = readDate(sunset?.date);
   const saying = (more: string, changes: Partial<Difference>): Change =>
     changeOf({ ...difference, says: difference.says + more, ...changes }, judging);
   if (day === undefined) {
-    const date = addDays(judging.today, judging.policy.noticeDays);
+    const date = fairDate(judging);
     const advice = `Keep it for now, and announce a date first, such as \`remove_after: ${date}\`.`;
     return saying(sunset ? `, and its announced date ${quote(sunset.date)} ${problem}` : '', { advice });
   }
-  if (judging.today < day)
-    return saying(` before its announced date, ${day}`, { advice: `Keep it until ${day}.` });
+  if (!isRetired(difference, judging))
+    return saying(`, though it was promised until ${day}`, { advice: `Keep it until ${day} is past.` });
   const { rule, severity, message, remedy } = saying(` after its announced date, ${day}, but is still read`, {
     advice: 'Move its last readers off it first.',
   });
@@ -152,11 +162,11 @@ function announcement(difference: Difference, judging: Judging): Change[] {
   const { noticeDays } = judging.policy;
   const dated = { ...difference, before: old, after: day };
   const isFair = old === undefined ? daysBetween(judging.today, day) >= noticeDays : old < day;
-  if (isFair) return [changeOf({ ...dated, says: `is deprecated, and may go from ${day}` }, judging)];
+  if (isFair) return [changeOf({ ...dated, says: `is deprecated, and may go after ${day}` }, judging)];
   const says =
     old === undefined
       ? `is to go on ${day}, with less than ${noticeDays} days' notice`
       : `is to go on ${day} instead of ${old}`;
-  const advice = `Choose ${old ?? addDays(judging.today, noticeDays)} or later.`;
+  const advice = `Choose ${old ?? fairDate(judging)} or later.`;
   return [changeOf({ ...dated, rule: 'deprecation-too-soon', says, advice }, judging)];
 }

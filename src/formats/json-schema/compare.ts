@@ -1,4 +1,5 @@
 import type { Direction } from '../../contract/change.js';
+import { fieldsOf } from '../../input/json.js';
 import { ANY_KEY, DIRECTIONS, type Difference } from '../common/contract.js';
 import {
   canonical,
@@ -57,7 +58,7 @@ function choiceSteps(before: Schema, after: Schema): Step<Compared>[] {
     })),
     ...doubts('anyOf', listsOf(before, before.tangled()), listsOf(after, after.tangled()), after.at),
     ...(overlaps(before) || overlaps(after)
-      ? doubts('oneOf', listsOf(before, before.exclusive()), listsOf(after, after.exclusive()), after.at)
+      ? doubts('oneOf', listsOf(before), listsOf(after), after.at)
       : []),
   ];
 }
@@ -148,11 +149,17 @@ function isDisjoint(one: Variant, other: Variant, outer: Schema): boolean {
   );
 }
 
-function listsOf({ schemas }: Schema, lists: Place[]): string[] {
+function choicesOf({ parts }: Schema): Place[] {
+  return parts.flatMap((part) =>
+    ['anyOf', 'oneOf'].filter((key) => part.has(key)).map((key) => part.at(key)),
+  );
+}
+
+function listsOf(schema: Schema, lists = choicesOf(schema)): string[] {
   return lists.map((list) =>
     list
       .items()
-      .map((branch) => schemas.fingerprint('not', branch))
+      .map((branch) => schema.schemas.fingerprint('not', branch))
       .sort()
       .join(', '),
   );
@@ -217,12 +224,14 @@ function itemSteps(before: Variant, after: Variant): Step<Compared>[] {
 function unjudgedOf({ schemas, parts }: Variant): Map<string, string[]> {
   const settings = new Map<string, string[]>();
   for (const part of parts) {
-    const isRemote = part.has('$ref') && !schemas.references.target(part);
-    const keys = part
-      .keys()
-      .filter((key) => (key === '$ref' ? isRemote : !JUDGED.has(key) && !ANNOTATIONS.has(key)));
-    for (const key of keys)
+    const isJudged = (key: string): boolean => {
+      if (key === '$ref') return schemas.references.target(part) !== undefined;
+      if (key === 'dependencies') return Object.values(fieldsOf(part.get(key))).every(Array.isArray);
+      return JUDGED.has(key) || ANNOTATIONS.has(key);
+    };
+    for (const key of part.keys().filter((it) => !isJudged(it))) {
       settings.set(key, [...(settings.get(key) ?? []), schemas.fingerprint(key, part.at(key))]);
+    }
   }
   return settings;
 }

@@ -53,6 +53,7 @@ export class Schemas {
   readonly references: References;
   private readonly ids = new Map<Place, number>();
   private readonly known = new Map<string, Schema>();
+  private readonly variants = new Map<string, Variant[]>();
 
   constructor(private readonly file: ContractFile) {
     this.references = new References(file);
@@ -69,8 +70,7 @@ export class Schemas {
   }
 
   of(places: Place[]): Schema {
-    for (const place of places) if (!this.ids.has(place)) this.ids.set(place, this.ids.size);
-    const key = [...new Set(places.map((place) => this.ids.get(place)))].sort().join();
+    const key = this.keyOf(places);
     const schema = this.known.get(key) ?? this.build(places);
     this.known.set(key, schema);
     return schema;
@@ -108,6 +108,11 @@ export class Schemas {
     return reached.size === 0 ? text : `${text} (${hash.digest('hex').slice(0, 8)})`;
   }
 
+  private keyOf(places: Place[]): string {
+    for (const place of places) if (!this.ids.has(place)) this.ids.set(place, this.ids.size);
+    return [...new Set(places.map((place) => this.ids.get(place)))].sort().join();
+  }
+
   private build(places: Place[]): Schema {
     const parts = this.always(places);
     const at = places[0] ?? this.file.document();
@@ -118,7 +123,8 @@ export class Schemas {
       schemas: this,
       at,
       parts,
-      variants: () => (variants ??= joinLists(expanded().alternatives.flatMap((one) => this.split(one, at)))),
+      variants: () =>
+        (variants ??= joinLists(expanded().alternatives.flatMap((one) => this.variantsOf(one)))),
       tangled: () => [...expanded().tangled],
       exclusive: () => [...expanded().exclusive],
     };
@@ -155,6 +161,18 @@ export class Schemas {
     return expansion;
   }
 
+  /** A part that only points on adds nothing, so all that refer to one definition share its variants. */
+  private variantsOf(all: Place[]): Variant[] {
+    const onlyPoints = (part: Place): boolean =>
+      this.references.target(part) !== undefined &&
+      part.keys().every((key) => key === '$ref' || ANNOTATIONS.has(key));
+    const parts = all.filter((part) => !onlyPoints(part));
+    const key = this.keyOf(parts);
+    const variants = this.variants.get(key) ?? this.split(parts, parts[0] ?? this.file.document());
+    this.variants.set(key, variants);
+    return variants;
+  }
+
   private split(parts: Place[], at: Place): Variant[] {
     if (parts.some((part) => part.value === false)) return [];
     const types = parts.map(typesOf).filter((list) => list !== undefined);
@@ -183,15 +201,17 @@ function listedValues(parts: Place[]): unknown[] | undefined {
 
 /** A choice between constants is an `enum` in another spelling. */
 function joinLists(variants: Variant[]): Variant[] {
-  const lists = new Map<Kind, Variant>();
-  return variants.filter((variant) => {
-    if (!variant.values || variant.kind === 'object' || variant.kind === 'array') return true;
-    const first = lists.get(variant.kind);
-    if (!first) return lists.set(variant.kind, variant);
-    first.values = [...new Set([...(first.values ?? []), ...variant.values])];
-    first.integer &&= variant.integer;
-    first.parts = [...new Set([...first.parts, ...variant.parts])];
-    return false;
+  return KINDS.flatMap((kind) => {
+    const all = [...new Set(variants.filter((variant) => variant.kind === kind))];
+    const lists = kind === 'object' || kind === 'array' ? [] : all.filter((variant) => variant.values);
+    const [first, second] = lists;
+    if (!first || !second) return all;
+    const values = [...new Set(lists.flatMap((list) => list.values))];
+    const parts = [...new Set(lists.flatMap((list) => list.parts))];
+    return [
+      { ...first, values, parts, integer: values.every(isInteger) },
+      ...all.filter((variant) => !variant.values),
+    ];
   });
 }
 

@@ -1,4 +1,3 @@
-import { quote } from '../../contract/change.js';
 import { compareTypes } from '../../contract/types/compare.js';
 import type { Difference } from '../common/contract.js';
 import {
@@ -71,25 +70,21 @@ export function propertyChanges(
     differences.map((difference) => ({ ...difference, path: [physicalName, ...(difference.path ?? [])] }));
   return [
     ...pairs.flatMap(([old, now]) =>
-      under(
-        old,
-        old.key === now.key
-          ? changesOf(old, now, warehouse)
-          : [removal(old, `is renamed to ${quote(now.physicalName)}`)],
-      ),
+      under(old, old.key === now.key ? changesOf(old, now, warehouse) : [removal(old, now.physicalName)]),
     ),
-    ...removed.flatMap((old) => under(old, [removal(old, 'is removed')])),
+    ...removed.flatMap((old) => under(old, [removal(old)])),
     ...added.flatMap((now) =>
       under(now, [{ rule: 'column-added', says: 'is added', after: logicalTypeOf(now.at), at: now.at }]),
     ),
   ];
 }
 
-function removal({ at }: Property, says: string): Difference {
+function removal({ at }: Property, renamedTo?: string): Difference {
   const whole = flagOf(at, 'primaryKey');
   return {
     rule: 'column-removed',
-    says,
+    says: 'is removed',
+    renamedTo,
     before: logicalTypeOf(at),
     sunsets: { before: announcedOn(at) },
     whole,

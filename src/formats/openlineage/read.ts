@@ -8,7 +8,6 @@ type Lineage = NonNullable<NamedWrite['columns']>;
 
 /** All that its events say of one job. Runs differ in what they touch, so they add up. */
 interface Job {
-  namespace: string;
   name: string;
   owners: string[];
   ownersTime: number;
@@ -28,7 +27,6 @@ export async function readOpenLineage(file: EventFile): Promise<Project> {
     if (name === undefined) continue;
     const id = `job.${namespace}.${name}`;
     const job = jobs.get(id) ?? {
-      namespace,
       name,
       owners: [],
       ownersTime: -Infinity,
@@ -39,8 +37,8 @@ export async function readOpenLineage(file: EventFile): Promise<Project> {
     jobs.set(id, job);
     record(event, job);
   }
-  const consumers = [...jobs].filter(([, job]) => job.inputs.size > 0);
-  return { nodes: new Map(consumers.map(([id, job]) => [id, nodeOf(id, job)])) };
+  const consumers = [...jobs].filter(([, job]) => job.inputs.size > 0 && !isDbtTest(job));
+  return { name: 'OpenLineage', nodes: new Map(consumers.map(([id, job]) => [id, nodeOf(id, job)])) };
 }
 
 function record(event: Fields, job: Job): void {
@@ -131,6 +129,20 @@ function tellsOfRows(facet: Fields): boolean {
   return listOf(facet.dataset).length > 0 || inputs.some((input) => transformationsOf(input).length > 0);
 }
 
+function isDbtTest(job: Job): boolean {
+  return job.isDbt && job.outputs.size === 0;
+}
+
+/** dbt's jobs are named `database.schema.project.model`. Where we have that project's manifest, it speaks for them. */
+function dbtProjectOf({ name, isDbt }: Job): string | undefined {
+  return isDbt
+    ? name
+        .replace(/(\.v\d+)?(\.build\.\w+|\.snapshot)?$/, '')
+        .split('.')
+        .at(-2)
+    : undefined;
+}
+
 function nodeOf(id: string, job: Job): Node {
   const outputs = [...job.outputs.values()];
   const lines = outputs.flatMap(({ lineage }) => [...lineage.values()]);
@@ -147,7 +159,7 @@ function nodeOf(id: string, job: Job): Node {
     id,
     kind: 'job',
     name: job.name,
-    package: job.namespace || undefined,
+    package: dbtProjectOf(job),
     owners: job.owners.length === 0 ? [] : [{ origin: 'openlineage', names: job.owners }],
     parents: [],
     refs: [],

@@ -95,12 +95,12 @@ export class Findings {
       };
     }
     if (old && now && finding.type === 'FIELD_SAME_NAME') {
-      const says = `is renamed to ${quote(now.name)}`;
       return {
         name,
         difference: {
           rule: 'column-removed',
-          says,
+          says: 'is removed',
+          renamedTo: now.name,
           before: old.type,
           advice: 'Add a new field beside it instead.',
           at,

@@ -1,0 +1,3 @@
+contracts:
+  - files: events/*.avsc
+    feeds: [checkout.order_placed]

@@ -1,0 +1,8 @@
+exposures:
+  - name: retention_dashboard
+    label: Retention dashboard
+    type: dashboard
+    owner:
+      name: '@acme/growth'
+    depends_on:
+      - ref('repeat_customers')

@@ -1,0 +1,7 @@
+events:
+  target: prod
+  outputs:
+    prod:
+      type: duckdb
+      path: analytics.duckdb
+      schema: prod
