@@ -9,7 +9,7 @@ interface Shape {
   declaration: Declaration;
   image: Image;
   /** The same workspace on another side. */
-  imageIn(tree: Tree): Image | undefined;
+  imageIn: (tree: Tree) => Image | undefined;
 }
 
 // One run of buf serves every file of a workspace.
