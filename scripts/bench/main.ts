@@ -12,7 +12,8 @@ interface Comparison {
   goal?: { time: number; memory: number } | { time: number; peakMiB: number };
 }
 
-const RUNS = 3;
+/** Rows of 10,000 models run once unless `BENCH_RUNS` says otherwise, to keep the whole to a few minutes. */
+const runsOf = ({ models }: Workload): number => Number(process.env.BENCH_RUNS ?? (models < 10_000 ? 3 : 1));
 const MOST_GROWTH = 12;
 const LARGE: Workload = { models: 10_000, downstream: 500, drops: 1 };
 const SMALL: Workload = { models: 1_000, downstream: 50, drops: 1 };
@@ -66,21 +67,24 @@ const GROWTHS: { name: string; work: string; from: Workload; to: Workload }[] = 
   },
 ];
 
-const seconds = (run: Measurement): string => `${run.seconds.toFixed(2)} s`;
 const figures = (run: Measurement): string =>
-  `${seconds(run)} (CPU ${run.cpuSeconds.toFixed(1)} s), ${run.peakMiB.toFixed(0)} MiB`;
+  `${run.seconds.toFixed(2)} s (CPU ${run.cpuSeconds.toFixed(1)} s), ${run.peakMiB.toFixed(0)} MiB`;
 const times = (ratio: number): string => `${ratio.toFixed(2)}x`;
 const verdict = (isMet: boolean): string => (isMet ? 'met' : 'MISSED');
 
 /** The two take turns, so that a busy moment on the machine slows both. */
-function inTurns(first: () => Measurement, second: () => Measurement): [Measurement, Measurement] {
-  const rounds = Array.from({ length: RUNS }, () => [first(), second()] as const);
+function inTurns(
+  runs: number,
+  first: () => Measurement,
+  second: () => Measurement,
+): [Measurement, Measurement] {
+  const rounds = Array.from({ length: runs }, () => [first(), second()] as const);
   return [medianOf(rounds.map(([run]) => run)), medianOf(rounds.map(([, run]) => run))];
 }
 
 function compare({ work, workload, goal }: Comparison): string[] {
   const prepared = prepare(folder, workload);
-  const [check, baseline] = inTurns(prepared.check, prepared.baseline);
+  const [check, baseline] = inTurns(runsOf(workload), prepared.check, prepared.baseline);
   const [time, memory] = [check.seconds / baseline.seconds, check.peakMiB / baseline.peakMiB];
   const cells = [
     `${work} (${prepared.megabytes.toFixed(0)} MB a side)`,
@@ -98,12 +102,12 @@ function compare({ work, workload, goal }: Comparison): string[] {
 }
 
 function grow({ work, from, to }: (typeof GROWTHS)[number]): string[] {
-  const [before, after] = inTurns(prepare(folder, from).check, prepare(folder, to).check);
+  const [before, after] = inTurns(runsOf(to), prepare(folder, from).check, prepare(folder, to).check);
   const growth = after.seconds / before.seconds;
   return [
     work,
-    seconds(before),
-    seconds(after),
+    figures(before),
+    figures(after),
     times(growth),
     `${MOST_GROWTH}x: ${verdict(growth <= MOST_GROWTH)}`,
   ];
@@ -139,9 +143,7 @@ process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
 // Without a listener, Ctrl-C would leave gigabytes behind. The run ends because its child does.
 process.on('SIGINT', () => process.exit(130));
 
-console.log(
-  `Node ${process.version}, ${os.availableParallelism()} cores (${os.cpus()[0]?.model}), median of ${RUNS} runs`,
-);
+console.log(`Node ${process.version}, ${os.availableParallelism()} cores (${os.cpus()[0]?.model})`);
 const HEAP = [{ name: 'huge', work: '34,000 models, a column dropped, 500 downstream', workload: HUGE }];
 const shown =
   table(['Work', '`check`', 'Baseline', 'Time', 'Memory', 'Goal'], COMPARISONS, compare) +
