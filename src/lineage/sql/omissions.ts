@@ -4,7 +4,7 @@ import type { Token } from './tokens.js';
 
 /** Words that the grammar uses up, and that a column may be called all the same. */
 const KEYWORDS = new Set(
-  `all and any array as asc at between bigint binary bool boolean by bytes case char character cross current decimal
+  `all and any array as asc at between bigint bool boolean by bytes case char character cross current decimal
   default desc distinct double else end escape except exclude exists false fetch filter first float following for
   format from full group groups having ignore ilike in include inner int integer interval into is join json jsonb key
   last lateral leading left like limit local map max name natural next no not null nulls number numeric object of

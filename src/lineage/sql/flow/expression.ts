@@ -3,7 +3,7 @@ import { followQuery } from './query.js';
 import { type Scope, findRanges, resolve } from './scope.js';
 import { anyOf, atPosition, rowOf } from './slots.js';
 import { expandStar } from './star.js';
-import { type Taint, field, isWhole, merge, mergeAll, nest, whole } from './taint.js';
+import { type Taint, field, merge, mergeAll, nest, whole } from './taint.js';
 import type { Trace } from './trace.js';
 
 export const UNREAD = 'part of its SQL could not be read';
@@ -13,10 +13,7 @@ const MAY_BE_MAP = 'it reads by key from what may be a map';
 export type Watcher = (role: NonNullable<Call['role']>, taint: Taint) => Taint;
 
 export function follow(expression: Expression, scope: Scope, trace: Trace, watcher?: Watcher): Taint {
-  const taint = valueOf(expression, scope, trace, watcher);
-  // To pass on a struct is not to name its fields.
-  if (isWhole(taint)) trace.use(taint, 'named');
-  return taint;
+  return trace.named(valueOf(expression, scope, trace, watcher));
 }
 
 export function followAll(expressions: Expression[], scope: Scope, trace: Trace, watcher?: Watcher): Taint {

@@ -36,7 +36,8 @@ export function followFrom(
   return { scope: { ranges: left.ranges, slots: left.slots, order: left.order, outer }, rows: left.rows };
 }
 
-function withAliases(scope: Scope, items: Item[], trace: Trace): Scope {
+/** Lets any output be read by its alias, wherever it stands in the list. */
+export function withAliases(scope: Scope, items: Item[], trace: Trace): Scope {
   if (items.length === 0 || scope.slots.length === 0) return scope;
   const values = new Map<string, { taint: Taint } | undefined>();
   const aliases = (name: string): { taint: Taint } | undefined => {

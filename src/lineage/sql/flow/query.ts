@@ -4,7 +4,7 @@ import { followSource } from './from.js';
 import type { Scope } from './scope.js';
 import { followSelect, followSort } from './select.js';
 import { type Relation, type Slot, UNKNOWN_POSITION, anyOf, find, hasGap, renamed, rowOf } from './slots.js';
-import { type Taint, field, merge, mergeAll, whole } from './taint.js';
+import { type Taint, merge, mergeAll, whole } from './taint.js';
 import type { Trace } from './trace.js';
 
 const MOST_STEPS = 100_000;
@@ -57,7 +57,6 @@ export function followCte(cte: Cte, trace: Trace): Relation {
     before = now;
     state.relation = widen(state.relation, once());
   }
-  state.relation = withModel(state.relation, trace.rowOf(cte.model));
   return state.relation;
 }
 
@@ -69,18 +68,6 @@ function widen(before: Relation, after: Relation): Relation {
       taint: merge(before.slots[index]?.taint, slot.taint),
     })),
     rows: merge(before.rows, after.rows),
-  };
-}
-
-/** An ephemeral model is asked about as a table, though its code is here. */
-function withModel(relation: Relation, row: Taint): Relation {
-  if (!row) return relation;
-  const name = row.paths[0]?.[0] ?? '';
-  if (!relation.slots.some((slot) => slot.name === name)) return { slots: [{ gap: 'columns', taint: row }] };
-  return {
-    slots: relation.slots.map((slot) =>
-      slot.name === name ? { name, taint: field(row, name), isAsked: true } : slot,
-    ),
   };
 }
 

@@ -61,7 +61,13 @@ function descend(found: Found, fields: string[]): Found {
 
 function resolveAt(parts: string[], scope: Scope, trace: Trace): Found {
   const range = parts.length > 1 ? findRanges(parts.slice(0, -1), scope) : undefined;
-  if (!range) return resolveUnqualified(parts, scope, trace);
+  if (!range) {
+    const found = resolveUnqualified(parts, scope, trace);
+    // `main.t.x` may name the schema that `from t` left out.
+    const start = parts.slice(1, -1).findIndex((part) => findRanges([part], scope)) + 1;
+    if (start === 0 || found.exists === 'yes') return found;
+    return { ...found, taint: merge(found.taint, resolveAt(parts.slice(start), scope, trace).taint) };
+  }
 
   const [name = '', ...fields] = parts.slice(range.length);
   const found = descend(find(range.slots, name, trace), fields);

@@ -1,6 +1,6 @@
 import type { Item, Key, Select, Sort } from '../plan/plan.js';
 import { type Watcher, follow, followAll } from './expression.js';
-import { followFrom } from './from.js';
+import { followFrom, withAliases } from './from.js';
 import type { Scope } from './scope.js';
 import { type Relation, type Slot, anyOf, atPosition, find, shuffled, without } from './slots.js';
 import { expandStar } from './star.js';
@@ -19,13 +19,17 @@ interface Outputs {
 export function followSelect(select: Select, outer: Scope | undefined, trace: Trace): Relation {
   const { aliasesReach, aliasesMayWin } = trace.dialect;
   const from = followFrom(select.from, outer, trace, aliasesReach === 'from' ? select.items : []);
-  const input: Scope = { ...from.scope, aliasesMayWin };
+  const input: Scope = withAliases(
+    { ...from.scope, aliasesMayWin },
+    aliasesMayWin ? select.items : [],
+    trace,
+  );
   const outputs = followItems(select.items, input, trace);
   const aliased: Scope = { ...input, aliases: (name) => outputs.aliases.get(name) };
   // Warehouses differ on whether an alias or a column wins in the later clauses, so both count.
   const late: Scope = { ...aliased, aliasesMayWin: true };
 
-  for (const name of select.exclude) trace.use(find(outputs.slots, name, trace).taint, 'named');
+  for (const name of select.exclude) trace.named(find(outputs.slots, name, trace).taint);
   const slots = without(outputs.slots, select.exclude);
   followAll(select.idle, late, trace);
 
@@ -60,7 +64,7 @@ function followItems(items: Item[], input: Scope, trace: Trace): Outputs {
   const scope: Scope =
     trace.dialect.aliasesReach === 'nowhere'
       ? input
-      : { ...input, aliases: (name) => outputs.aliases.get(name) };
+      : { ...input, aliases: (name) => outputs.aliases.get(name) ?? input.aliases?.(name) };
   const watcher: Watcher = (role, taint) => {
     if (role === 'generator') outputs.generated = merge(outputs.generated, taint);
     return taint;
@@ -99,7 +103,10 @@ function followKeys(
     if (typeof key === 'number') return atPosition(outputs, key, trace);
     const name = outputsWin && key.kind === 'name' && key.parts.length === 1 ? key.parts[0] : undefined;
     const output = name === undefined ? undefined : find(outputs, name, trace);
-    return output?.exists === 'yes' ? output.taint : merge(output?.taint, follow(key, scope, trace));
+    if (output?.exists === 'yes') return output.taint;
+    const taint = follow(key, scope, trace);
+    if (taint && output?.exists === 'maybe') trace.wantsColumns = true;
+    return merge(output?.taint, taint);
   });
   return whole(mergeAll(taints));
 }

@@ -103,8 +103,14 @@ export function renamed(relation: Relation, names: string[], trace: Trace): Rela
   const first = slots.slice(0, names.length);
   const gap = first.findIndex((slot) => slot.gap);
   const heads = names.map((name, index) => ({ name, taint: atPosition(slots, index, trace) }));
-  const rest = gap < 0 ? slots.slice(names.length) : shuffled(slots.slice(gap));
-  // The list may be too long for what is left, or take the name of the next column.
-  const moved = gap < 0 ? anyOf(first.filter((slot) => slot.isAsked)) : anyOf(heads.slice(gap));
-  return { ...relation, slots: [...heads, ...rest], rows: merge(relation.rows, trace.use(moved, 'named')) };
+  const [next, ...rest] = gap < 0 ? slots.slice(names.length) : shuffled(slots.slice(gap));
+  // Without the asked column the list takes one column more, or is too long for what is left.
+  const shift = merge(
+    anyOf(first.filter((slot) => slot.isAsked)),
+    gap < 0 ? undefined : anyOf(heads.slice(gap)),
+  );
+  if (shift && next && !next.gap)
+    return { ...relation, slots: [...heads, { ...next, taint: shift }, ...rest] };
+  const rows = merge(relation.rows, trace.use(shift, 'named'));
+  return { ...relation, slots: next ? [...heads, next, ...rest] : heads, rows };
 }

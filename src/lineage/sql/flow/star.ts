@@ -9,7 +9,7 @@ export function expandStar(star: Star, scope: Scope, trace: Trace): Slot[] {
   let slots = slotsUnder(star, scope, trace);
   for (const parts of star.except) slots = exclude(slots, parts, scope, trace);
   for (const [name, expression] of star.replace) {
-    trace.use(find(slots, name, trace).taint, 'named');
+    trace.named(find(slots, name, trace).taint);
     slots = substitute(slots, name, { name, taint: follow(expression, scope, trace) });
   }
   slots = rename(slots, star.rename, trace);
@@ -37,7 +37,7 @@ function slotsUnder({ of }: Star, scope: Scope, trace: Trace): Slot[] {
 function exclude(slots: Slot[], parts: string[], scope: Scope, trace: Trace): Slot[] {
   const name = parts.at(-1) ?? '';
   if (parts.length === 1) {
-    trace.use(find(slots, name, trace).taint, 'named');
+    trace.named(find(slots, name, trace).taint);
     return without(slots, [name]);
   }
   follow({ kind: 'name', parts }, scope, trace);
@@ -61,7 +61,7 @@ function substitute(slots: Slot[], old: string, column: { name: string; taint: T
 function rename(slots: Slot[], pairs: [string, string][], trace: Trace): Slot[] {
   if (pairs.length === 0) return slots;
   const names = new Map(pairs.map(([from, to]) => [from.split('.').at(-1) ?? from, to]));
-  for (const name of names.keys()) trace.use(find(slots, name, trace).taint, 'named');
+  for (const name of names.keys()) trace.named(find(slots, name, trace).taint);
   // With `t.a as b`, another table's `a` keeps its name.
   const isQualified = pairs.some(([from]) => from.includes('.'));
   const row = (taint: Taint): Taint =>

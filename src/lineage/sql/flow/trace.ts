@@ -5,7 +5,7 @@ import type { Cte } from '../plan/plan.js';
 import type { KnownTable } from '../query.js';
 import type { Scope } from './scope.js';
 import type { Relation, Slot } from './slots.js';
-import { type Taint, nest, whole } from './taint.js';
+import { type Taint, isWhole, nest, whole } from './taint.js';
 
 export interface Question {
   table: string;
@@ -37,6 +37,12 @@ export class Trace {
     return whole(taint);
   }
 
+  /** To pass on a struct is not to name its fields. */
+  named(taint: Taint): Taint {
+    if (isWhole(taint)) this.use(taint, 'named');
+    return taint;
+  }
+
   doubted(taint: Taint, doubt: string): Taint {
     if (!taint) return undefined;
     this.wantsColumns = true;
@@ -49,8 +55,8 @@ export class Trace {
   }
 
   /** The taint of one of the table's rows. */
-  rowOf(table: KnownTable | undefined): Taint {
-    if (!table || table.id !== this.question?.table) return undefined;
+  private rowOf(table: KnownTable): Taint {
+    if (table.id !== this.question?.table) return undefined;
     return this.question.column.reduceRight<Taint>((taint, name) => nest(name, taint), { paths: [[]] });
   }
 

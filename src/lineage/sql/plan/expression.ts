@@ -2,7 +2,7 @@ import type { Context } from './context.js';
 import { DATE_PARTS, roleOf, startsWithDatePart, takesLambda } from './functions.js';
 import type { Expression } from './plan.js';
 import { QUERY_KINDS, planQuery } from './query.js';
-import { planColumns, planStar, starOf } from './star.js';
+import { planColumns, planStar, qualifierOf, starOf } from './star.js';
 import {
   type Fields,
   bareNameOf,
@@ -61,7 +61,7 @@ function planNode(kind: string, fields: Fields, node: unknown, context: Context)
     case 'data_type':
       return CONSTANT;
     case 'column':
-      return named([...partsOf(fields.table), nameOf(fields.name)]);
+      return named([...qualifierOf(fields.table, context), nameOf(fields.name)]);
     case 'pseudocolumn':
       return named([nameOf(fields.name)]);
     case 'var':

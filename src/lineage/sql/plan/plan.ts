@@ -68,8 +68,6 @@ export interface Cte {
   query: Plan;
   columns: string[];
   readsItself: boolean;
-  /** The ephemeral model that dbt pasted in here. */
-  model?: KnownTable;
 }
 
 export interface Join {

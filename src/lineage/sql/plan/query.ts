@@ -26,7 +26,6 @@ export const QUERY_KINDS = new Set([
   'table',
 ]);
 
-const EPHEMERAL_PREFIX = '__dbt__cte__';
 const LIMITS = ['limit', 'offset', 'fetch', 'top', 'limit_by'];
 const ORDERS = ['order_by', 'sort_by', 'cluster_by', 'distribute_by'];
 /** Any other clause is taken to filter. */
@@ -61,7 +60,7 @@ export function planQuery(node: unknown, context: Context): Plan {
 function planWith(clause: Fields, body: unknown, context: Context): Plan {
   const declared = listOf(clause.ctes)
     .map(fieldsOf)
-    .map((fields) => ({ fields, name: nameOf(fields.alias) ?? '', cte: declareCte(fields, context) }));
+    .map((fields) => ({ fields, name: nameOf(fields.alias) ?? '', cte: declareCte(fields) }));
   const ahead = new Map(declared.map(({ name, cte }) => [name, cte]));
   const scope: CteScope = { visible: new Map(), ahead, recursive: false, outer: context.ctes };
   const inside = { ...context, ctes: scope };
@@ -81,15 +80,8 @@ function planWith(clause: Fields, body: unknown, context: Context): Plan {
   return { kind: 'with', ctes: declared.map(({ cte }) => cte), query: planQuery(body, inside) };
 }
 
-function declareCte(fields: Fields, { lookup }: Context): Cte {
-  const name = fieldsOf(fields.alias).name;
-  const isEphemeral = typeof name === 'string' && name.toLowerCase().startsWith(EPHEMERAL_PREFIX);
-  return {
-    query: selectOf([]),
-    columns: namesOf(fields.columns),
-    readsItself: false,
-    model: isEphemeral ? lookup({ name }) : undefined,
-  };
+function declareCte(fields: Fields): Cte {
+  return { query: selectOf([]), columns: namesOf(fields.columns), readsItself: false };
 }
 
 function isSetOperation(node: unknown): boolean {

@@ -12,8 +12,14 @@ export function starOf(of?: Expression): Star {
   return { kind: 'star', of, except: [], replace: [], rename: [] };
 }
 
+/** In BigQuery one pair of backticks may hold a whole path. */
+export function qualifierOf(table: unknown, { dialect }: Context): string[] {
+  const parts = partsOf(table);
+  return dialect.name === 'bigquery' ? parts.flatMap((part) => part.split('.')) : parts;
+}
+
 export function planStar(fields: Fields, context: Context): Star {
-  const parts = partsOf(fields.table);
+  const parts = qualifierOf(fields.table, context);
   const except = listOf(fields.except).map(partsOf);
   const like = except.find(([name]) => name?.startsWith(LIKE_MARK));
   return {

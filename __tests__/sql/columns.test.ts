@@ -1,0 +1,253 @@
+import { describe, expect, test } from '@jest/globals';
+import { reachOf, read } from '../support/sql-query.js';
+
+/** The SQL, then what each column of `orders` reaches. No table's columns are known. */
+type Case = [sql: string, reaches: Record<string, string>];
+
+function check(warehouse: string | undefined, cases: Case[]) {
+  test.each(cases)('%s', (sql, reaches) => {
+    const query = read(warehouse, sql);
+    const found = Object.keys(reaches).map((column) => [column, reachOf(query, column)]);
+    expect(Object.fromEntries(found)).toEqual(reaches);
+  });
+}
+
+const WAREHOUSES = [
+  'snowflake',
+  'bigquery',
+  'postgres',
+  'redshift',
+  'databricks',
+  'spark',
+  'duckdb',
+  'trino',
+  'athena',
+];
+
+describe.each([...WAREHOUSES, 'sqlserver', 'a-new-adapter'])('on %s', (warehouse) => {
+  check(warehouse, [
+    [
+      "select ID, amount * 2 as twice, 'tax' as label /* fee */ from orders",
+      { id: 'id', AMOUNT: 'twice', tax: 'none', fee: 'none' },
+    ],
+    ['with a as (select id, coupon from orders) select id from a', { coupon: 'named', tax: 'none' }],
+    ['with a as (select * from orders), b as (select * from a) select id from b', { id: 'id', tax: 'none' }],
+    [
+      'with idle as (select tax from orders where fee > 0) select id from orders',
+      { tax: 'named', fee: 'named' },
+    ],
+    ['with orders as (select 1 as tax from orders) select tax from orders', { tax: 'none' }],
+    ['select * from db.main.orders', { tax: 'tax', constructor: 'constructor' }],
+    ['select db.main.orders.tax, main.orders.fee from db.main.orders', { tax: 'tax', fee: 'fee' }],
+    ['select main.orders.tax from orders', { tax: 'tax' }],
+    ['select count(*) as n from orders', { id: 'none' }],
+    ['select c.* from orders o join customers c on c.id = o.buyer', { buyer: 'rows', id: 'none' }],
+    ['select tier from orders join customers using (buyer)', { buyer: 'rows', tier: 'tier', id: 'none' }],
+    [
+      'select region, sum(tax) as t from orders group by 1 having max(fee) > 1',
+      { region: 'rows', tax: 't', fee: 'rows' },
+    ],
+    ['select distinct * from orders', { tax: 'rows' }],
+    ['select id from orders order by tax', { tax: 'named' }],
+    ['select id from (select * from orders order by tax limit 1) o', { tax: 'rows', fee: 'none' }],
+    [
+      'select id, sum(tax) over w as t from orders window w as (partition by region)',
+      { region: 't', tax: 't' },
+    ],
+    ['select id as a, 1 as b from customers union all select 1, tax from orders', { tax: 'b', id: 'none' }],
+    ['select id from customers except select buyer from orders', { buyer: 'rows' }],
+    ['select id from (select * from orders union all select * from customers) u', { tax: 'named' }],
+    ['select * from orders union all select * from orders', { tax: 'tax' }],
+    [
+      'select 1 as a from customers c where exists (select * from orders o where o.buyer = c.id)',
+      { buyer: 'rows', tax: 'none' },
+    ],
+    [
+      'select id, (select max(c.tier) from customers c where c.id = o.buyer) as t from orders o',
+      { buyer: 't' },
+    ],
+    ['select extract(year from placed) as y from orders', { year: 'none', placed: 'y' }],
+    [
+      'select year, level, date, name, value from orders',
+      { year: 'year', level: 'level', date: 'date', value: 'value' },
+    ],
+    [
+      'with recursive r as (select 0 as n, 0 as a, 0 as b, tax as c from orders union all select n + 1, b, c, c from r where n < 5) select a from r',
+      { tax: 'a', fee: 'none' },
+    ],
+  ]);
+});
+
+describe('Snowflake', () => {
+  check('snowflake', [
+    [
+      'select * exclude (tax) replace (fee * 2 as id) rename (region as area) from orders',
+      { tax: 'named', id: 'named', fee: 'fee id', region: 'area' },
+    ],
+    ["select * ilike '%id' from orders", { order_id: 'order_id', tax: 'none' }],
+    ['select tax + 1 as t, t * 2 as u from orders', { tax: 't u' }],
+    ['select tax + 1 as t from orders where t > 0', { tax: 'rows' }],
+    ['select o.tax as t from orders o join customers c on t = c.tier', { tax: 'rows' }],
+    ['select id from orders qualify row_number() over (partition by id order by at_) = 1', { at_: 'rows' }],
+    [
+      'select ship:city::string as city from orders',
+      { 'ship.city': 'city', 'ship.zip': 'none', city: 'none' },
+    ],
+    ['select ship:lines[line]::string as l from orders', { line: 'unknown' }],
+    ['select f.value as v from orders, lateral flatten(input => tags) f', { tags: 'rows', input: 'none' }],
+    ['select parse_json(body) as j, f.value as v from orders, table(flatten(j)) f', { body: 'rows' }],
+    ['select hash(*) as h, object_construct(* exclude tax) as o from orders', { fee: 'h o', tax: 'h' }],
+    ['select {*} as o, count(orders.*) as n from orders', { fee: 'o n' }],
+    ['select dateadd(day, 1, placed) as d from orders', { day: 'none', placed: 'd' }],
+    ["select identifier('tax') as t from orders", { tax: 't', fee: 'none' }],
+    ['select $1 as a from orders', { tax: 'unknown' }],
+    ["select 1 as a from identifier('orders')", { tax: 'unknown' }],
+    [
+      "select * from (select id, kind, tax from orders) pivot (sum(tax) for kind in ('a'))",
+      { id: 'rows', tax: "'a'", fee: 'none' },
+    ],
+    ['select id from orders start with a = 1 connect by prior id = parent', { parent: 'rows' }],
+    [
+      'select n from orders match_recognize (order by id measures count(*) as n pattern (p+) define p as tax > 1)',
+      { tax: 'unknown' },
+    ],
+    [
+      'with r as (select 0 as a, tax as b from orders union all select b, b from r) select a from r',
+      { tax: 'a' },
+    ],
+  ]);
+});
+
+describe('BigQuery', () => {
+  check('bigquery', [
+    ['select * except (tax) replace (1 as fee) from `p.d.orders`', { tax: 'named', fee: 'named', id: 'id' }],
+    ['select ship.city from `p`.`d`.`orders`', { 'ship.city': 'city', 'ship.zip': 'none', ship: 'city' }],
+    ['select `p.d.orders`.tax from `p.d.orders`', { tax: 'tax' }],
+    ['select `p`.`d`.`orders`.* from `p`.`d`.`orders`', { tax: 'tax' }],
+    ['select * except (ship) from orders', { ship: 'named', 'ship.zip': 'none' }],
+    ['select ship as s, to_json_string(ship) as j from orders', { 'ship.zip': 's.zip j' }],
+    ['select o.ship.* except (zip) from orders o', { 'ship.city': 'city', 'ship.zip': 'named', id: 'none' }],
+    ['select struct(tax as t, fee) as s from orders', { tax: 's.t', fee: 's.fee' }],
+    [
+      'select i.sku from orders, unnest(items) i with offset',
+      { 'items.sku': 'sku', 'items.qty': 'none', items: 'rows' },
+    ],
+    [
+      'select sku from orders o left join o.items',
+      { 'items.sku': 'sku', 'items.qty': 'none', items: 'rows' },
+    ],
+    [
+      'select array(select as struct i.sku from unnest(items) i where i.qty > least) as a from orders',
+      { 'items.qty': 'a', least: 'a', 'items.fee': 'none' },
+    ],
+    ['select items[safe_offset(n)].sku from orders', { 'items.sku': 'sku', 'items.qty': 'none', n: 'sku' }],
+    ['select to_json_string(o) as j from orders o', { tax: 'j' }],
+    [
+      'select kept.id from (select array_agg(o order by at_ desc limit 1)[offset(0)] kept from orders o group by key)',
+      { id: 'id', at_: 'id', key: 'rows', tax: 'none' },
+    ],
+    [
+      'select lower(area) as region, count(*) as n from orders group by region',
+      { area: 'rows', region: 'none' },
+    ],
+    ['select region, sum(tax) as t from orders group by all', { region: 'rows', tax: 't' }],
+    ['select tax as fee from orders where fee > 0', { tax: 'fee', fee: 'rows' }],
+    [
+      'select date_trunc(placed, month) as m, net.host(url) as h from orders',
+      { month: 'none', net: 'none', url: 'h' },
+    ],
+    [
+      "select t_a from (select id, kind, tax, fee from orders) pivot (sum(tax) t, sum(fee) f for kind in ('a'))",
+      { tax: 't_a', fee: 'named' },
+    ],
+    ['select v from orders unpivot include nulls (v for n in (tax, fee))', { tax: 'v', id: 'none' }],
+    ['select n from orders unpivot (v for n in (tax, fee))', { tax: 'rows' }],
+    ['select id from customers full outer union all corresponding select tax from orders', { tax: 'tax' }],
+    ['select a from ml.predict(model m, table orders)', { tax: 'rows' }],
+    ['select sum(tax) over b as t from orders window a as (order by at_), b as (a)', { at_: 't' }],
+  ]);
+});
+
+describe('Postgres and Redshift', () => {
+  check('postgres', [
+    [
+      'select distinct on (buyer) id from orders order by buyer, at_ desc',
+      { buyer: 'rows', at_: 'rows', id: 'id' },
+    ],
+    ['select "db"."main"."orders".* from "db"."main"."orders"', { tax: 'tax' }],
+    ['select to_json(o) as j from orders o', { tax: 'j' }],
+    [
+      "select (ship).city, body ->> 'a' as a, tax::text from orders",
+      { 'ship.zip': 'none', body: 'a', tax: 'tax' },
+    ],
+    ["select coalesce(body -> 'a', null) as a, f(meta -> 'b') as b from orders", { body: 'a', meta: 'b' }],
+    ['select id, unnest(tags) as tag from orders', { tags: 'rows' }],
+    [
+      'select x.a from orders o, lateral jsonb_to_record(o.body) as x(a int, b numeric(4, 2))',
+      { body: 'rows', tax: 'none' },
+    ],
+    ['select t from orders o cross join lateral (select o.tax as t) x', { tax: 't' }],
+    ['select percentile_cont(0.5) within group (order by tax) as p from orders', { tax: 'p' }],
+  ]);
+  check('redshift', [
+    ['select i from orders o, o.items as i at n', { items: 'rows', tax: 'none' }],
+    ['select * exclude (tax) from orders', { tax: 'named', fee: 'fee' }],
+    ['select datediff(day, placed, paid) as d, d + 1 as e from orders', { day: 'none', paid: 'd e' }],
+  ]);
+});
+
+describe('Databricks and Trino', () => {
+  check('databricks', [
+    [
+      'select i.sku from orders lateral view outer explode(items) t as i',
+      { items: 'rows', 'items.sku': 'sku', 'items.qty': 'none' },
+    ],
+    ['select explode(pairs) as (k, v) from orders', { pairs: 'rows' }],
+    ['select transform(tags, tax -> tax + fee) as t from orders', { tags: 't', tax: 'none', fee: 't' }],
+    ["select named_struct('a', tax) as s, struct(*) as r from orders", { tax: 's.a r' }],
+    [
+      'select datediff(day, placed) as a, timestampadd(hour, 1, placed) as b from orders',
+      { day: 'a', hour: 'none' },
+    ],
+    ['select * from orders left anti join customers using (id)', { id: 'rows', tax: 'tax' }],
+    ["select stock['eu'].count as n from orders", { 'stock.count': 'unknown', tax: 'none' }],
+  ]);
+  check('athena', [
+    [
+      'select t from orders cross join unnest(tags) with ordinality as u(t, n)',
+      { tags: 'rows', tax: 'none' },
+    ],
+    [
+      'select filter(tags, x -> x > tax) as f, ship.city from orders',
+      { x: 'none', tax: 'f', 'ship.zip': 'none' },
+    ],
+  ]);
+});
+
+describe('DuckDB', () => {
+  check('duckdb', [
+    ["from orders select columns('^t')", { tax: 'tax', fee: 'none' }],
+    ["select columns(c -> c like 'f%') from orders", { tax: 'none', fee: 'fee' }],
+    ["select columns('(t+)+$') from orders", { fee: 'unknown' }],
+    ['select max(columns(* exclude (tax))) from orders', { tax: 'named', fee: 'rows' }],
+    ["select coalesce(*columns(['tax', 'fee'])) as c from orders", { tax: 'c', id: 'none' }],
+    ['select id from orders union all by name select 1 as tax from customers', { id: 'id', tax: 'none' }],
+    [
+      'select [tax + 1 for tax in tags] as l, region.upper() as r from orders',
+      { tax: 'none', tags: 'l', region: 'r' },
+    ],
+    ['select id, tax from orders order by all limit 1', { tax: 'rows', fee: 'none' }],
+    ['select list(id) as l from (select * from orders order by at_)', { at_: 'l' }],
+    ["pivot orders on kind in ('a') using sum(tax) group by id", { tax: 'a', id: 'rows', fee: 'none' }],
+    ['unpivot orders on tax, fee into name kind value amount', { tax: 'rows', id: 'id' }],
+    [
+      'select o.* exclude (tax), c.tier from orders o asof join customers c on o.at_ >= c.at_',
+      { tax: 'named', at_: 'rows' },
+    ],
+    ['select id from orders natural join customers', { tax: 'unknown' }],
+  ]);
+});
+
+describe('ClickHouse', () => {
+  check('clickhouse', [['select t + 1 as u, tax as t from orders', { tax: 'u t', fee: 'none' }]]);
+});
