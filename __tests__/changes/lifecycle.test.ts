@@ -17,6 +17,13 @@ describe('models', () => {
     expect(messages(model('people', old))[0]).toBe('The model was removed (probably renamed to `people`).');
   });
 
+  test('a rename is recognised when a column changes too', () => {
+    const base = model('dim_status', { status_key: 'int', student: 'int', since: 'date', until: 'date' });
+    const renamed = model('dim_student_status', { key: 'int', student: 'int', since: 'date', until: 'date' });
+    expect(compare(base, [model('dim_states'), renamed])[0].message).toContain('`dim_student_status`');
+    expect(compare(base, model('dim_states'))[0].message).toBe('The model was removed.');
+  });
+
   test('a model that becomes or arrives shared needs a contract', () => {
     const plain = (fields: object) => model('m', slim, { ...NO_CONTRACT, ...fields });
     const warning = ['warning public-without-contract m'];

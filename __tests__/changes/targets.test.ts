@@ -68,6 +68,13 @@ describe('a real move is found', () => {
     expect(listed(side(ci), side({ ...ci, invoices: edited }))).toEqual(MOVED);
   });
 
+  test('where the SQL mentions the target for another reason', () => {
+    const raw_code =
+      "{{ config(tags=['a']) }} {{ adapter.get_relation(schema=target.schema, identifier='x') }}";
+    const head = side({ target: 'ci', billing: 'ci_money', invoices: { ...edited, raw_code } });
+    expect(listed(side({ invoices: { raw_code } }), head)).toEqual(MOVED);
+  });
+
   test('where the Jinja is edited', () => {
     const under = (target: string, suffix: string) => {
       const unrendered_config = { schema: `{{ target.name }}${suffix}` };
@@ -103,6 +110,18 @@ describe('a real move is found', () => {
     });
     expect(listed(side({ macro }), head)).toEqual(MOVED);
   });
+});
+
+test('under two targets, a model that changes folder has moved only if it leaves its neighbours', () => {
+  const inFolder = (schema: string, folder: string) => ({
+    config: {},
+    schema,
+    original_file_path: `models/${folder}/invoices.sql`,
+  });
+  const base = side({ macro: BY_TARGET, invoices: inFolder('prod', 'a') });
+  const head = (schema: string) => side({ target: 'ci', macro: BY_TARGET, invoices: inFolder(schema, 'b') });
+  expect(listed(base, head('ci'))).toEqual([]);
+  expect(listed(base, head('ci_b'))).toEqual(MOVED);
 });
 
 test('spelling out where a table already is moves nothing', () => {

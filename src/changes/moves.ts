@@ -103,10 +103,12 @@ function wordsOf(text: string): string[] {
   return text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
 }
 
-/** A naming macro may read the model's folder or `meta`; then its peers stay where they were. */
+/** A naming macro may read the model's folder or `meta`; then the model parts from its peers. */
 function hasMovedAlone({ base, head }: Pair, part: Part, macro: string, scope: Scope): boolean {
   if (part === 'name' && macro === '') return true;
   const isTouched = base.file !== head.file || !isDeepStrictEqual(base.dataset.meta, head.dataset.meta);
+  const expected = isTouched ? scope.targets().neighboursGoTo(base, part) : undefined;
+  if (expected !== undefined && expected !== resolved(head, part)) return true;
   const couldBeTarget = !isTouched && dependsOnRun(macro) && !scope.targets().same;
   return !couldBeTarget && scope.targets().peersStay(base, part);
 }

@@ -28,7 +28,7 @@ export function newVersion(broken: Pair[], scope: Scope): Remedy | undefined {
   };
 }
 
-function adviceFor(broken: Pair[], { head }: Pair, next: number): string {
+function adviceFor(broken: Pair[], { base, head }: Pair, next: number): string {
   const extension = head.file?.endsWith('.py') ? 'py' : 'sql';
   const fileFor = (version: number): string => quote(`${head.name}_v${version}.${extension}`);
   const current = (model: Model): string =>
@@ -42,7 +42,12 @@ function adviceFor(broken: Pair[], { head }: Pair, next: number): string {
     `Readers move over with ${quote(`ref('${head.name}', v=${next})`)}.`,
   ];
   const setsAlias = head.reading?.by === 'code' && /\balias\s*=/.test(head.reading.load().raw);
-  return [...steps, ...(setsAlias ? ['Take `alias` out of the `config()` of the new file.'] : [])].join(' ');
+  if (setsAlias) steps.push('Take `alias` out of the `config()` of the new file.');
+  // A version with no constraints of its own inherits the model's.
+  if (modelConstraints(base).length === 0 && modelConstraints(head).length > 0) {
+    steps.push("Delete the model's top-level `constraints`; the new version has them.");
+  }
+  return steps.join(' ');
 }
 
 function nextVersion(models: Model[]): number {
@@ -176,7 +181,7 @@ function render(value: Fields): string {
   const document = new Document(value, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
   visit(document, {
     Pair(_key, { value: list }) {
-      if (isSeq(list)) list.flow = (list.toJSON() as unknown[]).every((item) => typeof item === 'string');
+      if (isSeq(list)) list.flow = list.toJSON().every((item) => typeof item === 'string');
     },
   });
   return document.toString({ lineWidth: 0, flowCollectionPadding: false });

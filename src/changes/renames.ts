@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { displayName, type Project } from '../contract/project.js';
-import { groupBy } from './cache.js';
+import { cached } from './cache.js';
 import { digestOf, isModel, type Model } from './models.js';
 
 export interface Named {
@@ -9,17 +9,22 @@ export interface Named {
   description?: string;
 }
 
-/** Past this many comparisons for one model, no guess is made. */
+/** Past this many comparisons, no guess is made. */
 const MAX_COMPARISONS = 10_000;
 const LIKELY = 0.7;
+const LONGEST_NAME = 200;
 
 /** For each removed column, the added one that it most likely became. Each is used once. */
 export function renamedColumns<T extends Named>(removed: T[], added: T[]): Map<T, T> {
+  const isOnlySwap = removed.length === 1 && added.length === 1;
+  return bestMatches(removed, added, (old, next) => likeness(old, next, isOnlySwap));
+}
+
+function bestMatches<T>(removed: T[], added: T[], scoreOf: (old: T, next: T) => number): Map<T, T> {
   const renames = new Map<T, T>();
   if (removed.length * added.length > MAX_COMPARISONS) return renames;
-  const isOnlySwap = removed.length === 1 && added.length === 1;
   const ranked = removed
-    .flatMap((old) => added.map((next) => ({ old, next, score: likeness(old, next, isOnlySwap) })))
+    .flatMap((old) => added.map((next) => ({ old, next, score: scoreOf(old, next) })))
     .filter(({ score }) => score >= LIKELY)
     .sort((a, b) => b.score - a.score);
   const taken = new Set<T>();
@@ -32,34 +37,34 @@ export function renamedColumns<T extends Named>(removed: T[], added: T[]): Map<T
 }
 
 function likeness(old: Named, next: Named, isOnlySwap: boolean): number {
-  const [a, b] = [old.name.toLowerCase().slice(0, 200), next.name.toLowerCase().slice(0, 200)];
-  const spelling = 1 - distance(a, b) / Math.max(a.length, b.length);
+  const [a, b] = [old.name.toLowerCase(), next.name.toLowerCase()];
+  const spelling = spellingLikeness(a, b);
   const isPart = `_${a}_`.includes(`_${b}_`) || `_${b}_`.includes(`_${a}_`);
   const sameType = old.type === next.type ? (isOnlySwap ? LIKELY : 0.1) : 0;
   const sameDescription = old.description && old.description === next.description ? 1 : 0;
   return (isPart ? LIKELY + spelling / 4 : spelling) + sameType + sameDescription;
 }
 
-/** For each removed model's id, the name of the one new model that has its code or its columns. */
+/** From 0 for nothing in common to 1 for the same name. */
+function spellingLikeness(one: string, other: string): number {
+  const [a, b] = [one.slice(0, LONGEST_NAME), other.slice(0, LONGEST_NAME)];
+  return 1 - distance(a, b) / Math.max(a.length, b.length);
+}
+
+/** For each removed model's id, the name of the new model that has its code, or most of its columns and name. */
 export function renamedModels(base: Project, head: Project): Map<string, string> {
   const onlyIn = (project: Project, other: Project): Model[] =>
     [...project.nodes.values()].filter(isModel).filter(({ id }) => !other.nodes.has(id));
-  const [removed, added] = [onlyIn(base, head), onlyIn(head, base)];
-  const renames = new Map<string, string>();
-  for (const signatureOf of [columnNames, (model: Model) => digestOf(model) ?? '']) {
-    const candidates = groupBy(added, signatureOf);
-    candidates.delete('');
-    for (const model of removed) {
-      const [match, rival] = candidates.get(signatureOf(model)) ?? [];
-      if (match && !rival && match.name !== model.name) renames.set(model.id, displayName(match));
-    }
-  }
-  return renames;
-}
-
-function columnNames({ dataset }: Model): string {
-  return dataset.columns
-    .map(({ name }) => name.toLowerCase())
-    .sort()
-    .join();
+  const columnsOf = cached(
+    ({ dataset }: Model) => new Set(dataset.columns.map(({ name }) => name.toLowerCase())),
+  );
+  const matches = bestMatches(onlyIn(base, head), onlyIn(head, base), (old, next) => {
+    if (old.name === next.name) return 0;
+    const [before, after] = [columnsOf(old), columnsOf(next)];
+    const shared =
+      [...before].filter((name) => after.has(name)).length / Math.max(1, before.size, after.size);
+    const sameCode = digestOf(old) !== undefined && digestOf(old) === digestOf(next) ? 1 : 0;
+    return sameCode + LIKELY * shared + spellingLikeness(old.name, next.name) / 2;
+  });
+  return new Map([...matches].map(([old, next]) => [old.id, displayName(next)]));
 }

@@ -23,7 +23,7 @@ export interface CompareContext {
 export interface Side {
   project: Project;
   familyOf(node: Node): Model[];
-  foreignTarget(written: string): string;
+  foreignTarget: (written: string) => string;
   macros: MacroReader;
   properties: PropertiesReader;
 }

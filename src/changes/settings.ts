@@ -38,7 +38,7 @@ export function varsDiffer(jinja: string, { base, head }: Scope): boolean {
 }
 
 /**
- * The Jinja behind a setting on each side, with the macros that it calls; empty for a plain value. dbt keeps
+ * The Jinja behind a setting on each side, with the macros that it calls. dbt keeps
  * it unrendered only for dbt_project.yml, so the model's `config()` and its YAML are read too.
  */
 export function formulasOf(
@@ -69,10 +69,9 @@ function unrenderedOf({ dataset }: Model, setting: Setting): unknown {
 }
 
 function isSet({ dataset }: Model, setting: Setting): boolean {
-  const part = setting === 'alias' ? 'name' : setting;
-  return part === 'database' || part === 'schema' || part === 'name'
-    ? dataset.relation?.configured?.[part] !== undefined
-    : false;
+  if (setting === 'grants') return Object.keys(dataset.grants ?? {}).length > 0;
+  if (setting === 'materialized' || setting === 'unique_key') return false;
+  return dataset.relation?.configured?.[setting === 'alias' ? 'name' : setting] !== undefined;
 }
 
 function jinjaIn(value: unknown): string[] {
@@ -81,7 +80,10 @@ function jinjaIn(value: unknown): string[] {
 }
 
 function inYaml(model: Model, setting: Setting, side: Side, scope: Scope): string[] {
-  const found = side.properties(model).flatMap(({ fields }) => jinjaIn(fieldsOf(fields.config)[setting]));
+  const values = side.properties(model).map(({ fields }) => fieldsOf(fields.config)[setting]);
+  const written = values.filter((value) => value !== undefined);
+  // Grants add up; of any other setting, the version's own wins.
+  const found = (setting === 'grants' ? written : written.slice(0, 1)).flatMap(jinjaIn);
   // Without a checkout of the base, its YAML is the head's. So under one target, only the environment excuses.
   return found.filter((jinja) => jinja.includes('env_var') || !scope.targets().same);
 }
@@ -90,40 +92,44 @@ function inYaml(model: Model, setting: Setting, side: Side, scope: Scope): strin
 function inCode({ reading }: Model, setting: Setting): string[] {
   if (reading?.by !== 'code') return [];
   const code = plainJinja(reading.load().raw);
-  const firstCall = code.search(/\bconfig\(/);
-  const uses = [...code.matchAll(new RegExp(`[(,{]'?${setting}(=(?!=)|':)`, 'g'))].filter(
-    ({ index }) => firstCall >= 0 && index > firstCall,
+  const named = new RegExp(`^'?${setting}(=|':)`);
+  const uses = [...code.matchAll(/\bconfig\(\{?/g)].flatMap(({ 0: call, index }) =>
+    argumentsAt(code, index + call.length)
+      .filter((argument) => named.test(argument))
+      .map((argument) => ({ index, value: argument.replace(named, '') })),
   );
-  const last = uses.at(-1);
-  if (!last) return [];
-  const values = uses.map((use) => argumentAt(code, use.index + use[0].length));
+  const values = uses.map(({ value }) => value);
+  return [...statementsBehind(values.join(' '), code.slice(0, uses.at(-1)?.index ?? 0)), ...values];
+}
+
+/** From just inside an opening bracket to the one that closes it. */
+function argumentsAt(code: string, start: number): string[] {
+  const found: string[] = [];
+  let from = start;
+  let depth = 0;
+  for (const { 0: token, index } of code.slice(start).matchAll(/'[^']*'|[()[\]{},]/g)) {
+    if (depth === 0 && ',)]}'.includes(token)) {
+      found.push(code.slice(from, start + index));
+      if (token !== ',') break;
+      from = start + index + 1;
+    }
+    depth += Number('([{'.includes(token)) - Number(')]}'.includes(token));
+  }
+  return found;
+}
+
+/** The conditions in this code, and the assignments that they or the expression read. */
+function statementsBehind(expression: string, code: string): string[] {
+  const namesIn = (text: string): string[] => text.replace(/'[^']*'/g, '').match(/\w+/g) ?? [];
+  const names = new Set(namesIn(expression));
   const statements = code
-    .slice(0, last.index)
     .split('{%')
     .slice(1)
     .map((part) => part.split('%}')[0] ?? '');
-  const names = new Set(
-    values
-      .join(' ')
-      .replace(/'[^']*'/g, '')
-      .match(/\w+/g),
-  );
-  const relevant = statements.reverse().filter((statement) => {
+  return statements.reverse().filter((statement) => {
     const assigned = /^set (\w+)/.exec(statement)?.[1];
-    if (assigned === undefined) return /^(if|elif|else|endif)\b/.test(statement);
-    if (!names.has(assigned)) return false;
-    for (const name of statement.match(/\w+/g) ?? []) names.add(name);
-    return true;
+    const matters = assigned === undefined ? /^(if|elif|else|endif)\b/.test(statement) : names.has(assigned);
+    if (matters) for (const name of namesIn(statement)) names.add(name);
+    return matters;
   });
-  const isPlain = relevant.length === 0 && names.size === 0;
-  return isPlain ? [] : [...relevant, ...values];
-}
-
-function argumentAt(code: string, start: number): string {
-  let depth = 0;
-  for (const { 0: token, index } of code.slice(start).matchAll(/'[^']*'|[()[\]{},]/g)) {
-    if (depth === 0 && ',)]}'.includes(token)) return code.slice(start, start + index);
-    depth += Number('([{'.includes(token)) - Number(')]}'.includes(token));
-  }
-  return code.slice(start);
 }

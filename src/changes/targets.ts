@@ -13,6 +13,8 @@ export interface Targets {
   defaults(part: Part): { before: string; after: string } | undefined;
   /** Whether most models that are set up like this one keep this part. */
   peersStay(model: Model, part: Part): boolean;
+  /** Where the head has the models that shared this one's database or schema on the base. */
+  neighboursGoTo(model: Model, part: Part): string | undefined;
 }
 
 interface Witness {
@@ -49,13 +51,22 @@ export function compareTargets(baseProject: Project, headProject: Project): Targ
   const staying = cached(
     (part: Part) => new Map([...bySetting(part)].map(([key, group]) => [key, mostlyStay(group, part)])),
   );
+  const destinations = cached((part: Part) => {
+    const groups = groupBy([...bySetting(part).values()].flat(), ({ base }) => homeOf(base, part));
+    return new Map([...groups].map(([home, group]) => [home, commonestMove(group, part)?.after]));
+  });
   const defaultStays = (part: Part): boolean =>
     staying(part).get('') ?? mostlyStay([...bySetting(part).values()].flat(), part);
   return {
     same: defaultStays('database') && defaultStays('schema'),
     defaults: cached((part: Part) => commonestMove(bySetting(part).get('') ?? [], part)),
     peersStay: (model, part) => staying(part).get(settingGroup(model, part)) ?? defaultStays(part),
+    neighboursGoTo: (model, part) => destinations(part).get(homeOf(model, part)),
   };
+}
+
+function homeOf(model: Model, part: Part): string {
+  return `${configured(model, part)}\0${resolved(model, part)}`;
 }
 
 /** No two models share an alias. */

@@ -119,10 +119,9 @@ const columnAdded: DbtRule = {
 function retyped(kind: ColumnDifference['kind'], verb: string, consequence = ''): DbtRule['kept'] {
   return (pair, scope) =>
     ofKind(pair, kind).map((column) => {
-      const [from, to] = [
-        typeShown(pair.base, column.key, column.before, scope),
-        typeShown(pair.head, column.key, column.after, scope),
-      ];
+      const shown = (model: Model, canonical?: string): string =>
+        typeShown(scope.shapeOf(model).declared.get(column.key)?.column.type, canonical, kind !== 'changed');
+      const [from, to] = [shown(pair.base, column.before), shown(pair.head, column.after)];
       return {
         ...aboutColumn(column, 'data_type'),
         before: column.before,
@@ -134,11 +133,11 @@ function retyped(kind: ColumnDifference['kind'], verb: string, consequence = '')
 }
 
 /** As its author wrote it, and with the warehouse's default size where that is the point. */
-function typeShown(model: Model, key: string, canonical: string | undefined, scope: Scope): string {
+function typeShown(declared: string | undefined, canonical: string | undefined, withSize: boolean): string {
   if (!canonical) return 'no declared type';
-  const written = scope.shapeOf(model).declared.get(key)?.column.type?.trim().replace(/\s+/g, ' ');
+  const written = declared?.trim().replace(/\s+/g, ' ');
   if (written === undefined) return quote(canonical);
-  const hasHiddenSize = /^\w+\([\d,]+\)$/.test(canonical) && !written.includes('(');
+  const hasHiddenSize = withSize && /^\w+\([\d,]+\)$/.test(canonical) && !written.includes('(');
   return hasHiddenSize ? `${quote(written)} (that is, ${quote(canonical)})` : quote(written);
 }
 
