@@ -2,7 +2,7 @@ import type { Assignment, Finding } from '../owners/assign.js';
 import { sameHandle } from '../owners/handle.js';
 import type { Answer } from './answers.js';
 import { formalFlaw, hear, speaksFor, standing, type Flaw, type HeardAnswer } from './hearing.js';
-import { findingKey, type Ledger } from './ledger.js';
+import { findingKey, isInGap, type Ledger } from './ledger.js';
 import { isAuthorAlone, peopleIn, unresolvedTeamsIn, type People } from './people.js';
 
 /** What the gate needs a yes to. */
@@ -139,7 +139,7 @@ function flawOf(answer: Answer, { assignments, vouch }: Questions, ledger: Ledge
     if (sameHandle(answer.author, people.author)) return 'author';
     return answer.intent === 'vouch' || assignments.length === 0 ? 'may-not-vouch' : 'not-an-owner';
   }
-  if (ledger.restartedAt && Date.parse(answer.at) <= Date.parse(ledger.restartedAt)) return 'record-lost';
+  if (isInGap(ledger, answer.at)) return 'record-lost';
   return answer.intent === 'nack' ? 'lapsed' : 'too-early';
 }
 

@@ -1,6 +1,6 @@
 import { sameHandle } from '../owners/handle.js';
 import type { Answer } from './answers.js';
-import { shownBefore, withoutOwners, type Ledger } from './ledger.js';
+import { isInGap, shownBefore, withoutOwners, type Ledger } from './ledger.js';
 import { belongsTo, isAuthorAlone, mayOverride, type People } from './people.js';
 
 /** Why an answer does not count. */
@@ -23,6 +23,8 @@ export interface HeardAnswer extends Answer {
 
 export function hear(answers: Answer[], ledger: Ledger): HeardAnswer[] {
   return answers.map((answer) => {
+    // Where it cannot be told what an objection was about, it holds until that person speaks again.
+    if (answer.intent === 'nack' && isInGap(ledger, answer.at)) return { ...answer, covers: () => true };
     // An override is about the findings themselves, whoever comes to own them.
     const normal = answer.intent === 'override' ? withoutOwners : (key: string): string => key;
     let shown: Set<string> | undefined;

@@ -11,6 +11,8 @@ export interface Ledger {
   comment?: number;
   /** When findings were published again because the earlier record was gone. */
   restartedAt?: string;
+  /** The last publication that was still on record then; absent if none was. */
+  recordedUntil?: string;
 }
 
 export interface Publication {
@@ -72,4 +74,15 @@ export function publish(ledger: Ledger, keys: Set<string>, at: string): Ledger {
   const withdrawn = [...shown].filter((key) => !keys.has(key));
   if (added.length + withdrawn.length === 0) return ledger;
   return { ...ledger, publications: [...ledger.publications, { at, added, withdrawn }] };
+}
+
+/** Records that more may have been shown, between the last publication and `until`, than the ledger knows. */
+export function withGap(ledger: Ledger, until: string): Ledger {
+  const recordedUntil = ledger.restartedAt ? ledger.recordedUntil : ledger.publications.at(-1)?.at;
+  return { ...ledger, restartedAt: until, recordedUntil };
+}
+
+export function isInGap({ restartedAt, recordedUntil }: Ledger, time: string): boolean {
+  const at = Date.parse(time);
+  return restartedAt !== undefined && at <= Date.parse(restartedAt) && at > (Date.parse(recordedUntil ?? '') || 0);
 }

@@ -1,4 +1,4 @@
-import { digestOf, EMPTY_LEDGER, publish, type Ledger } from '../../gate/ledger.js';
+import { digestOf, EMPTY_LEDGER, publish, shownBefore, withGap, type Ledger } from '../../gate/ledger.js';
 import { marker } from '../../github/comment.js';
 import { isViewer, type Comment, type Pull } from '../../github/pull.js';
 import type { PostedStatus } from '../../github/status.js';
@@ -23,23 +23,27 @@ export function withDigest(url: string, digest: string): string {
  * the ledger is gone. Only what GitHub itself timed and attributed to us is believed.
  */
 export function recall(traces: Traces, keys: Set<string>, pull: Pull, gate: string): Ledger {
-  const ledger = traces.ledger ?? EMPTY_LEDGER;
-  if (publish(ledger, keys, pull.readAt) === ledger) return ledger;
-
-  const digest = digestOf(keys);
   const { comment } = traces;
-  const isInComment = comment?.body.startsWith(marker(gate, digest)) ?? false;
+  const ledger = traces.ledger ?? EMPTY_LEDGER;
+  const [digest, recordedDigest] = [digestOf(keys), digestOf(shownBefore(ledger))];
+  const names = (shown: string): boolean => comment?.body.startsWith(marker(gate, shown)) ?? false;
   const lastRecorded = Date.parse(ledger.publications.at(-1)?.at ?? '') || 0;
-  const [shownAt] = [
-    firstStatusNaming(digest, traces.statuses, pull),
-    isInComment ? comment?.writtenByUsAt : undefined,
-  ]
-    .filter((at) => at !== undefined && Date.parse(at) >= lastRecorded)
-    .sort((a = '', b = '') => Date.parse(a) - Date.parse(b));
+  const isUnrecorded = (at?: string): at is string => at !== undefined && Date.parse(at) >= lastRecorded;
 
-  const recalled = shownAt ? publish(ledger, keys, shownAt) : ledger;
-  const mayBeLost = comment && (isInComment || !traces.ledger) && shownAt !== comment.at;
-  return mayBeLost ? { ...recalled, restartedAt: shownAt ?? pull.readAt } : recalled;
+  const writtenAt = comment?.writtenByUsAt;
+  if (isUnrecorded(writtenAt) && !names(digest) && !names(recordedDigest)) {
+    // The comment shows findings that can no longer be named, so no answer since then covers any.
+    return publish(withGap(ledger, pull.readAt), new Set(), writtenAt);
+  }
+  if (traces.ledger && digest === recordedDigest) return ledger;
+
+  const [shownAt] = [firstStatusNaming(digest, traces.statuses, pull), names(digest) ? writtenAt : undefined]
+    .filter(isUnrecorded)
+    .sort((a, b) => Date.parse(a) - Date.parse(b));
+  const isFirstComment = comment !== undefined && shownAt === comment.at && !traces.ledger;
+  const mayBeLost = shownAt ? !isFirstComment : comment && (names(digest) || !traces.ledger);
+  const known = mayBeLost ? withGap(ledger, shownAt ?? pull.readAt) : ledger;
+  return shownAt ? publish(known, keys, shownAt) : known;
 }
 
 /** The start of the latest unbroken run of our statuses that name this digest. */

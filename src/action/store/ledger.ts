@@ -17,6 +17,7 @@ const savedLedger = z.object({
   notified: keys,
   comment: z.number().optional(),
   restartedAt: time.optional(),
+  recordedUntil: time.optional(),
 });
 
 function ledgerName(gate: string, pull: number): string {
