@@ -82,7 +82,10 @@ export function withGap(ledger: Ledger, until: string): Ledger {
   return { ...ledger, restartedAt: until, recordedUntil };
 }
 
-export function isInGap({ restartedAt, recordedUntil }: Ledger, time: string): boolean {
-  const at = Date.parse(time);
-  return restartedAt !== undefined && at <= Date.parse(restartedAt) && at > (Date.parse(recordedUntil ?? '') || 0);
+/** A gap stays open while there is no analysis: the findings that then still stand are among what was lost. */
+export function isInGap({ restartedAt, recordedUntil, publications }: Ledger, time: string): boolean {
+  if (!restartedAt || Date.parse(time) <= Date.parse(recordedUntil ?? '')) return false;
+  return publications
+    .filter(({ at }) => Date.parse(at) >= Date.parse(restartedAt) && Date.parse(at) < Date.parse(time))
+    .every(({ added }) => added.some((key) => key.startsWith(unanalysedKey(''))));
 }
