@@ -1,15 +1,18 @@
 import fs from 'node:fs';
 import { build } from 'esbuild';
 import { gzipSync } from 'fflate';
+import manifest from '../package.json' with { type: 'json' };
+import { licensesOf } from './licenses.js';
 
 const outdir = process.argv[2] ?? 'dist';
+const inputs: string[] = [];
 
 // Bundled CommonJS packages still call require() for Node's own modules.
 const REQUIRE =
   "import { createRequire as createBundleRequire } from 'node:module';const require = createBundleRequire(import.meta.url);";
 
 async function bundle(name: string, entry: string, shebang = ''): Promise<void> {
-  await build({
+  const { metafile } = await build({
     entryPoints: { [name]: entry },
     outdir,
     bundle: true,
@@ -19,8 +22,12 @@ async function bundle(name: string, entry: string, shebang = ''): Promise<void> 
     minify: true,
     keepNames: true,
     banner: { js: shebang + REQUIRE },
+    define: { VERSION: JSON.stringify(manifest.version) },
+    legalComments: 'none',
+    metafile: true,
     logLevel: 'warning',
   });
+  inputs.push(...Object.keys(metafile.inputs));
 }
 
 fs.rmSync(outdir, { recursive: true, force: true });
@@ -30,5 +37,6 @@ await bundle('sql-worker', 'src/sql-parser/worker.ts');
 // Node's own gzip writes different bytes from one version to the next.
 const wasm = fs.readFileSync(new URL(import.meta.resolve('@polyglot-sql/sdk/polyglot_sql.wasm')));
 fs.writeFileSync(`${outdir}/sql-parser.wasm.gz`, gzipSync(wasm, { mtime: 0 }));
+fs.writeFileSync(`${outdir}/licenses.txt`, licensesOf(inputs));
 // The bundles stay ES modules wherever the folder is copied.
 fs.writeFileSync(`${outdir}/package.json`, '{ "type": "module" }\n');

@@ -1,10 +1,8 @@
-import fs from 'node:fs';
-import { pathToFileURL } from 'node:url';
 import { RULES } from '../src/changes/rules/index.js';
 import type { Rule } from '../src/changes/rules/rule.js';
 import { SEVERITIES } from '../src/contract/change.js';
 
-const INTRODUCTION = `<!-- Written by \`npm run rules-page\` from src/changes/rules/. Edit the rules, not this page. -->
+const INTRODUCTION = `<!-- Written by \`npm run docs\` from src/changes/rules/. Edit the rules, not this page. -->
 
 # Rules
 
@@ -33,6 +31,3 @@ function section({ id, severity, summary, example, dbt }: Rule): string {
   const comparison = dbt === undefined ? '- Only in contract files.' : `- dbt's check: ${dbt}`;
   return `## ${id}\n\n${summary}\n\n- Default: \`${severity}\`\n- Example: ${example.replace(/\.?$/, '.')}\n${comparison}`;
 }
-
-if (import.meta.url === pathToFileURL(process.argv[1] ?? '').href)
-  fs.writeFileSync('docs/rules.md', rulesPage());

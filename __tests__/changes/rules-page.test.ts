@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { rulesPage } from '../../scripts/rules-page.js';
 import { RULES } from '../../src/changes/rules/index.js';
 
-test('docs/rules.md is what `npm run rules-page` writes', () => {
+test('docs/rules.md is what `npm run docs` writes', () => {
   expect(fs.readFileSync('docs/rules.md', 'utf8')).toBe(rulesPage());
 });
 

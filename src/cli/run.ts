@@ -1,6 +1,5 @@
 import { parseArgs } from 'node:util';
 import { closest } from 'fastest-levenshtein';
-import manifest from '../../package.json' with { type: 'json' };
 import { InputError, messageOf } from '../input/error.js';
 import { plain } from '../report/escape.js';
 import { audit } from './audit.js';
@@ -13,6 +12,9 @@ import { init } from './init.js';
 
 const COMMANDS: Command[] = [check, diff, impact, audit, init];
 const ERROR = 2;
+
+/** Set by the bundler, from package.json. */
+declare const VERSION: string;
 
 export async function run(args: string[]): Promise<number> {
   try {
@@ -30,7 +32,7 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
     return code;
   };
   if (name === undefined) return print(mainHelp(COMMANDS), ERROR);
-  if (name === '--version') return print(manifest.version);
+  if (name === '--version') return print(VERSION);
   if (['--help', '-h', 'help'].includes(name)) return print(mainHelp(COMMANDS));
   const command = COMMANDS.find((each) => each.name === name);
   if (!command) {

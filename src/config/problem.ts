@@ -1,9 +1,9 @@
 import { closest } from 'fastest-levenshtein';
-import * as z from 'zod';
+import type * as z from 'zod';
 import { InputError } from '../input/error.js';
 import { fieldsOf } from '../input/json.js';
 import type { YamlFile } from '../input/yaml.js';
-import { configSchema } from './schema.js';
+import { configJsonSchema } from './schema.js';
 
 const EXPECTED: Record<string, string> = {
   array: 'a list',
@@ -21,7 +21,8 @@ export function configError(issues: z.core.$ZodIssue[], yaml: YamlFile, file: st
   // A misspelt key also leaves the right one missing; the misspelling is the cause.
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
   const path = issue?.path ?? [];
-  const where = path.length > 0 ? `\`${z.core.toDotPath(path)}\`` : 'the file';
+  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`));
+  const where = path.length > 0 ? `\`${steps.join('').slice(1)}\`` : 'the file';
   const error = (problem: string, nextStep = SEE_DOCS, at = path): InputError =>
     new InputError(file, problem, nextStep, yaml.lineOf(at));
 
@@ -46,7 +47,7 @@ export function configError(issues: z.core.$ZodIssue[], yaml: YamlFile, file: st
 }
 
 function keysAt(path: PropertyKey[]): string[] {
-  let schema = fieldsOf(z.toJSONSchema(configSchema, { io: 'input' }));
+  let schema = fieldsOf(configJsonSchema());
   for (const step of path) {
     schema = fieldsOf(typeof step === 'number' ? schema.items : fieldsOf(schema.properties)[String(step)]);
   }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { RULES } from '../changes/rules/index.js';
 import { SEVERITIES } from '../contract/change.js';
 import { CONTRACT_FORMATS } from '../formats/contracts/entry.js';
+import { fieldsOf } from '../input/json.js';
 import { HANDLE } from '../owners/handle.js';
 
 const TEAM = /^@[\w-]+\/[\w.-]+$/;
@@ -93,5 +94,18 @@ export const configSchema = z.strictObject({
     .default([])
     .describe('Contract files outside dbt. *.odcs.yaml and *.avsc are found without this.'),
 });
+
+/** For editors, and for naming the keys that are valid at a place. */
+export function configJsonSchema(): object {
+  return z.toJSONSchema(configSchema, {
+    io: 'input',
+    target: 'draft-7',
+    override: ({ jsonSchema }) => {
+      // As `listOf` does.
+      if (fieldsOf(jsonSchema.items).type === 'string')
+        Object.assign(jsonSchema, { type: ['array', 'string'] });
+    },
+  });
+}
 
 export type ConfigFile = z.output<typeof configSchema>;

@@ -18,7 +18,7 @@ export type Flaw =
 
 /** An answer, with what was on show when it was given. */
 export interface HeardAnswer extends Answer {
-  covers(key: string): boolean;
+  covers: (key: string) => boolean;
 }
 
 export function hear(answers: Answer[], ledger: Ledger): HeardAnswer[] {

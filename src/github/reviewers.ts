@@ -1,6 +1,6 @@
 import { attempt, statusOf, type Api } from './api.js';
 
-/** GitHub takes no more reviewers than this on a pull request. The rest are still mentioned. */
+/** GitHub takes no more reviewers than this in one request. The rest are still mentioned. */
 const MOST_REVIEWERS = 15;
 
 export function requestReviews(api: Api, number: number, people: string[]): Promise<void> {

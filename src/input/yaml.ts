@@ -26,7 +26,9 @@ export function parseYaml(text: string, file: string): YamlFile {
   }
   const [fault] = document.errors;
   if (fault) {
-    throw new InputError(file, `invalid YAML (${fault.message})`, 'Correct that line.', lineAt(fault.pos[0]));
+    const nextStep =
+      text[fault.pos[0]] === '@' ? 'Put quotes round a value that starts with @.' : 'Correct that line.';
+    throw new InputError(file, `invalid YAML (${fault.message})`, nextStep, lineAt(fault.pos[0]));
   }
   try {
     const value: unknown = document.toJS({ maxAliasCount: MAX_ALIAS_USES });
