@@ -1,0 +1,308 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from '@jest/globals';
+import {
+  addModel,
+  dropColumn,
+  editManifest,
+  editModel,
+  hostShop,
+  remove,
+  SHOP,
+  write,
+} from '../stand-in/harness.js';
+import type { Repository } from '../stand-in/repository.js';
+import { dbtCalls, FAKE_DBT } from '../support/fake-dbt.js';
+import { serve, temporaryFolder } from '../support/sandbox.js';
+
+const dropDiscount = dropColumn('orders', 'discount');
+const gzipped = (side: string) => fs.readFileSync(`${SHOP}/manifests/${side}.json.gz`);
+const manifestAt = (repo: Repository, commit: string) => repo.git.read(commit, 'manifest.json')!;
+
+function upload(
+  repo: Repository,
+  commit: string,
+  content: Parameters<Repository['github']['addArtifact']>[2],
+  fork = false,
+) {
+  const run = repo.github.startRun({
+    event: 'push',
+    path: 'dbt.yml',
+    headSha: commit,
+    headBranch: 'main',
+    fork,
+  });
+  return repo.github.addArtifact(run, 'dbt', content);
+}
+
+describe('built with dbt', () => {
+  async function hostBuilt(main: ReturnType<typeof write>[] = [], inputs = {}) {
+    const repo = await hostShop({
+      main,
+      inputs: { 'base-manifest': '', 'head-manifest': '', 'dbt-command': FAKE_DBT, ...inputs },
+    });
+    const calls = (repo.runner.env.DBT_CALLS = path.join(temporaryFolder(), 'calls'));
+    return { repo, calls: () => dbtCalls(calls) };
+  }
+
+  test('both sides are built from a shallow clone, under a placeholder profile', async () => {
+    const { repo, calls } = await hostBuilt([write('packages.yml', 'packages: []')]);
+    const pr = await repo.open(dropDiscount);
+    expect(pr.report).toContain('Column `discount` was removed');
+    expect(calls().map(({ args }) => args[0])).toEqual([
+      '--version',
+      'deps',
+      'parse',
+      '--version',
+      'deps',
+      'parse',
+    ]);
+    const [head, base] = calls().filter(({ args }) => args[0] === 'parse');
+    expect(base.cwd).not.toBe(head.cwd);
+    expect(fs.existsSync(base.cwd)).toBe(false);
+    expect(head.profile).toContain('type: redshift');
+  });
+
+  test("the project's own profile is used, and no token reaches dbt", async () => {
+    const { repo, calls } = await hostBuilt([write('profiles.yml', 'shop: {}')], {
+      'org-token': 'org-secret',
+    });
+    Object.assign(repo.runner.env, { GH_TOKEN: 'cli-secret', COPY: 'x org-secret', DBT_REGION: 'eu' });
+    await repo.open(write('README.md', 'Hello'));
+    expect(calls()).toHaveLength(2);
+    for (const { env, profile } of calls()) {
+      expect(profile).toBe('shop: {}');
+      expect(env.DBT_REGION).toBe('eu');
+      expect(JSON.stringify(env)).not.toMatch(/secret|stand-in-token|ACTIONS_RUNTIME|GITHUB_OUTPUT/);
+    }
+  });
+
+  test('what was merged to main meanwhile is no change of this pull request', async () => {
+    const { repo } = await hostBuilt();
+    const pr = await repo.open(write('README.md', 'Hello'));
+    repo.commitTo('main', dropDiscount);
+    await pr.push(write('README.md', 'Hello again'));
+    expect([pr.state, pr.report]).toEqual(['success', undefined]);
+  });
+
+  test("a head that does not parse is an error that shows dbt's words as text", async () => {
+    const { repo } = await hostBuilt();
+    const pr = await repo.open(write('broken.sql', '{{'));
+    expect([pr.state, pr.lastRun.exitCode, pr.lastRun.outputs.verdict]).toEqual(['error', 2, 'error']);
+    expect(pr.report).toMatch(/`dbt parse` failed on the head.*Compilation Error in model broken/s);
+    expect(pr.lastRun.log).not.toMatch(/^\s*::error::from dbt/m);
+  });
+
+  test('a base that does not parse says the way out, and an override passes it', async () => {
+    const { repo } = await hostBuilt([write('broken.sql', '{{')]);
+    const pr = await repo.open(remove('broken.sql'));
+    expect(pr.state).toBe('error');
+    expect(pr.report).toMatch(/failed on the base.*update this branch/);
+    await pr.comment('repo-admin', '/override this mends main');
+    expect(pr.status).toMatchObject({
+      state: 'success',
+      description: 'Not analysed: overridden by repo-admin',
+    });
+  });
+
+  test('a missing dbt says how to get it', async () => {
+    const { repo } = await hostBuilt([], { 'dbt-command': 'no-such-dbt' });
+    const pr = await repo.open(dropDiscount);
+    expect(pr.state).toBe('error');
+    expect(pr.report).toContain('pip install');
+  });
+
+  test('a project that moves to another folder is still compared', async () => {
+    const { repo } = await hostBuilt();
+    const move = (root: string) => {
+      fs.mkdirSync(`${root}/dbt`);
+      for (const name of ['models', 'dbt_project.yml', 'manifest.json'])
+        fs.renameSync(`${root}/${name}`, `${root}/dbt/${name}`);
+    };
+    const pr = await repo.open([dropDiscount, move]);
+    expect(pr.lastRun.outputs).toMatchObject({
+      'breaking-count': '1',
+      'pending-owners': '["@acme/finance","@acme/marketing"]',
+    });
+  });
+
+  test('a wrong project-dir is an error, not an empty project', async () => {
+    const { repo } = await hostBuilt([], { 'project-dir': 'transfrom' });
+    const pr = await repo.open(dropDiscount);
+    expect(pr.status).toMatchObject({
+      state: 'error',
+      description: expect.stringContaining('transfrom/dbt_project.yml'),
+    });
+  });
+});
+
+describe('from an artifact', () => {
+  const inputs = { 'base-manifest': 'artifact:dbt' };
+
+  test("the base commit's is used, not a later one or a fork's", async () => {
+    const repo = await hostShop({ inputs });
+    upload(repo, repo.tip(), {
+      'target/manifest.json': manifestAt(repo, repo.tip()),
+      'target/catalog.json': '{}',
+    });
+    upload(repo, repo.tip(), { 'manifest.json': gzipped('head') }, true);
+    upload(repo, repo.commitTo('next', dropDiscount), { 'manifest.json': gzipped('head') });
+    const pr = await repo.open(dropDiscount);
+    expect(pr.lastRun.outputs['breaking-count']).toBe('1');
+    expect(pr.report).not.toContain('before this pull request');
+  });
+
+  test('else the nearest earlier one, which may be one bare gzipped file, and the comment says so', async () => {
+    const repo = await hostShop({ inputs });
+    upload(repo, repo.tip(), gzipped('base'));
+    upload(repo, repo.commitTo('main', write('a.md', 'a')), gzipped('head')).expired = true;
+    repo.commitTo('main', write('b.md', 'b'));
+    const pr = await repo.open(dropDiscount);
+    expect(pr.state).toBe('pending');
+    expect(pr.report).toContain("2 commits before this pull request's base");
+  });
+
+  test.each([
+    ['none', undefined, 'Run the workflow that uploads it'],
+    [
+      'two manifests in one',
+      { 'a/manifest.json': '{}', 'b/manifest.json': '{}' },
+      'more than one manifest.json',
+    ],
+    ['a damaged zip', Buffer.from('PK\u0003\u0004 cut off'), 'cannot be unpacked'],
+  ])('%s is an error', async (_, content, words) => {
+    const repo = await hostShop({ inputs });
+    if (content) upload(repo, repo.tip(), content);
+    const pr = await repo.open(dropDiscount);
+    expect(pr.state).toBe('error');
+    expect(pr.report).toContain(words);
+  });
+
+  test("the head's must be of the head itself", async () => {
+    const repo = await hostShop({ inputs: { 'head-manifest': 'artifact:dbt/out/m.json' } });
+    upload(repo, repo.tip(), { 'out/m.json': gzipped('base') });
+    const pr = await repo.open(dropDiscount);
+    expect(pr.state).toBe('error');
+    upload(repo, pr.pull.head, { 'out/m.json': gzipped('head'), 'other.json': '{}' });
+    await pr.lastRun.rerun();
+    expect(pr.status?.description).toBe('1 breaking change, waiting for 2 of 2 owners');
+  });
+});
+
+describe('from a URL', () => {
+  test('the token goes to that host alone, and a fault is tried again', async () => {
+    const bucket = await serve((_, response) => response.end(gzipped('base')));
+    const cloud = await serve((_, response) =>
+      cloud.seen.length === 1
+        ? response.writeHead(503).end()
+        : response.writeHead(302, { location: bucket.url }).end(),
+    );
+    const repo = await hostShop({
+      inputs: { 'base-manifest': `${cloud.url}/manifest.json`, 'base-manifest-token': 'cloud-secret' },
+    });
+    const pr = await repo.open(dropDiscount);
+    expect(pr.state).toBe('pending');
+    expect(cloud.seen.map(({ headers }) => headers.authorization)).toEqual([
+      'Bearer cloud-secret',
+      'Bearer cloud-secret',
+    ]);
+    expect(bucket.seen.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+  });
+
+  test("a refusal is an error that does not show the link's signature", async () => {
+    const bucket = await serve((_, response) => response.writeHead(403).end());
+    const repo = await hostShop({ inputs: { 'base-manifest': `${bucket.url}/m.json?signature=hush` } });
+    const pr = await repo.open(dropDiscount);
+    expect(pr.state).toBe('error');
+    expect(pr.report).toContain('HTTP 403');
+    expect(pr.report + pr.lastRun.log).not.toContain('hush');
+  });
+
+  test("another project's manifest adds its readers", async () => {
+    const other = {
+      metadata: {
+        dbt_schema_version: 'https://schemas.getdbt.com/dbt/manifest/v12.json',
+        project_name: 'tax',
+        adapter_type: 'duckdb',
+      },
+      nodes: {
+        'model.shop.orders': {
+          unique_id: 'model.shop.orders',
+          resource_type: 'model',
+          name: 'orders',
+          package_name: 'shop',
+          columns: {},
+          config: {},
+          depends_on: { nodes: [] },
+        },
+      },
+      exposures: {
+        'exposure.tax.filing': {
+          unique_id: 'exposure.tax.filing',
+          resource_type: 'exposure',
+          name: 'filing',
+          package_name: 'tax',
+          owner: { name: '@acme/tax' },
+          depends_on: { nodes: ['model.shop.orders'] },
+        },
+      },
+    };
+    const site = await serve((_, response) =>
+      response.end(JSON.stringify({ sources: {}, metrics: {}, macros: {}, ...other })),
+    );
+    const repo = await hostShop({ inputs: { 'consumer-manifest': `${site.url}/manifest.json` } });
+    const pr = await repo.open(dropDiscount);
+    expect(pr.lastRun.outputs['pending-owners']).toContain('@acme/tax');
+  });
+});
+
+describe('a base that lags', () => {
+  /** Production was built before someone else dropped `discount`; the head's manifest is built in the job. */
+  async function hostLagging() {
+    const site = await serve((_, response) => response.end(gzipped('base')));
+    const repo = await hostShop({
+      inputs: { 'base-manifest': site.url, 'head-manifest': '', 'dbt-command': FAKE_DBT },
+    });
+    repo.commitTo('main', dropDiscount);
+    return repo;
+  }
+
+  test("someone else's merged change is set apart", async () => {
+    const repo = await hostLagging();
+    const pr = await repo.open([
+      write('models/marketing/promo_results.sql', 'select 1'),
+      write('README.md', 'Hello'),
+    ]);
+    expect([pr.state, pr.report]).toEqual(['success', undefined]);
+    expect(pr.lastRun.summary).toMatch(/lags the base branch.*1 change not made by this pull request/s);
+  });
+
+  test.each([
+    ["the model's own YAML", editModel('orders', (node) => (node.columns.status.data_type = 'text'))],
+    ['dbt_project.yml', write('dbt_project.yml', 'name: shop')],
+    ['a macro', write('macros/new.sql', '')],
+    ['a model that the base does not know', addModel('models/core/orders_v2.sql', 'select 1')],
+    ['the manifest alone', editManifest((manifest) => (manifest.metadata.env = { a: 'b' }))],
+  ])('but where the pull request touches %s, it asks', async (_, edit) => {
+    const pr = await (await hostLagging()).open(edit);
+    expect(pr.state).toBe('pending');
+  });
+});
+
+test('several projects in one repository each get their own comment and status', async () => {
+  const repo = await hostShop();
+  repo.workflows = ['first', 'second'].map((name) => ({
+    ...repo.workflows[0]!,
+    path: `.github/workflows/${name}.yml`,
+    jobs: repo.workflows[0]!.jobs.map((job) => ({ ...job, with: { ...job.with, name } })),
+  }));
+  const pr = await repo.open(dropDiscount);
+  await pr.comment('finance-analyst', '/ack');
+  expect(pr.botComments.map(({ body }) => body.split('\n')[1])).toEqual([
+    '## ⏳ `first`: 1 breaking change, waiting for 1 of 2 owners',
+    '## ⏳ `second`: 1 breaking change, waiting for 1 of 2 owners',
+  ]);
+  expect(new Set(repo.github.statuses.map(({ context }) => context))).toEqual(
+    new Set(['first: main', 'second: main']),
+  );
+});

@@ -1,0 +1,114 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from '@jest/globals';
+import { dropColumn, SHOP, theShop, write } from '../stand-in/shop.js';
+import { FAKE_DBT } from '../support/fake-dbt.js';
+import { cli, temporaryFolder } from '../support/sandbox.js';
+
+const MANIFESTS = ['--base-manifest', 'manifests/base.json.gz', '--head-manifest', 'manifests/head.json.gz'];
+const checkShop = (...args: string[]) => cli(SHOP, ['check', '--root', '.', ...MANIFESTS, ...args]);
+
+test('JSON names the change, its consumers and who is asked', async () => {
+  const { code, stdout } = await checkShop('--format', 'json');
+  const report = JSON.parse(stdout);
+  expect(code).toBe(1);
+  expect(report).toMatchObject({
+    schemaVersion: 1,
+    verdict: 'blocked',
+    acknowledgements: [
+      { owners: ['@acme/finance'], state: 'pending' },
+      { owners: ['@acme/marketing'], state: 'pending' },
+    ],
+  });
+  expect(report.changes[0]).toMatchObject({
+    rule: 'column-removed',
+    severity: 'breaking',
+    dataset: 'model.shop.orders',
+    field: 'discount',
+  });
+  expect(
+    report.changes[0].consumers.map(({ id, impact, owners }: any) => `${id} ${impact} ${owners}`).sort(),
+  ).toEqual([
+    'exposure.shop.board_report shielded @acme/leadership',
+    'exposure.shop.campaign_dashboard possible @acme/marketing',
+    'exposure.shop.packing_screen cleared @acme/fulfilment',
+    'model.shop.net_revenue affected @acme/finance',
+    'model.shop.orders_to_ship cleared @acme/fulfilment',
+    'model.shop.promo_results affected @acme/marketing',
+  ]);
+});
+
+test('text has no colour in a pipe, and Markdown is the comment', async () => {
+  expect((await checkShop()).stdout).toMatch(
+    /^1 breaking change, waiting for 2 of 2 owners\n\nbreaking {2}orders: Column/,
+  );
+  expect((await checkShop('--format', 'markdown')).stdout).toMatch(/^## ⏳ 1 breaking change/);
+});
+
+test('a manifest against itself passes', async () => {
+  expect(await checkShop('--head-manifest', 'manifests/base.json.gz')).toMatchObject({
+    code: 0,
+    stdout: 'No breaking changes to declared contracts\n',
+  });
+});
+
+test.each([
+  [['--head-manifest', 'nothing.json'], 'nothing.json'],
+  [['--head-manifest', 'dbt_project.yml'], 'dbt_project.yml'],
+  [['--head-manifest', 'artifact:dbt'], 'only in a workflow'],
+  [['--head-manifest', 'http://manifests.invalid/m.json'], 'Use https'],
+  [['--config', 'nothing.yml'], 'no such config file'],
+  [['--config', 'dbt_project.yml'], 'unknown key'],
+  [['--base-ref', 'no-such-branch'], 'git knows no'],
+  [['--today', '01/02/2026'], 'could mean'],
+  [['--format', 'xml'], 'Use one of text, json, markdown'],
+  [['--base-manifests', 'x'], 'Did you mean --base-manifest?'],
+  [['--config'], 'needs a value'],
+])('%j is exit 2 with one message', async (args, words) => {
+  const { code, stdout, stderr } = await checkShop(...args);
+  expect([code, stdout]).toEqual([2, '']);
+  expect(stderr.trimEnd().split('\n')).toEqual([expect.stringContaining(words)]);
+});
+
+describe('--base-ref', () => {
+  function branchOfShop() {
+    const root = path.join(temporaryFolder(), 'ma boutique (été)');
+    const git = (...args: string[]) =>
+      String(
+        execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
+          cwd: root,
+        }),
+      );
+    fs.mkdirSync(root);
+    theShop(root);
+    git('init', '--quiet', '--initial-branch=main');
+    git('add', '--all');
+    git('commit', '--quiet', '--message', 'Start');
+    git('checkout', '--quiet', '-b', 'work');
+    const check = (cwd = root) =>
+      cli(cwd, ['check', '--base-ref', 'main', '--dbt-command', FAKE_DBT, '--adapter', 'duckdb']);
+    return { root, git, check };
+  }
+
+  test('builds both sides with progress, sees uncommitted work from any folder, and leaves no worktree', async () => {
+    const { root, git, check } = branchOfShop();
+    dropColumn('orders', 'discount')(root);
+    const { code, stderr } = await check(path.join(root, 'models'));
+    expect([code, stderr]).toEqual([1, 'Running dbt parse on the head\nRunning dbt parse on the base\n']);
+    expect(git('worktree', 'list').trim().split('\n')).toHaveLength(1);
+  });
+
+  test("takes the config from the base, and says that the branch's applies once merged", async () => {
+    const { root, check } = branchOfShop();
+    dropColumn('orders', 'discount')(root);
+    write('.github/contract-gate.yml', 'ignore: [orders]')(root);
+    expect(await check()).toMatchObject({ code: 1, stdout: expect.stringContaining('once it is merged') });
+  });
+});
+
+test('help has examples, and an unknown command names the nearest', async () => {
+  expect((await cli(SHOP, ['--help'])).stdout).toContain('contract-gate check --base-ref main');
+  expect((await cli(SHOP, ['diff', '-h'])).stdout).toContain('--compatibility');
+  expect(await cli(SHOP, ['chek'])).toMatchObject({ code: 2, stderr: expect.stringContaining('`check`') });
+});

@@ -1,0 +1,73 @@
+import fs from 'node:fs';
+import { Ajv } from 'ajv';
+import { expect, test } from '@jest/globals';
+import { parse } from 'yaml';
+import { configSchemaText } from '../../scripts/config-schema-text.js';
+import { defaultConfig, parseConfig } from '../../src/config/config.js';
+import { readBaseSettings, reviewConfigChange } from '../../src/config/settings.js';
+
+const config = (text: string) => parseConfig(text, 'gate.yml');
+const tree = (text?: string) => (file: string) => (file === '.github/contract-gate.yml' ? text : undefined);
+
+test.each([
+  ['notice_days: 3', 'gate.yml:1: unknown key `notice_days`. Did you mean `notice-days`?'],
+  ['Teams:', 'unknown key `Teams`. Did you mean `teams`?'],
+  [
+    'ignore: []\nrules:\n  colum-removed: off',
+    'gate.yml:3: unknown rule `colum-removed`. Did you mean `column-removed`?',
+  ],
+  [
+    'consumers:\n  - name: a\n    reads: [{ datset: b }]',
+    'gate.yml:3: unknown key `datset`. Did you mean `dataset`?',
+  ],
+  ['contracts: [{ file: a }]', 'Did you mean `files`?'],
+  ['rules: { column-removed: error }', 'must be one of breaking, warning, info, off'],
+  ['notice-days: soon', '`notice-days` must be a whole number'],
+  ['fallback-owners: [governance]', 'must be written "@login" or "@org/team"'],
+  ['teams: { finance: [] }', 'must be written "@org/team"'],
+  ['fallback-owners:\n  - @acme/data', 'gate.yml:2: invalid YAML'],
+  ['fallback-owners:\n  - @acme/data', 'Put quotes round'],
+  ['- a', 'the file must be a set of'],
+  ['aliases: { Jos\uFFFD: "@a" }', 'not UTF-8'],
+  ['ignore: [a]\nignore: [b]', 'gate.yml:2'],
+])('%j is refused', (text, message) => {
+  expect(() => config(text)).toThrow(message);
+});
+
+test('a flood of aliases and endless nesting are refused', () => {
+  const levels = Array.from(
+    { length: 30 },
+    (_, level) => `a${level + 1}: &a${level + 1} [*a${level}, *a${level}]`,
+  );
+  expect(() => config(['a0: &a0 [x]', ...levels].join('\n'))).toThrow('aliases');
+  expect(() => config(`ignore: ${'['.repeat(50_000)}`)).toThrow('gate.yml');
+});
+
+test('the ways that people write the same thing read the same', () => {
+  const clean = config('rules: { type-widened: breaking }\nstop-at-contracts: false\nignore: [a]');
+  expect(
+    config('---\r\nrules:\r\n  type-widened: Breaking\r\nstop-at-contracts: No\r\nignore: a\r\nteams:\r\n'),
+  ).toEqual(clean);
+  expect(config('# Nothing yet\n')).toEqual(defaultConfig());
+});
+
+test('a config damaged on the base is a note, and only a pull request that touches it must leave it sound', () => {
+  expect(readBaseSettings(tree('oops: 1'))).toMatchObject({
+    config: defaultConfig(),
+    notes: [expect.stringContaining('`oops`')],
+  });
+  expect(reviewConfigChange(tree('oops: 1'), tree('oops: 1'))).toEqual([]);
+  expect(reviewConfigChange(tree('oops: 1'), tree(''))).toEqual([
+    expect.stringContaining('once it is merged'),
+  ]);
+  expect(() => reviewConfigChange(tree(), tree('oops: 1'))).toThrow('unknown key');
+});
+
+test("the editors' schema is current, and agrees with us on the manual's example", () => {
+  expect(fs.readFileSync('docs/config.schema.json', 'utf8')).toBe(configSchemaText());
+  const validate = new Ajv({ allowUnionTypes: true }).compile(JSON.parse(configSchemaText()));
+  const example = /```yaml\n(.*?)```/s.exec(fs.readFileSync('docs/configuration.md', 'utf8'))![1]!;
+  expect(config(example).consumers.nodes.size).toBe(1);
+  expect(validate(parse(example))).toBe(true);
+  expect(validate({ rules: { 'colum-removed': 'off' } })).toBe(false);
+});

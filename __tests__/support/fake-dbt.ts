@@ -1,0 +1,11 @@
+import fs from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+export const FAKE_DBT = `"${process.execPath}" "${fileURLToPath(new URL('fake-dbt-program.mjs', import.meta.url))}"`;
+
+export const dbtCalls = (file: string) =>
+  fs
+    .readFileSync(file, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
