@@ -153,7 +153,7 @@ describe('a large report', () => {
 test('names from a manifest stay text in the comment and the log', async () => {
   const nasty =
     '@victim | a\n::error::x ##[error]y <!-- contract-gate findings:0 --> ``` "] [z](http://x) <img src=x> #1';
-  const exposure = () => ({ label: nasty, url: 'javascript:alert(1)', owner: { name: nasty } });
+  const exposure = () => ({ name: nasty, label: nasty, url: 'javascript:alert(1)', owner: { name: nasty } });
   const pr = await (await hostShop({ main: [addExposures(1, exposure)] })).open(dropDiscount);
   const prose = pr.report!.replace(/```.*?\n```|(?<!\\)`[^`\n]*`/gs, '');
   expect(prose).toContain('victim');

@@ -20,16 +20,20 @@ export interface ConsumerSummary extends Omit<Consumer, 'node'> {
   id: string;
 }
 
-export interface NodeSummary extends Pick<Node, 'id' | 'kind' | 'name' | 'file' | 'url' | 'owners'> {
+export interface NodeSummary extends Pick<
+  Node,
+  'id' | 'kind' | 'name' | 'label' | 'file' | 'url' | 'owners'
+> {
   contractFile?: string;
 }
 
 export function summaryOf(node: Node): NodeSummary {
-  const { id, kind, file, url, owners } = node;
+  const { id, kind, label, file, url, owners } = node;
   return {
     id,
     kind,
-    name: node.label ?? displayName(node),
+    name: displayName(node),
+    label,
     file,
     contractFile: node.dataset?.contractFile,
     url,

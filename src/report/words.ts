@@ -80,7 +80,10 @@ export function evidence(consumer: ConsumerSummary, nameOf: (id: string) => stri
   if (impact === 'cleared') return 'does not depend on it';
   if (shieldedBy) return `is behind the contract of ${quote(nameOf(shieldedBy))}`;
   const from = via ? quote(nameOf(via.from)) : 'it';
-  if (impact === 'possible') return `may be affected: reads ${from}${reason ? `, and ${reason}` : ''}`;
+  if (impact === 'possible') {
+    const doubt = via?.column ? `may use ${quote(via.column)} of ${from}` : `may be affected through ${from}`;
+    return reason ? `${doubt} (${reason})` : doubt;
+  }
   if (!via?.column) return `reads ${from}`;
   const verbs = via.usage?.length ? via.usage.map((usage) => USAGE_VERBS[usage]).join(' and ') : 'reads';
   return `${verbs} ${quote(via.column)} of ${from}`;
@@ -99,7 +102,10 @@ export function byNode(findings: Finding[]): Finding[] {
     const isSurer = earlier?.consumer?.impact === 'possible' && finding.consumer?.impact === 'affected';
     if (!earlier || isSurer) surest.set(finding.node.id, finding);
   }
-  return [...surest.values()].sort((a, b) => exposuresFirst(a.node, b.node));
+  const doubt = ({ consumer }: Finding): number => Number(consumer?.impact === 'possible');
+  return [...surest.values()].sort(
+    (a, b) => (a.node.kind === b.node.kind && doubt(a) - doubt(b)) || exposuresFirst(a.node, b.node),
+  );
 }
 
 /** What a finding with no consumer means for the dataset's own owner. */

@@ -37,6 +37,7 @@ const node = z.object({
   id: text,
   kind: z.enum(NODE_KINDS),
   name: text,
+  label: text.optional(),
   file: text.optional(),
   contractFile: text.optional(),
   url: text.optional(),

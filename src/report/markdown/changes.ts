@@ -74,13 +74,14 @@ function columnTrails(change: TracedChange, { analysis }: Page): (() => string)[
   const byId = new Map(change.consumers.map((consumer) => [consumer.id, consumer]));
   return change.consumers.filter(isAsked).map((consumer) => () => {
     const hops = [markdownCode(nodeIn(analysis, consumer.id).name)];
+    const doubt = consumer.reason ? `: not certain, because ${markdownSentence(consumer.reason)}` : '';
     for (let via = consumer.via; via; via = byId.get(via.from)?.via) {
-      if (hops.length > MOST_HOPS) return ['…', ...hops].join(' → ');
+      if (hops.length > MOST_HOPS) return ['…', ...hops].join(' → ') + doubt;
       const name = [nodeIn(analysis, via.from).name, via.column].filter(Boolean).join('.');
       hops.unshift(`${markdownCode(name)}${via.usage?.length ? ` (${via.usage.join(', ')})` : ''}`);
       if (via.from === change.dataset) break;
     }
-    return hops.join(' → ');
+    return hops.join(' → ') + doubt;
   });
 }
 

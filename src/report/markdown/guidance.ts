@@ -1,4 +1,3 @@
-import { stringify } from 'yaml';
 import type { Answer } from '../../gate/answers.js';
 import type { Flaw } from '../../gate/hearing.js';
 import { sameHandle, uniqueHandles } from '../../owners/handle.js';
@@ -46,13 +45,11 @@ export function rosterToPaste(page: Page): string[] {
   const waiting = page.decision.acknowledgements.filter(({ state }) => state === 'pending');
   const teams = uniqueHandles(waiting.flatMap(({ unresolvedTeams }) => unresolvedTeams));
   if (teams.length === 0) return [];
-  const roster = Object.fromEntries(
-    teams.slice(0, page.room.ownerRows).map((team) => [team, ['@their-login']]),
-  );
+  const roster = teams.slice(0, page.room.ownerRows).map((team) => `  '${team}': ['@their-login']`);
   const file = markdownCode(page.configFile ?? '');
   return [
     `The gate cannot see who is in ${firstOf(teams, 5, markdownCode).join(', ')}, so their answers cannot count yet. Give the workflow an \`org-token\`, or merge this into ${file} on the base branch, then comment here to refresh:`,
-    markdownBlock('yaml', stringify({ teams: roster })),
+    markdownBlock('yaml', ['teams:', ...roster].join('\n')),
   ];
 }
 

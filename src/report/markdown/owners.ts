@@ -23,7 +23,7 @@ export function ownersTable(page: Page): string[] {
     .filter(({ state }) => state === 'pending' || state === 'objected');
   const named = rest.map(({ owners }) => markdownCode(owners.join(' or ') || 'no owner'));
   return [
-    table(['Owner', 'Answer', 'What of theirs it reaches'], rows),
+    table(['Owner', 'Answer', 'Their dashboards and models that it can break'], rows),
     ...(rest.length > 0 ? [`Also waiting for ${named.join(' ')}`] : []),
   ];
 }
@@ -36,7 +36,7 @@ export function mention(people: string[], page: Page): string {
 }
 
 export function nodeLabel(node: NodeSummary): string {
-  const name = markdownLink(`**${markdownText(node.name.trim() || node.id)}**`, node.url);
+  const name = markdownLink(`**${markdownText((node.label ?? node.name).trim() || node.id)}**`, node.url);
   return node.kind === 'exposure' ? `📊 ${name}` : `${name} (${KIND_NAMES[node.kind]})`;
 }
 
@@ -90,7 +90,10 @@ function consumersCell({ findings, unanswered, state }: Acknowledgement, page: P
 
 function findingLine(finding: Finding, { analysis }: Page): string {
   const { node, consumer, change } = finding;
-  const how = consumer ? evidence(consumer, (id) => nodeIn(analysis, id).name) : producerRole(finding);
+  // Why it is only possible is folded away with its path, to keep the first screen short.
+  const how = consumer
+    ? evidence({ ...consumer, reason: undefined }, (id) => nodeIn(analysis, id).name)
+    : producerRole(finding);
   const behind = change.consumers.filter(({ shieldedBy }) => shieldedBy === node.id);
   const exposures = behind.filter(({ id }) => nodeIn(analysis, id).kind === 'exposure').length;
   const others = behind.length - exposures;
@@ -98,6 +101,6 @@ function findingLine(finding: Finding, { analysis }: Page): string {
     ...(exposures > 0 ? [count(exposures, 'dashboard')] : []),
     ...(others > 0 ? [count(others, exposures > 0 ? 'other consumer' : 'consumer')] : []),
   ];
-  const answersFor = behind.length > 0 ? `, and its contract answers for ${shielded.join(' and ')}` : '';
+  const answersFor = behind.length > 0 ? `; you also answer for ${shielded.join(' and ')} behind it` : '';
   return `${nodeLabel(node)} ${markdownSentence(how)}${answersFor}`;
 }
