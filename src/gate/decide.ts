@@ -137,7 +137,9 @@ function flawOf(answer: Answer, { assignments, vouch }: Questions, ledger: Ledge
     (answer.intent !== 'vouch' && assignments.some(({ owners }) => speaksFor(answer, owners, people)));
   if (!hasSay) {
     if (sameHandle(answer.author, people.author)) return 'author';
-    return answer.intent === 'vouch' || assignments.length === 0 ? 'may-not-vouch' : 'not-an-owner';
+    if (answer.intent === 'vouch' || assignments.length === 0) return 'may-not-vouch';
+    const mayBeMember = assignments.some(({ owners }) => unresolvedTeamsIn(owners, people).length > 0);
+    return mayBeMember ? 'team-unknown' : 'not-an-owner';
   }
   if (isInGap(ledger, answer.at)) return 'record-lost';
   return answer.intent === 'nack' ? 'lapsed' : 'too-early';

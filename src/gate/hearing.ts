@@ -12,6 +12,7 @@ export type Flaw =
   | 'may-not-override'
   | 'may-not-vouch'
   | 'not-an-owner'
+  | 'team-unknown'
   | 'too-early'
   | 'record-lost'
   | 'lapsed';

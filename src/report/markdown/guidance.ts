@@ -13,6 +13,7 @@ const FLAWS: Record<Flaw, string> = {
   'may-not-override': 'they are not among those who may override',
   'may-not-vouch': 'it takes write access to vouch',
   'not-an-owner': 'they are not one of the owners above',
+  'team-unknown': 'the gate cannot yet tell whether they are one of the owners',
   'too-early': 'it came before the current findings were shown here. Please answer again',
   'record-lost':
     'the record of when the findings were shown has expired or been deleted, so it cannot be told what it covered. Please answer again',
