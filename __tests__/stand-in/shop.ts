@@ -118,3 +118,24 @@ export const removeModel = (name: string) =>
     remove(manifest.nodes[`model.shop.${name}`].original_file_path)(root);
     Reflect.deleteProperty(manifest.nodes, `model.shop.${name}`);
   });
+
+/**
+ * The same teams read the same columns of `orders`, but as consumers declared in the config. No SQL is left to
+ * parse, which saves most of a run's time in tests that are about people.
+ */
+export const declaredReaders: Edit = (root) => {
+  const reader = (team: string, columns: string[]) => ({
+    name: `${team} report`,
+    owners: [`@acme/${team}`],
+    reads: [{ dataset: 'orders', columns }],
+  });
+  configure({
+    consumers: [
+      reader('finance', ['discount', 'order_total']),
+      reader('marketing', ['discount', 'promo_code']),
+      reader('fulfilment', ['customer_id']),
+    ],
+  })(root);
+  editManifest((manifest) => (manifest.exposures = {}))(root);
+  for (const name of ['net_revenue', 'promo_results', 'orders_to_ship']) removeModel(name)(root);
+};
