@@ -1,0 +1,27 @@
+/** released-names.json lists what users' workflows and programs may name. Add to it; never remove from it. */
+import fs from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { parse } from 'yaml';
+import { RULES } from '../../src/changes/rules/index.js';
+import { FLAGS } from '../../src/cli/command.js';
+import { configSchema } from '../../src/config/schema.js';
+
+const released = JSON.parse(fs.readFileSync(new URL('released-names.json', import.meta.url), 'utf8'));
+const action = parse(fs.readFileSync('action.yml', 'utf8'));
+const offered = {
+  inputs: Object.keys(action.inputs),
+  outputs: Object.keys(action.outputs),
+  flags: Object.keys(FLAGS),
+  configKeys: Object.keys(configSchema.shape),
+  rules: RULES.map(({ id }) => id),
+};
+
+test.each(Object.entries(offered))('the %s are the released ones', (kind, names) => {
+  expect(names.toSorted()).toEqual(released[kind]);
+});
+
+test('the manual names every input, output and config key', () => {
+  const manual = ['action', 'configuration'].map((page) => fs.readFileSync(`docs/${page}.md`, 'utf8')).join();
+  const names = [...offered.inputs, ...offered.outputs, ...offered.configKeys];
+  expect(names.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
+});

@@ -1,0 +1,34 @@
+/** format-1/ holds what a release stored. Never regenerate it: a new format gets a folder of its own. */
+import fs from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { parseConfig } from '../../src/config/config.js';
+import { dropColumn, hostShop, WORKFLOW_FILE, write } from '../stand-in/harness.js';
+import type { PullRequest } from '../stand-in/pull-request.js';
+
+const stored = (file: string) => fs.readFileSync(new URL(`format-1/${file}`, import.meta.url), 'utf8');
+
+test('its report and ledger still open, and answers given under them outlive a new analysis', async () => {
+  const repo = await hostShop();
+  let pr!: PullRequest;
+  await repo.withoutRuns(async () => (pr = await repo.open(dropColumn('orders', 'discount'))));
+  const { head, headBranch } = pr.pull;
+  const run = repo.github.startRun({ event: 'pull_request', path: WORKFLOW_FILE, headSha: head, headBranch });
+  const report = JSON.stringify({ ...JSON.parse(stored('report.json')), head });
+  repo.github.addArtifact(run, `contract-gate-report-${head}`, { 'report.json': report });
+  repo.github.addArtifact(run, 'contract-gate-ledger-1', { 'ledger.json': stored('ledger.json') });
+  repo.github.now += 3600;
+  repo.github.addComment(pr.pull, 'finance-analyst', '/ack');
+
+  await pr.approve('marketing-analyst');
+  expect(pr.state).toBe('success');
+  await pr.push(write('README.md', 'Hello'));
+  expect(pr.status?.description).toBe('1 breaking change, acknowledged by all 2 owners');
+});
+
+test('its config still opens', () => {
+  expect(parseConfig(stored('contract-gate.yml'), 'config')).toMatchObject({
+    rules: { 'description-changed': 'breaking', 'type-widened': 'off' },
+    overrideBy: ['@acme/governance'],
+    contracts: [{ format: 'json-schema', compatibility: 'backward', feeds: ['storefront.orders'] }],
+  });
+});
