@@ -234,7 +234,7 @@ describe('/override', () => {
   test('needs the right, a reason and an unedited comment', async () => {
     const { pr } = await open(breakFinance);
     await pr.comment('core-lead', '/override I maintain this');
-    expect(pr.report).toMatch(/core-lead.*(admin|override-by)/);
+    expect(pr.report).toMatch(/core-lead.*may override/);
     await pr.comment('repo-admin', '/override');
     expect(pr.report).toMatch(/repo-admin.*reason/);
     await pr.editComment('repo-admin', '/override hotfix');
