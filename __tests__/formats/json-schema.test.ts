@@ -124,6 +124,14 @@ test('a change behind a keyword that is not judged is still told', () => {
   expect(changes(schema(1), schema(2))).toEqual(['warning keyword-changed x']);
 });
 
+test('thirty choices side by side are not multiplied out, and what they share is still judged', () => {
+  const allOf = Array.from({ length: 30 }, (_, n) => ({
+    anyOf: [{ required: [`a${n}`] }, { required: [`b${n}`] }],
+  }));
+  const [before, after] = ['integer', 'number'].map((type) => object({ x: { type } }, { allOf }));
+  expect(changes(before, after)).toEqual(['breaking type-changed x [forward]']);
+});
+
 test('cycles end', () => {
   const tree = (type) =>
     object({

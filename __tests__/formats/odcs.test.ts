@@ -87,6 +87,19 @@ test('a break with no major version is pointed out', () => {
   ]);
 });
 
+test('line ends and the way that accents are stored change nothing', () => {
+  const clean = PAYMENTS.replace('never negative', 'jamais négatif').replace('@acme/payments', 'Équipe');
+  expect(edit('a.odcs.yaml', clean, clean.normalize('NFD').replaceAll('\n', '\r'))).toEqual([]);
+});
+
+test('a loose contract may list its tables and columns as mappings', () => {
+  const loose = (type) =>
+    `owner: Payments\nschema:\n  payments:\n    columns:\n      amount: { type: ${type} }\n`;
+  expect(told(edit('a.odcs.yaml', loose('integer'), loose('text')))).toEqual([
+    'breaking type-changed amount',
+  ]);
+});
+
 test('a lost key reaches every reader, through any contract', () => {
   const [change] = changes('primaryKey: true', 'primaryKey: false');
   expect(change.reach).toEqual({ readers: 'all', columns: undefined, shieldable: false });

@@ -97,7 +97,7 @@ test('a folder is also known by the table over it', async () => {
 
 test.each([
   [`${lines[0]}\n\n${lines[1].slice(0, 40)}`, 'events.json:3: invalid JSON'],
-  ['{"message": "Not Found"}', 'events.json: it holds something that is no OpenLineage event'],
+  ['{"message": "Not Found"}', 'events.json: it holds an entry that names no job or dataset'],
   ['', 'events.json: it is empty'],
   [gzipSync(lines[0]).subarray(0, 30), 'events.json: it cannot be read'],
 ])('a damaged file is an error, never an empty list (%#)', async (content, message) => {

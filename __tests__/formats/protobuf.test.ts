@@ -100,6 +100,13 @@ test('two files on disk are compared under one name, with what they import', () 
   expect(told(changes)).toEqual(['breaking column-removed note']);
 });
 
+test("the head's plugins are never run", () => {
+  const plugin = { 'proto/buf.yaml': 'version: v2\nplugins:\n  - plugin: no-such-buf-plugin\n' };
+  const head = withOrder(ORDER.replace('int32', 'bool'), plugin);
+  expect(told(compare(BASE, head))).toEqual(['breaking type-changed quantity']);
+  expect(() => compare({ ...BASE, ...plugin }, head)).toThrow('no-such-buf-plugin');
+});
+
 test('a missing buf is an error that says how to get it, even when the head has no Protobuf left', () => {
   process.env.PATH = path.resolve('no-such-folder');
   expect(() => compare(BASE, {})).toThrow(/`buf`, which is not on the PATH\. Install it/);

@@ -6,6 +6,7 @@ import { parseAvro, shortName, typeName, type AvroType } from './schema.js';
 export const avro: ContractFormat<AvroType> = {
   named: /\.avsc$/i,
   discovered: true,
+  wrappable: true,
   recognizes: (document) =>
     [document, ...document.items()].some((at) => ['record', 'enum', 'fixed'].includes(at.text('type') ?? '')),
   read(file) {

@@ -9,6 +9,8 @@ export interface ContractFormat<Shape = unknown> {
   named?: RegExp;
   /** Whether files so named are contracts without being listed in the config. */
   discovered?: boolean;
+  /** Whether it is a bare schema, which a contract can hold under `schema`. */
+  wrappable?: boolean;
   /** Whether a JSON or YAML document is of this format. Absent where the format is neither. */
   recognizes?(document: Place): boolean;
   /** The datasets of one file. Throws `InvalidContract`. */

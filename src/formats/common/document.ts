@@ -1,10 +1,16 @@
 import { InputError, messageOf } from '../../input/error.js';
-import { parseYaml, type YamlFile } from '../../input/yaml.js';
+import { parseYaml, type KeyPath, type YamlFile } from '../../input/yaml.js';
 import { InvalidContract, Place } from './place.js';
 
 const MAX_CHARACTERS = 16 * 2 ** 20;
 const MAX_DEPTH = 200;
 const STRING_OR_COMMENT = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[\n,{}[\]]|[\w.+-]+/g;
+
+interface Lines {
+  line: number;
+  inner: Map<string, Lines>;
+}
 
 export function parseDocument(text: string, file: string): Place {
   if (text.length > MAX_CHARACTERS) {
@@ -39,7 +45,7 @@ function jsonOf(written: string, file: string): YamlFile {
     throw new InvalidContract(file, 'it is not UTF-8 text', 'Save it as UTF-8.', lineAt(garbled));
   let lines: YamlFile['lineOf'] | undefined;
   try {
-    return { value: JSON.parse(text), lineOf: (path) => (lines ??= linesOf(text, file))(path) };
+    return { value: JSON.parse(text), lineOf: (path) => (lines ??= linesOf(text))(path) };
   } catch (error) {
     const cause = messageOf(error).replace(/(, (\.\.\.)?"| in JSON at position| at position)[^]*/, '');
     const line = lineAt(faultOffset(text.trimEnd()));
@@ -47,14 +53,33 @@ function jsonOf(written: string, file: string): YamlFile {
   }
 }
 
-function linesOf(text: string, file: string): YamlFile['lineOf'] {
-  try {
-    const parsed = parseYaml(text, file);
-    return (path) => parsed.lineOf(path);
-  } catch {
-    // JSON allows a key twice, and YAML does not.
-    return () => 1;
+/** The line of each key and item of valid JSON. A YAML parser would tell it too, far more slowly. */
+function linesOf(text: string): YamlFile['lineOf'] {
+  const root: Lines = { line: 1, inner: new Map() };
+  const open: { holder: Lines; isList: boolean }[] = [];
+  let [current, line, startsEntry] = [root, 1, false];
+  for (const [token] of text.matchAll(TOKEN)) {
+    const parent = open.at(-1);
+    if (token === '\n') line++;
+    else if (token === ',') startsEntry = true;
+    else if (token === '}' || token === ']') open.pop();
+    else {
+      if (startsEntry && parent) {
+        current = { line, inner: new Map() };
+        parent.holder.inner.set(
+          String(parent.isList ? parent.holder.inner.size : JSON.parse(token)),
+          current,
+        );
+      }
+      startsEntry = token === '{' || token === '[';
+      if (startsEntry) open.push({ holder: current, isList: token === '[' });
+    }
   }
+  const lineOf = (at: Lines, [key, ...rest]: KeyPath): number => {
+    const inner = key === undefined ? undefined : at.inner.get(String(key));
+    return inner ? lineOf(inner, rest) : at.line;
+  };
+  return (path) => lineOf(root, path);
 }
 
 /** `JSON.parse` does not always say where it failed, so find the longest start that could still become JSON. */

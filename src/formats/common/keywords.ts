@@ -54,12 +54,17 @@ export function settingOf(place: Place | undefined, key: string): string | undef
   return place?.has(key) ? canonical(place.get(key)) : undefined;
 }
 
+/** Words for people, which wrapping and the way that accents are stored do not change. */
+export function prose(text: string): string {
+  return text.normalize().replace(/\s+/g, ' ').trim();
+}
+
 export function descriptionChange(
   before: string | undefined,
   after: string | undefined,
   at: Position,
 ): Difference[] {
-  const [old, now] = [before, after].map((text) => (text ?? '').replace(/\s+/g, ' ').trim());
+  const [old, now] = [before, after].map((text) => prose(text ?? ''));
   if (old === now) return [];
   return [{ rule: 'description-changed', says: 'has a new description', before: old, after: now, at }];
 }
@@ -88,7 +93,7 @@ export function sunsetChange(before: Sunset | undefined, after: Sunset | undefin
 /** An owner is a name, a list, or an object such as `{name, email, github}`. */
 export function ownerNames(owner: unknown): string[] {
   if (Array.isArray(owner)) return owner.flatMap(ownerNames);
-  if (!isFields(owner)) return textsOf(owner);
+  if (!isFields(owner)) return textsOf(owner).map(prose);
   const handles = textsOf(owner.github).map((handle) => handle.replace(/^@?/, '@'));
-  return [...handles, ...['team', 'username', 'name', 'email'].flatMap((key) => textsOf(owner[key]))];
+  return [...handles, ...['team', 'username', 'name', 'email'].flatMap((key) => ownerNames(owner[key]))];
 }

@@ -49,17 +49,24 @@ export function walk<T extends object>(
   return merged(report(graph, start));
 }
 
-/** Steps that pair the branches of two unions. A branch is safe wherever any branch of the other side serves. */
+/** A branch of a union is safe wherever any branch of the other side serves, so long as it is not ruled out. */
 export function branchStep<T>(
-  sides: Pair<T[]>,
+  [olds, news]: Pair<T[]>,
   before: T | undefined,
   after: T | undefined,
+  isRuledOut: (...pair: Pair<T>) => boolean = () => false,
 ): Pick<Step<T>, 'unless'> {
+  const known = new Map<Direction, Pair<T>[]>();
+  const standIns = (direction: Direction): Pair<T>[] =>
+    direction === 'backward'
+      ? news.flatMap((other): Pair<T>[] => (before ? [[before, other]] : []))
+      : olds.flatMap((other): Pair<T>[] => (after ? [[other, after]] : []));
   return {
-    unless: (direction) =>
-      direction === 'backward'
-        ? sides[1].flatMap((other): Pair<T>[] => (before ? [[before, other]] : []))
-        : sides[0].flatMap((other): Pair<T>[] => (after ? [[other, after]] : [])),
+    unless(direction) {
+      const pairs = known.get(direction) ?? standIns(direction).filter((pair) => !isRuledOut(...pair));
+      known.set(direction, pairs);
+      return pairs;
+    },
   };
 }
 

@@ -7,7 +7,7 @@ import { parseDocument } from '../common/document.js';
 import { InvalidContract, type Place } from '../common/place.js';
 import { CONTRACT_FORMATS, FORMATS, type ContractFormatName } from './entry.js';
 import { folderOf, type Found } from './find.js';
-import { unwrap } from './wrapper.js';
+import { unwrap, type Wrapper } from './wrapper.js';
 
 /** A dataset as one side has it. */
 export interface Reading extends Contract {
@@ -57,12 +57,14 @@ function tooDeep(file: string): InvalidContract {
   );
 }
 
+/** Reads each file once, with the same line ends however it was saved. */
 function remembering(tree: Tree): Tree {
   const texts = new Map<string, string | undefined>();
   let files: string[] | undefined;
   return {
     list: () => (files ??= tree.list()),
-    read: (file) => (texts.has(file) ? texts : texts.set(file, tree.read(file))).get(file),
+    read: (file) =>
+      (texts.has(file) ? texts : texts.set(file, tree.read(file)?.replace(/\r\n?/g, '\n'))).get(file),
   };
 }
 
@@ -82,12 +84,8 @@ function readFile(source: Found, tree: Tree, documents: Documents): Reading[] {
     if (document) return document;
     throw new InputError(source.path, 'it cannot be read', 'Check that it is a file.');
   };
-  const stated = source.entries.find((entry) => entry.format)?.format;
-  const told = stated ?? formatNamed(source.path);
-  const wrapper = told && !formatOf(told).recognizes ? undefined : unwrap(whole(), open);
+  const { format, wrapper } = identify(source, whole, open);
   const document = (): Place => wrapper?.schema ?? whole();
-  const format =
-    (wrapper ? (stated ?? formatNamed(wrapper.schema.file, source.path)) : told) ?? recognized(document());
   const [entry] = source.entries;
   const folder = entry ? folderOf(entry) : path.posix.dirname(source.path);
   const file: ContractFile = { path: source.path, tree, folder, alone: source.alone, document, open };
@@ -110,18 +108,35 @@ export function formatOf(name: ContractFormatName): ContractFormat {
   return FORMATS[name];
 }
 
-/** A wrapper's own name says nothing of the schema inside it. */
-function formatNamed(file: string, wrapper?: string): ContractFormatName | undefined {
-  return file === wrapper ? undefined : CONTRACT_FORMATS.find((name) => formatOf(name).named?.test(file));
-}
-
-function recognized(document: Place): ContractFormatName {
-  const format = CONTRACT_FORMATS.find((name) => formatOf(name).recognizes?.(document));
-  if (format) return format;
-  throw document.fault(
+/** The config's word, else the file's name, else its content. A wrapped schema is told by itself alone. */
+function identify(
+  source: Found,
+  whole: () => Place,
+  open: ContractFile['open'],
+): { format: ContractFormatName; wrapper?: Wrapper } {
+  const stated = source.entries.find((entry) => entry.format)?.format;
+  const told = stated ?? formatNamed(source.path);
+  if (told && !formatOf(told).recognizes) return { format: told };
+  const wrapper = unwrap(whole(), open);
+  const { schema } = wrapper ?? {};
+  const linked = schema && schema.file !== source.path ? formatNamed(schema.file) : undefined;
+  const inner =
+    schema && [stated, linked, recognizing(schema)].find((name) => name && formatOf(name).wrappable);
+  if (inner) return { format: inner, wrapper };
+  const format = told ?? recognizing(whole());
+  if (format) return { format };
+  throw (schema ?? whole()).fault(
     `it is in none of the contract formats (${CONTRACT_FORMATS.join(', ')})`,
     'If it is a contract, give its `format` under `contracts` in the config; if not, leave it out of the glob.',
   );
+}
+
+function formatNamed(file: string): ContractFormatName | undefined {
+  return CONTRACT_FORMATS.find((name) => formatOf(name).named?.test(file));
+}
+
+function recognizing(document: Place): ContractFormatName | undefined {
+  return CONTRACT_FORMATS.find((name) => formatOf(name).recognizes?.(document));
 }
 
 /** Where a contract names no table or topic, its file does. */

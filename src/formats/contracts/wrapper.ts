@@ -85,7 +85,7 @@ function sunsetsOf(list: Place): Map<string, Sunset> {
     named.flatMap(({ at, name }) => {
       const date = list.text(name ?? '');
       const sunset = isFields(list.value) && date !== undefined ? { date, at } : sunsetOf(at);
-      return name === undefined || !sunset ? [] : [[name.replaceAll('[]', ''), sunset]];
+      return name === undefined || !sunset ? [] : [[name.replace(/^\$\.|\[\*?\]/g, ''), sunset]];
     }),
   );
 }

@@ -1,6 +1,6 @@
 import type { Direction } from '../../contract/change.js';
 import { fieldsOf } from '../../input/json.js';
-import { ANY_KEY, DIRECTIONS, type Difference } from '../common/contract.js';
+import { ANY_KEY, type Difference } from '../common/contract.js';
 import {
   canonical,
   defaultChange,
@@ -14,9 +14,10 @@ import {
 import { pairBy } from '../common/pairing.js';
 import type { Place } from '../common/place.js';
 import { branchStep, type Step } from '../common/walk.js';
+import { isDisjoint, overlaps, tagsOf } from './alternatives.js';
 import { ANNOTATIONS, JUDGED } from './keywords.js';
 import { limitChanges } from './limits.js';
-import { declaredOf, itemOf, propertyOf, requiredOf, tupleLength } from './members.js';
+import { declaredOf, itemOf, tupleLength } from './members.js';
 import { objectSteps } from './objects.js';
 import { partWith, typeName, type Schema, type Variant } from './schema.js';
 
@@ -25,9 +26,7 @@ export type Compared = Schema | Variant;
 export function compareSchemas(before: Compared, after: Compared): Step<Compared>[] {
   if ('variants' in before && 'variants' in after)
     return [...choiceSteps(before, after), ...annotationSteps(before, after)];
-  if ('kind' in before && 'kind' in after && before.kind === after.kind) return variantSteps(before, after);
-  // Variants of two types meet only when one is tried as a stand-in for another, so this is never shown.
-  return [{ difference: { rule: 'type-changed', says: 'changes type', breaks: DIRECTIONS, at: after.at } }];
+  return 'kind' in before && 'kind' in after ? variantSteps(before, after) : [];
 }
 
 function choiceSteps(before: Schema, after: Schema): Step<Compared>[] {
@@ -45,16 +44,17 @@ function choiceSteps(before: Schema, after: Schema): Step<Compared>[] {
     (variant) => (variant.kind === 'object' ? [...declaredOf(variant)].sort().join() : undefined),
     (variant) => (tagsOf(variant).length === 0 ? variant.kind : undefined),
   );
-  const sides: [Compared[], Compared[]] = [olds, news];
+  const excuse = (old?: Variant, now?: Variant): Step<Compared> =>
+    branchStep([olds, news], old, now, isDisjoint);
   return [
-    ...pairs.map((inner) => ({ inner, ...branchStep(sides, ...inner) })),
+    ...pairs.map((inner) => ({ inner, ...excuse(...inner) })),
     ...removed.map((old) => ({
       difference: unpaired(old, 'backward', before, after),
-      ...branchStep(sides, old, undefined),
+      ...excuse(old),
     })),
     ...added.map((now) => ({
       difference: unpaired(now, 'forward', before, after),
-      ...branchStep(sides, undefined, now),
+      ...excuse(undefined, now),
     })),
     ...doubts('anyOf', listsOf(before, before.tangled()), listsOf(after, after.tangled()), after.at),
     ...(overlaps(before) || overlaps(after)
@@ -103,50 +103,6 @@ function contentOf({ parts }: Variant): string {
   const branch = parts.at(-1);
   const keys = branch?.keys().filter((key) => !ANNOTATIONS.has(key)) ?? [];
   return canonical(Object.fromEntries(keys.map((key) => [key, branch?.get(key)])));
-}
-
-const tags = new WeakMap<Variant, [string, string[]][]>();
-
-/** The properties with one constant value, such as an event's `type`. */
-function tagsOf(variant: Variant): [name: string, values: string[]][] {
-  const names = variant.kind === 'object' && !tags.has(variant) ? [...declaredOf(variant)].sort() : [];
-  const found =
-    tags.get(variant) ??
-    names.flatMap((name): [string, string[]][] => {
-      const [only, ...others] = propertyOf(variant, name).variants();
-      return only?.values?.length === 1 && others.length === 0 ? [[name, only.values.map(canonical)]] : [];
-    });
-  tags.set(variant, found);
-  return found;
-}
-
-/** `oneOf` is `anyOf` as long as no value can fit two of its branches. */
-function overlaps(schema: Schema): boolean {
-  const lists = schema.exclusive();
-  const [only] = lists;
-  const isSimple = lists.length === 1 && schema.parts.some((part) => part.at('oneOf') === only);
-  return lists.some((list) => {
-    const shared = isSimple
-      ? schema.parts.filter((part) => !part.has('oneOf') && !part.has('$ref') && !part.has('allOf'))
-      : [];
-    const branches = list.items().map((branch) => schema.schemas.of([...shared, branch]).variants());
-    return branches.some((variants, index) =>
-      branches
-        .slice(0, index)
-        .some((others) => variants.some((one) => others.some((other) => !isDisjoint(one, other, schema)))),
-    );
-  });
-}
-
-function isDisjoint(one: Variant, other: Variant, outer: Schema): boolean {
-  if (one.kind !== other.kind || !outer.variants().some(({ kind }) => kind === one.kind)) return true;
-  if (one.values && other.values)
-    return !one.values.some((value) => other.values?.map(canonical).includes(canonical(value)));
-  const required = new Set([...requiredOf(one), ...requiredOf(other)]);
-  return tagsOf(one).some(
-    ([name, values]) =>
-      required.has(name) && tagsOf(other).some(([tag, others]) => tag === name && others[0] !== values[0]),
-  );
 }
 
 function choicesOf({ parts }: Schema): Place[] {

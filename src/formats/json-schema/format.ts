@@ -15,6 +15,7 @@ interface Shape {
 
 export const jsonSchema: ContractFormat<Shape> = {
   named: /\.schema\.json$/i,
+  wrappable: true,
   recognizes: (document) =>
     document.keys().some((key) => JUDGED.has(key) || ['$schema', ...DEFINITIONS].includes(key)),
   read(file) {

@@ -3,7 +3,7 @@ import { fieldsOf, textsOf } from '../../input/json.js';
 import { DIRECTIONS, directions, type Difference } from '../common/contract.js';
 import { canonical, settingChange, shown, unjudged } from '../common/keywords.js';
 import { partWith, type Variant } from './schema.js';
-import { admits, boundOf, isMultiple, isTighter, settingsOf, type Bound } from './values.js';
+import { admitted, boundOf, isMultiple, isTighter, settingsOf, type Bound } from './values.js';
 
 /** Formats of which no value fits another. */
 const DISJOINT_FORMATS = ['date', 'date-time', 'time', 'duration', 'email', 'uuid', 'ipv4', 'ipv6'];
@@ -48,10 +48,8 @@ function limitChange(
 
 function listChanges(before: Variant, after: Variant): Difference[] {
   const refused = (writer: Variant, reader: Variant): string => {
-    const allowed = reader.values && new Set(reader.values.map(canonical));
-    const values = (writer.values ?? []).filter(
-      (value) => !(allowed ? allowed.has(canonical(value)) : admits(reader, value)),
-    );
+    const allowed = new Set((reader.values ?? admitted(reader, writer.values ?? [])).map(canonical));
+    const values = (writer.values ?? []).filter((value) => !allowed.has(canonical(value)));
     return values.map(canonical).sort().join(', ');
   };
   const [lost, gained] = [refused(before, after), refused(after, before)];

@@ -2,7 +2,7 @@ import { textsOf } from '../../input/json.js';
 import type { Place } from '../common/place.js';
 import { ANNOTATIONS } from './keywords.js';
 import type { Schema, Variant } from './schema.js';
-import { matches } from './values.js';
+import { matching } from './values.js';
 
 export function requiredOf({ parts }: Variant): Set<string> {
   return new Set(parts.flatMap((part) => textsOf(part.get('required'))));
@@ -24,8 +24,10 @@ export function patternsOf({ parts }: Variant): string[] {
 export function propertyOf(variant: Variant, name: string): Schema {
   return memberOf(variant, (part) => {
     const patterns = part.at('patternProperties');
-    const matching = patterns.keys().filter((pattern) => matches(pattern, name, patterns.at(pattern)));
-    return [...present(part.at('properties'), name), ...matching.map((pattern) => patterns.at(pattern))];
+    const fitting = patterns
+      .keys()
+      .filter((pattern) => matching(pattern, [name], patterns.at(pattern)).length > 0);
+    return [...present(part.at('properties'), name), ...fitting.map((pattern) => patterns.at(pattern))];
   });
 }
 

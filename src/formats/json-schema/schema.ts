@@ -13,9 +13,9 @@ import {
   type Kind,
 } from './keywords.js';
 import { References } from './references.js';
-import { admits, isInteger, kindOf } from './values.js';
+import { admitted, isInteger, kindOf } from './values.js';
 
-const MAX_ALTERNATIVES = 1_000;
+const MAX_COMBINATIONS = 100;
 
 /** All that applies to one value, whichever way it is spread over `$ref`, `allOf`, `anyOf` and `oneOf`. */
 export interface Schema {
@@ -148,7 +148,8 @@ export class Schemas {
       );
       const open = choices.filter(({ at }) => !decided.includes(at));
       const [choice] = open;
-      if (!choice || pending.length + choice.at.items().length > MAX_ALTERNATIVES) {
+      // One list may be of any length. It is lists within lists that multiply.
+      if (!choice || (decided.length > 0 && pending.length + choice.at.items().length > MAX_COMBINATIONS)) {
         for (const { at } of open) expansion.tangled.add(at);
         expansion.alternatives.push(chosen);
         continue;
@@ -183,7 +184,12 @@ export class Schemas {
       const integer = kind === 'number' && types.some((list) => !list.includes('number'));
       const variant: Variant = { schemas: this, at, kind, integer, parts };
       const possible = listed ?? { null: [null], boolean: [false, true] }[kind as string];
-      const values = possible?.filter((value) => kindOf(value) === kind && admits(variant, value));
+      const values =
+        possible &&
+        admitted(
+          variant,
+          possible.filter((value) => kindOf(value) === kind),
+        );
       if (!values) return [variant];
       return values.length === 0 ? [] : [{ ...variant, values, integer: values.every(isInteger) }];
     });

@@ -2,7 +2,7 @@ import vm from 'node:vm';
 import type { Place } from '../common/place.js';
 import type { Kind } from './keywords.js';
 
-const MATCH_MILLISECONDS = 1_000;
+const MATCH_MILLISECONDS = 2_000;
 
 /** As much of a variant as says which plain values it takes. */
 export interface Limits {
@@ -66,38 +66,39 @@ export function isMultiple(value: number, factor: number): boolean {
   return Math.abs(value / factor - Math.round(value / factor)) < 1e-9;
 }
 
-/** Whether a number or a text keeps within the limits. Other values always do. */
-export function admits(limits: Limits, value: unknown): boolean {
-  if (typeof value !== 'number' && typeof value !== 'string') return true;
-  const size: Bound = {
-    keyword: '',
-    value: typeof value === 'number' ? value : Array.from(value).length,
-    exclusive: false,
+/** The values that keep within the limits. Only numbers and texts have any. */
+export function admitted(limits: Limits, values: unknown[]): unknown[] {
+  const [min, max] = [boundOf(limits, 'min'), boundOf(limits, 'max')];
+  const isWithin = (value: number): boolean => {
+    const size: Bound = { keyword: '', value, exclusive: false };
+    return !isTighter(min, size, 'min') && !isTighter(max, size, 'max');
   };
-  if (isTighter(boundOf(limits, 'min'), size, 'min') || isTighter(boundOf(limits, 'max'), size, 'max'))
-    return false;
-  if (typeof value === 'string') {
-    return limits.parts.every(
-      (part) => !part.has('pattern') || matches(String(part.get('pattern')), value, part.at('pattern')),
-    );
+  if (limits.kind === 'string') {
+    const patterns = limits.parts.filter((part) => part.has('pattern')).map((part) => part.at('pattern'));
+    const texts = values.map(String).filter((text) => isWithin(Array.from(text).length));
+    return patterns.reduce((kept, at) => matching(String(at.value), kept, at), texts);
   }
-  const factors = settingsOf(limits, 'multipleOf');
-  return (
-    (!limits.integer || isInteger(value)) && factors.every((factor) => isMultiple(value, Number(factor)))
-  );
+  if (limits.kind !== 'number') return values;
+  const factors = [...settingsOf(limits, 'multipleOf').map(Number), ...(limits.integer ? [1] : [])];
+  return values
+    .map(Number)
+    .filter((value) => isWithin(value) && factors.every((factor) => isMultiple(value, factor)));
 }
 
 let matcher: { script: vm.Script; context: vm.Context } | undefined;
 
 /** A user's pattern can take exponential time, and only `vm` can stop it. */
-export function matches(pattern: string, text: string, at: Place): boolean {
-  matcher ??= { script: new vm.Script('expression.test(text)'), context: vm.createContext() };
+export function matching(pattern: string, texts: string[], at: Place): string[] {
+  matcher ??= {
+    script: new vm.Script('texts.filter((text) => expression.test(text))'),
+    context: vm.createContext(),
+  };
   try {
     Object.assign(matcher.context, {
-      text,
+      texts,
       expression: new RegExp(pattern, /\\[pP]\{/.test(pattern) ? 'u' : ''),
     });
-    return matcher.script.runInContext(matcher.context, { timeout: MATCH_MILLISECONDS }) === true;
+    return matcher.script.runInContext(matcher.context, { timeout: MATCH_MILLISECONDS }) as string[];
   } catch {
     throw at.fault(
       `the pattern "${pattern}" is invalid or too slow`,

@@ -1,6 +1,6 @@
 import { quote } from '../../contract/change.js';
 import type { ContractFormat, Difference } from '../common/contract.js';
-import { descriptionChange, settingChange, SUNSET_KEYS, unjudgedKeys } from '../common/keywords.js';
+import { descriptionChange, prose, settingChange, SUNSET_KEYS, unjudgedKeys } from '../common/keywords.js';
 import type { Place } from '../common/place.js';
 import { ELEMENT_KEYS, propertyChanges } from './properties.js';
 import { qualityChanges } from './quality.js';
@@ -51,6 +51,9 @@ export const odcs: ContractFormat<Table> = {
   recognizes: (document) => document.text('kind') === 'DataContract' || Array.isArray(document.get('schema')),
   read: readOdcs,
   compare({ shape: before }, { shape: after }) {
+    if (before.at && !after.at && after.properties.length === 0) {
+      return [{ rule: 'model-removed', says: 'is removed', at: before.at, gone: true }];
+    }
     const warehouse = serverOf(before.contract)?.text('type');
     return [
       ...propertyChanges(before.properties, after.properties, warehouse),
@@ -94,7 +97,7 @@ function keyChange(before: Table, after: Table): Difference[] {
 
 function tableChanges(before: Place, after: Place): Difference[] {
   const key = 'dataGranularityDescription';
-  const [old, now] = [before.text(key)?.trim(), after.text(key)?.trim()];
+  const [old, now] = [before, after].map((table) => prose(table.text(key) ?? '') || undefined);
   return [
     ...(old === undefined || old === now
       ? []

@@ -1,6 +1,6 @@
 import { fieldsOf, isFields } from '../../input/json.js';
 import type { Difference } from '../common/contract.js';
-import { canonical, shown } from '../common/keywords.js';
+import { canonical, prose, shown } from '../common/keywords.js';
 import { pairBy } from '../common/pairing.js';
 import type { Place } from '../common/place.js';
 
@@ -65,10 +65,7 @@ function checkOf(rule: Place): string {
   const settings = Object.entries(fieldsOf(rule.value)).filter(([key]) => !REMARKS.has(key));
   const check = Object.fromEntries(settings.map(([key, value]) => [key === 'rule' ? 'metric' : key, value]));
   const text = settings.length > 0 ? canonical(check) : (rule.text('description') ?? nameOf(rule));
-  return text
-    .replace(/(\s|\\[nrt])+/g, ' ')
-    .replace(/ "/g, '"')
-    .trim();
+  return prose(text.replace(/\\[nrt]/g, ' ')).replaceAll(' "', '"');
 }
 
 function nameOf(rule: Place): string {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { InputError, messageOf } from '../../input/error.js';
-import { fieldsOf, isFields, listOf, type Fields } from '../../input/json.js';
+import { fieldsOf, isFields, listOf, textOf, type Fields } from '../../input/json.js';
 import { decodeText } from '../../input/text.js';
 
 export interface EventFile {
@@ -20,10 +20,10 @@ export async function* eventsIn(file: EventFile): AsyncGenerator<Fields> {
   for (const { value, line } of valuesIn(text, file.label)) {
     const held = Array.isArray(value) ? value : (fieldsOf(value).events ?? [value]);
     for (const event of Array.isArray(held) ? listOf(held) : [held]) {
-      if (!isFields(event) || !(isFields(event.job) || isFields(event.dataset))) {
+      if (!isFields(event) || textOf(fieldsOf(event.job ?? event.dataset).name) === undefined) {
         throw new InputError(
           file.label,
-          'it holds something that is no OpenLineage event',
+          'it holds an entry that names no job or dataset',
           EXPORT_AGAIN,
           line,
         );

@@ -23,7 +23,7 @@ export async function readOpenLineage(file: EventFile): Promise<Project> {
   const jobs = new Map<string, Job>();
   for await (const event of eventsIn(file)) {
     const raw = fieldsOf(event.job);
-    const [namespace = '', name] = [textOf(raw.namespace), textOf(raw.name)];
+    const [namespace = '', name] = [textOf(raw.namespace), textOf(raw.name)?.trim()];
     if (name === undefined) continue;
     const id = `job.${namespace}.${name}`;
     const job = jobs.get(id) ?? {
@@ -81,7 +81,7 @@ function tablesOf(dataset: Fields): TableName[] {
 }
 
 function tableOf(dataset: Fields): TableName | undefined {
-  const written = textOf(dataset.name);
+  const written = textOf(dataset.name)?.trim();
   if (written === undefined) return undefined;
   if (TOPICS.test(textOf(dataset.namespace) ?? '')) return { name: written.replace(/^topic:[^:]+:/, '') };
   // AWS Glue writes `table/database/name`. Any other name with a slash is a path.

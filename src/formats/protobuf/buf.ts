@@ -44,7 +44,7 @@ function buf(
   const result = inScratchFolder(sides, (cwd) =>
     spawnSync('buf', [...args, '--error-format', 'json'], {
       cwd,
-      env: childEnvironment(),
+      env: environment(),
       encoding: 'utf8',
       timeout: MAX_SECONDS * 1000,
       maxBuffer: MAX_OUTPUT_BYTES,
@@ -76,6 +76,13 @@ function buf(
     workspace.label,
     `buf ${args[0] ?? ''} failed (${cause})`,
     'Run `buf build` in that folder to see more.',
+  );
+}
+
+/** The head names the registries that buf talks to, and buf would offer `BUF_TOKEN` to any of them. */
+function environment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(
+    Object.entries(childEnvironment()).filter(([name]) => !/TOKEN|SECRET|PASSWORD|_KEY$/i.test(name)),
   );
 }
 
