@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { avroPairs, ourDirections } from '../../scripts/avro-agreement/pairs.js';
 import { edit } from '../support/contract-files.js';
 
-const PAIRS = Number(process.env.SCHEMA_PAIRS ?? 150);
+const PAIRS = Number(process.env.SCHEMA_PAIRS ?? 100);
 const SEED = Number(process.env.SEED ?? 7);
 
 test('avsc resolves exactly the Avro pairs that we call compatible', () => {

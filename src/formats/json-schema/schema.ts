@@ -16,6 +16,7 @@ import { References } from './references.js';
 import { admitted, isInteger, kindOf } from './values.js';
 
 const MAX_COMBINATIONS = 100;
+const COMBINERS = ['allOf', 'anyOf', 'oneOf'];
 
 /** All that applies to one value, whichever way it is spread over `$ref`, `allOf`, `anyOf` and `oneOf`. */
 export interface Schema {
@@ -165,11 +166,15 @@ export class Schemas {
   /** A part that only points on adds nothing, so all that refer to one definition share its variants. */
   private variantsOf(all: Place[]): Variant[] {
     const onlyPoints = (part: Place): boolean =>
-      this.references.target(part) !== undefined &&
-      part.keys().every((key) => key === '$ref' || ANNOTATIONS.has(key));
+      part.value !== false &&
+      part
+        .keys()
+        .every((key) =>
+          key === '$ref' ? this.references.target(part) : COMBINERS.includes(key) || ANNOTATIONS.has(key),
+        );
     const parts = all.filter((part) => !onlyPoints(part));
-    const key = this.keyOf(parts);
-    const variants = this.variants.get(key) ?? this.split(parts, parts[0] ?? this.file.document());
+    const key = this.keyOf(parts.length > 0 ? parts : all);
+    const variants = this.variants.get(key) ?? this.split(parts, parts[0] ?? all[0] ?? this.file.document());
     this.variants.set(key, variants);
     return variants;
   }
