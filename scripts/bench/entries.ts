@@ -20,8 +20,6 @@ const FRESHNESS = { warn_after: NO_LIMIT, error_after: NO_LIMIT, filter: null };
 const SENTENCE = 'As recorded by the system of record at the close of the business day. ';
 
 const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
-const nulls = (keys: string): Record<string, null> =>
-  Object.fromEntries(keys.split(' ').map((key) => [key, null]));
 const idOf = (model: Model): string => `model.${PROJECT}.${model.name}`;
 const refTo = (model: Model): object => ({ name: model.name, package: null, version: null });
 const sourceId = (name: string): string => `source.${PROJECT}.raw.${name}`;
@@ -45,7 +43,9 @@ function columnsOf(names: string[], typed: boolean): object {
     meta: {},
     data_type: typed ? 'int64' : null,
     constraints:
-      typed && name === 'id' ? [{ type: 'not_null', ...nulls('name expression to'), to_columns: [] }] : [],
+      typed && name === 'id'
+        ? [{ type: 'not_null', name: null, expression: null, to: null, to_columns: [] }]
+        : [],
     quote: null,
     config: { meta: {}, tags: [] },
     tags: [],
@@ -102,11 +102,25 @@ export function modelEntry(run: Run, model: Model, edit: { dropped?: string; com
   const columns = model.columns.filter((column) => column !== edit.dropped);
   const config = {
     materialized: enforced ? 'table' : 'view',
-    ...nulls(
-      'incremental_strategy batch_size begin full_refresh unique_key event_time concurrent_batches freshness',
-    ),
-    ...{ lookback: 1, persist_docs: {}, 'post-hook': [], 'pre-hook': [], quoting: {}, column_types: {} },
-    ...{ on_schema_change: 'ignore', on_configuration_change: 'apply', grants: {}, packages: [], docs: DOCS },
+    incremental_strategy: null,
+    batch_size: null,
+    begin: null,
+    full_refresh: null,
+    unique_key: null,
+    event_time: null,
+    concurrent_batches: null,
+    freshness: null,
+    lookback: 1,
+    persist_docs: {},
+    'post-hook': [],
+    'pre-hook': [],
+    quoting: {},
+    column_types: {},
+    on_schema_change: 'ignore',
+    on_configuration_change: 'apply',
+    grants: {},
+    packages: [],
+    docs: DOCS,
     contract: { enforced, alias_types: true },
     access: 'protected',
   };
@@ -123,8 +137,13 @@ export function modelEntry(run: Run, model: Model, edit: { dropped?: string; com
       nodes: source ? [sourceId(source)] : model.parents.map(idOf),
     },
     contract: { enforced, alias_types: true, checksum: enforced ? sha256(columns.join()) : null },
-    ...{ access: 'protected', constraints: [], primary_key: ['id'] },
-    ...nulls('version latest_version deprecation_date time_spine'),
+    access: 'protected',
+    constraints: [],
+    primary_key: ['id'],
+    version: null,
+    latest_version: null,
+    deprecation_date: null,
+    time_spine: null,
   };
 }
 
@@ -137,8 +156,15 @@ export function testEntry(run: Run, model: Model, test: string): Entry {
     `test.${PROJECT}.${name}.${sha256(name).slice(0, 10)}`,
   );
   const config = {
-    ...{ materialized: 'test', severity: 'ERROR', fail_calc: 'count(*)', warn_if: '!= 0', error_if: '!= 0' },
-    ...nulls('store_failures store_failures_as where limit'),
+    materialized: 'test',
+    severity: 'ERROR',
+    fail_calc: 'count(*)',
+    warn_if: '!= 0',
+    error_if: '!= 0',
+    store_failures: null,
+    store_failures_as: null,
+    where: null,
+    limit: null,
   };
   return {
     ...built(run, 'dbt_test__audit', own, config, `{{ test_${test}(**_dbt_generic_test_kwargs) }}`),
@@ -158,40 +184,70 @@ export function testEntry(run: Run, model: Model, test: string): Entry {
 export function sourceEntry(run: Run, name: string, domain: string): Entry {
   const meta = { orchestrator: { group: domain, asset_key: ['raw', domain, name] } };
   return {
-    ...{ database: 'analytics', schema: 'raw' },
+    database: 'analytics',
+    schema: 'raw',
     ...identity('source', name, `${domain}/sources.yml`, sourceId(name)),
-    ...{ source_name: 'raw', source_description: '', loader: '', identifier: name },
-    quoting: nulls('database schema identifier column'),
-    ...nulls('loaded_at_field loaded_at_query external patch_path'),
-    ...{ freshness: FRESHNESS, description: '', columns: {}, meta, source_meta: {}, tags: [] },
+    source_name: 'raw',
+    source_description: '',
+    loader: '',
+    identifier: name,
+    quoting: { database: null, schema: null, identifier: null, column: null },
+    loaded_at_field: null,
+    loaded_at_query: null,
+    external: null,
+    patch_path: null,
+    freshness: FRESHNESS,
+    description: '',
+    columns: {},
+    meta,
+    source_meta: {},
+    tags: [],
     config: {
       enabled: true,
       freshness: FRESHNESS,
-      ...nulls('event_time loaded_at_field loaded_at_query'),
+      event_time: null,
+      loaded_at_field: null,
+      loaded_at_query: null,
       meta,
     },
-    unrendered_config: { meta, ...nulls('loaded_at_field loaded_at_query'), tags: [] },
+    unrendered_config: { meta, loaded_at_field: null, loaded_at_query: null, tags: [] },
     relation_name: `\`analytics\`.\`raw\`.\`${name}\``,
     created_at: run.now(),
-    ...{ unrendered_database: null, unrendered_schema: 'raw', doc_blocks: [] },
+    unrendered_database: null,
+    unrendered_schema: 'raw',
+    doc_blocks: [],
   };
 }
 
 export function exposureEntry(run: Run, name: string, models: Model[]): Entry {
   return {
     ...identity('exposure', name, 'exposures/dashboards.yml'),
-    ...{ type: 'dashboard', owner: { email: null, name: '@acme/reporting' }, description: SENTENCE },
+    type: 'dashboard',
+    owner: { email: null, name: '@acme/reporting' },
+    description: SENTENCE,
     ...{ meta: {}, tags: [], config: { enabled: true, tags: [], meta: {} }, unrendered_config: {} },
-    ...nulls('label maturity url'),
+    label: null,
+    maturity: null,
+    url: null,
     depends_on: { macros: [], nodes: models.map(idOf) },
-    ...{ refs: models.map(refTo), sources: [], metrics: [], created_at: run.now() },
+    refs: models.map(refTo),
+    sources: [],
+    metrics: [],
+    created_at: run.now(),
   };
 }
 
 export function macroEntry(run: Run, name: string, code: string): Entry {
   return {
     ...identity('macro', name, `${name}.sql`),
-    ...{ macro_sql: code, depends_on: { macros: [] }, description: '', meta: {}, docs: DOCS },
-    ...{ patch_path: null, arguments: [], created_at: run.now(), supported_languages: null },
+    macro_sql: code,
+    depends_on: { macros: [] },
+    description: '',
+    meta: {},
+    docs: DOCS,
+    patch_path: null,
+    arguments: [],
+    created_at: run.now(),
+    supported_languages: null,
   };
 }

@@ -64,9 +64,9 @@ export function writeManifest(file: string, project: Project, side: Side): void 
   fs.closeSync(fd);
 }
 
-/** On one line, with a space after each comma and colon. */
+/** On one line, with spaces after commas and colons. No generated text holds either pair. */
 function asPythonWrites(value: unknown): string {
-  return JSON.stringify(value, null, '\n').replace(/,\n+/g, ', ').replace(/\n+/g, '');
+  return JSON.stringify(value).replaceAll('":', '": ').replaceAll(',"', ', "');
 }
 
 function metadataOf(run: Run): object {

@@ -14,10 +14,18 @@ export interface Outcome extends Measurement {
   stderr: string;
 }
 
-/** Loaded before the program. The figures are the whole process's, with its threads. */
-const PROBE = `if (require('node:worker_threads').isMainThread) {
-  process.on('exit', () => require('node:fs').writeSync(3, JSON.stringify(process.resourceUsage())));
-}`;
+/**
+ * Loaded before the program. The figures are the whole process's, with its threads.
+ * On Linux `maxRSS` can count memory of the parent's, so the kernel's other peak is taken.
+ */
+const PROBE = `const fs = require('node:fs');
+if (require('node:worker_threads').isMainThread) process.on('exit', () => {
+  const usage = process.resourceUsage();
+  if (process.platform === 'linux') {
+    usage.maxRSS = parseInt(fs.readFileSync('/proc/self/status', 'utf8').split('VmHWM:')[1]);
+  }
+  fs.writeSync(3, JSON.stringify(usage));
+});`;
 
 /** Runs Node with these arguments, from its start to its exit. */
 export function measure(folder: string, args: string[]): Outcome {
