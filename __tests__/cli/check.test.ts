@@ -99,6 +99,16 @@ describe('--base-ref', () => {
     expect(git('worktree', 'list').trim().split('\n')).toHaveLength(1);
   });
 
+  test('a difference from a lagging base is set apart, unless a file not yet added to git may be its cause', async () => {
+    const { root } = branchOfShop();
+    const manifests = MANIFESTS.map((word) => word.replace('manifests/', `${SHOP}/manifests/`));
+    const check = async () => (await cli(root, ['check', '--base-ref', 'main', ...manifests])).code;
+    write('models/marketing/promo_results.sql', 'select 1')(root);
+    expect(await check()).toBe(0);
+    write('macros/new.sql', '')(root);
+    expect(await check()).toBe(1);
+  });
+
   test("takes the config from the base, and says that the branch's applies once merged", async () => {
     const { root, check } = branchOfShop();
     dropColumn('orders', 'discount')(root);

@@ -27,6 +27,7 @@ test.each([
   ['teams: { finance: [] }', 'must be written "@org/team"'],
   ['fallback-owners:\n  - @acme/data', 'gate.yml:2: invalid YAML'],
   ['fallback-owners:\n  - @acme/data', 'Put quotes round'],
+  ['aliases:\n  Data Team:', '`aliases.Data Team` has no value'],
   ['- a', 'the file must be a set of'],
   ['aliases: { Jos\uFFFD: "@a" }', 'not UTF-8'],
   ['ignore: [a]\nignore: [b]', 'gate.yml:2'],
@@ -48,6 +49,9 @@ test('the ways that people write the same thing read the same', () => {
   expect(
     config('---\r\nrules:\r\n  type-widened: Breaking\r\nstop-at-contracts: No\r\nignore: a\r\nteams:\r\n'),
   ).toEqual(clean);
+  expect(config('# Ours\rrules:\r  type-widened: breaking\rstop-at-contracts: false\rignore: a')).toEqual(
+    clean,
+  );
   expect(config('# Nothing yet\n')).toEqual(defaultConfig());
 });
 

@@ -18,7 +18,7 @@ export interface Config extends Policy, OwnerSettings {
 
 export function parseConfig(text: string, file: string): Config {
   const yaml = parseYaml(text, file);
-  const parsed = configSchema.safeParse(withoutEmptyKeys(yaml.value ?? {}));
+  const parsed = configSchema.safeParse(withoutEmptyKeys(yaml.value ?? {}), { reportInput: true });
   if (!parsed.success) throw configError(parsed.error.issues, yaml, file);
   const settings = parsed.data;
   return {

@@ -34,6 +34,7 @@ export function configError(issues: z.core.$ZodIssue[], yaml: YamlFile, file: st
       return error(`unknown ${noun} \`${key}\``, `Did you mean \`${nearest}\`?`, [...path, key]);
     }
     case 'invalid_type':
+      if (issue.input === null || issue.input === undefined) return error(`${where} has no value`);
       return error(`${where} must be ${EXPECTED[issue.expected] ?? issue.expected}`);
     case 'invalid_value':
       return error(`${where} must be one of ${issue.values.join(', ')}`);

@@ -8,11 +8,15 @@ import type { DbtSides } from './dbt-sides.js';
 
 // Outside the project, these can still reach it: local packages, profiles, a workflow's variables, a manifest.
 const MAY_REACH_DBT = /\.(sql|ya?ml|jinja2?|j2|json|gz|env|sh)$|(^|\/)(\.env[^/]*|Makefile|[^/.]+)$/i;
+const LEFT_BY_DBT = /(^|\/)(dbt_packages\/|target\/|(\.user|package-lock|profiles)\.yml$)/;
 const OWNERSHIP_FILES = /(^|\/)(CODEOWNERS|LICENSE|contract-gate\.ya?ml)$/;
 
 export function changedFiles(root: string, baseCommit: string): string[] {
   const edited = git(root, ['diff', '--name-only', '--no-renames', '--relative', '-z', baseCommit, '--']);
-  return edited.split('\0').filter(Boolean);
+  // On a laptop, a new model or macro may not be added to git yet. Other stray files are tools' leavings.
+  const untracked = git(root, ['ls-files', '-z', '--others', '--exclude-standard']).split('\0');
+  const written = untracked.filter((file) => /\.(sql|py|ya?ml)$/.test(file) && !LEFT_BY_DBT.test(file));
+  return [...edited.split('\0').filter(Boolean), ...written];
 }
 
 /**

@@ -19,7 +19,12 @@ export function parseYaml(text: string, file: string): YamlFile {
   }
   const lines = new LineCounter();
   const lineAt = (offset: number): number => lines.linePos(offset).line;
-  const document = parseDocument(text, { lineCounter: lines, merge: true, prettyErrors: false });
+  // YAML takes a lone CR for a line break, and this parser does not.
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
+    lineCounter: lines,
+    merge: true,
+    prettyErrors: false,
+  });
   const garbled = text.includes('\0') ? 0 : firstGarbledValue(document);
   if (garbled !== undefined) {
     throw new InputError(file, 'it is not UTF-8 text', 'Save it as UTF-8.', lineAt(garbled));
