@@ -28,6 +28,7 @@ test.each([
   ['fallback-owners:\n  - @acme/data', 'gate.yml:2: invalid YAML'],
   ['fallback-owners:\n  - @acme/data', 'Put quotes round'],
   ['aliases:\n  Data Team:', '`aliases.Data Team` has no value'],
+  ['ignore: [a]\n---\nignore: [b]', 'gate.yml:2: it holds more than one YAML document'],
   ['- a', 'the file must be a set of'],
   ['aliases: { Jos\uFFFD: "@a" }', 'not UTF-8'],
   ['ignore: [a]\nignore: [b]', 'gate.yml:2'],
@@ -41,7 +42,7 @@ test('a flood of aliases and endless nesting are refused', () => {
     (_, level) => `a${level + 1}: &a${level + 1} [*a${level}, *a${level}]`,
   );
   expect(() => config(['a0: &a0 [x]', ...levels].join('\n'))).toThrow('aliases');
-  expect(() => config(`ignore: ${'['.repeat(50_000)}`)).toThrow('gate.yml');
+  expect(() => config(`ignore: ${'['.repeat(50_000)}`)).toThrow('limit of 200 levels');
 });
 
 test('the ways that people write the same thing read the same', () => {
@@ -52,7 +53,7 @@ test('the ways that people write the same thing read the same', () => {
   expect(config('# Ours\rrules:\r  type-widened: breaking\rstop-at-contracts: false\rignore: a')).toEqual(
     clean,
   );
-  expect(config('# Nothing yet\n')).toEqual(defaultConfig());
+  expect(config('# Nothing yet\n---\n')).toEqual(defaultConfig());
 });
 
 test('a config damaged on the base is a note, and only a pull request that touches it must leave it sound', () => {

@@ -1,7 +1,20 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Document } from 'yaml';
+import {
+  Composer,
+  Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  visit,
+  type CST,
+} from 'yaml';
 import { InputError, messageOf } from './error.js';
 
-const MAX_CHARACTERS = 16 * 2 ** 20;
+export const MAX_CHARACTERS = 16 * 2 ** 20;
+export const MAX_DEPTH = 200;
 const MAX_ALIAS_USES = 10_000;
 
 export type KeyPath = readonly PropertyKey[];
@@ -20,11 +33,12 @@ export function parseYaml(text: string, file: string): YamlFile {
   const lines = new LineCounter();
   const lineAt = (offset: number): number => lines.linePos(offset).line;
   // YAML takes a lone CR for a line break, and this parser does not.
-  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
-    lineCounter: lines,
-    merge: true,
-    prettyErrors: false,
-  });
+  const tokens = tokensOf(text.replace(/\r(?!\n)/g, '\n'), lines, file);
+  const [document = new Document(), second] = new Composer({ merge: true }).compose(
+    tokens,
+    true,
+    text.length,
+  );
   const garbled = text.includes('\0') ? 0 : firstGarbledValue(document);
   if (garbled !== undefined) {
     throw new InputError(file, 'it is not UTF-8 text', 'Save it as UTF-8.', lineAt(garbled));
@@ -35,12 +49,39 @@ export function parseYaml(text: string, file: string): YamlFile {
       text[fault.pos[0]] === '@' ? 'Put quotes round a value that starts with @.' : 'Correct that line.';
     throw new InputError(file, `invalid YAML (${fault.message})`, nextStep, lineAt(fault.pos[0]));
   }
+  if (second && !(isScalar(second.contents) && second.contents.value === null)) {
+    throw new InputError(
+      file,
+      'it holds more than one YAML document',
+      'Keep one to a file.',
+      lineAt(second.range[0]),
+    );
+  }
   try {
     const value: unknown = document.toJS({ maxAliasCount: MAX_ALIAS_USES });
     return { value, lineOf: (path) => lineAt(offsetOf(document, path)) };
   } catch (error) {
     throw new InputError(file, `invalid YAML (${messageOf(error)})`, 'Check its anchors and aliases.');
   }
+}
+
+/** Building the document recurses, and a stack overflow inside a regular expression ends the whole process. */
+function* tokensOf(text: string, lines: LineCounter, file: string): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_DEPTH) {
+      const { line } = lines.linePos(parser.offset);
+      throw new InputError(
+        file,
+        `it nests deeper than the limit of ${MAX_DEPTH} levels`,
+        'Flatten it.',
+        line,
+      );
+    }
+  }
+  yield* parser.end();
 }
 
 function firstGarbledValue(document: Document): number | undefined {

@@ -1,9 +1,7 @@
 import { InputError, messageOf } from '../../input/error.js';
-import { parseYaml, type KeyPath, type YamlFile } from '../../input/yaml.js';
+import { MAX_CHARACTERS, MAX_DEPTH, parseYaml, type KeyPath, type YamlFile } from '../../input/yaml.js';
 import { InvalidContract, Place } from './place.js';
 
-const MAX_CHARACTERS = 16 * 2 ** 20;
-const MAX_DEPTH = 200;
 const STRING_OR_COMMENT = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[\n,{}[\]]|[\w.+-]+/g;
 
