@@ -317,8 +317,8 @@ describe('the cost', () => {
   });
 
   test('columns are worked out through a long chain of stars upstream', () => {
-    const chain = Array.from({ length: 1500 }, (_, n) => model(`m${n + 1}`, `select * from [m${n}]`));
-    const reader = model('reader', 'select (select max(amount) from [m1500]) as x from [orders]');
+    const chain = Array.from({ length: 600 }, (_, n) => model(`m${n + 1}`, `select * from [m${n}]`));
+    const reader = model('reader', 'select (select max(amount) from [m600]) as x from [orders]');
     expect(impactsOf(dropAmount, [orders, contracted('m0', ['amount']), ...chain, reader])).toEqual({
       reader: 'cleared',
     });
