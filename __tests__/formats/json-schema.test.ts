@@ -55,6 +55,12 @@ test.each([
     'breaking values-narrowed x [backward]',
   ],
   ['another pattern', text({ pattern: '^a' }), text({ pattern: '^b' }), 'warning keyword-changed x'],
+  [
+    'one for any of two that overlap',
+    { anyOf: [text(), text({ minLength: 1 })] },
+    { oneOf: [text(), text({ minLength: 1 })] },
+    'warning keyword-changed x',
+  ],
   ['a condition', text(), text({ not: { const: 'a' } }), 'warning keyword-changed x'],
   ['a keyword of its own', text({ 'x-unit': 'ms' }), text({ 'x-unit': 's' }), 'warning keyword-changed x'],
   [

@@ -16,7 +16,7 @@ import { idsOf, pairReadings, projectOf } from './pair.js';
 import { formatOf, readSide, type Documents, type Reading } from './read.js';
 import { termChanges, versionChange } from './terms.js';
 
-export interface ContractComparison {
+interface ContractComparison {
   base: Project;
   head: Project;
   changes: Change[];

@@ -9,7 +9,7 @@ import { fold } from './fold.js';
 import type { Reading } from './read.js';
 import { modeOf } from './terms.js';
 
-export interface Judging {
+interface Judging {
   dataset: string;
   /** The base's, which decides the mode and the dates; the head's for a new dataset. */
   contract: Reading;

@@ -112,13 +112,10 @@ function choicesOf({ parts }: Schema): Place[] {
 }
 
 function listsOf(schema: Schema, lists = choicesOf(schema)): string[] {
-  return lists.map((list) =>
-    list
-      .items()
-      .map((branch) => schema.schemas.fingerprint('not', branch))
-      .sort()
-      .join(', '),
-  );
+  return lists.map((list) => {
+    const branches = list.items().map((branch) => schema.schemas.fingerprint('not', branch));
+    return `${schema.exclusive().includes(list) ? 'one' : 'any'} of ${branches.sort().join(', ')}`;
+  });
 }
 
 function doubts(keyword: string, olds: string[], news: string[], at: Place): Step<Compared>[] {

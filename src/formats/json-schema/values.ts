@@ -5,7 +5,7 @@ import type { Kind } from './keywords.js';
 const MATCH_MILLISECONDS = 2_000;
 
 /** As much of a variant as says which plain values it takes. */
-export interface Limits {
+interface Limits {
   kind: Kind;
   integer: boolean;
   parts: Place[];

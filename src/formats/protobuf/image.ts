@@ -11,7 +11,7 @@ export interface Image {
   declarations: Map<string, Declaration>;
 }
 
-export interface ProtoFile {
+interface ProtoFile {
   /** Within the workspace. */
   path: string;
   /** As it is imported. */
