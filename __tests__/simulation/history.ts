@@ -1,0 +1,175 @@
+/** Plays one random history of a pull request, and checks how it ends. */
+import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
+import { type Fault, FAULTS } from '../stand-in/faults.js';
+import { ADMIN, atLeast, atMost, AUTHOR, exactly, READERS, TEAMS, verdictOf } from './model.js';
+import { type Running, World } from './world.js';
+
+const PEOPLE = [...new Set(Object.values(TEAMS).flat())];
+
+// The named rate limits make the gate wait for seconds of real time. These are the same with no wait.
+const QUICK_FAULTS: Fault[] = [
+  ...FAULTS.filter((fault) => !fault.endsWith('rate-limit')),
+  {
+    status: 403,
+    headers: { 'retry-after': '0' },
+    body: { message: 'You have exceeded a secondary rate limit.' },
+  },
+  { status: 429, headers: { 'retry-after': '0' }, body: { message: 'API rate limit exceeded.' } },
+];
+
+class Dice {
+  private throws = 0;
+
+  constructor(private readonly seed: number) {}
+
+  below(limit: number) {
+    return createHash('sha1').update(`${this.seed} ${this.throws++}`).digest().readUInt32BE() % limit;
+  }
+
+  chance(percent: number) {
+    return this.below(100) < percent;
+  }
+
+  pick<T>(items: T[]): T {
+    return items[this.below(items.length || 1)];
+  }
+}
+
+function push(world: World, dice: Dice, dropped?: string[]) {
+  world.push(dropped);
+  if (dice.chance(80)) world.analyse();
+}
+
+/** Mostly what moves a pull request towards green, since that is where a wrong success can hide. */
+function someoneActs(world: World, dice: Dice) {
+  const { github, pull } = world;
+  const last = world.heads.findLast(({ dropped }) => dropped)?.dropped ?? [];
+  const toggled = dice.pick(Object.keys(READERS));
+  const word = dice.pick(world.words.filter(({ isTakenBack }) => !isTakenBack));
+  const [ours] = world.comments;
+  const choices: [weight: number, act: () => unknown][] = [
+    [26, () => world.say(dice.pick(PEOPLE), 'yes', dice.chance(40))],
+    [6, () => world.say(dice.pick(PEOPLE), 'no', dice.chance(40))],
+    [4, () => world.say(dice.pick([ADMIN, ADMIN, AUTHOR]), 'override')],
+    [6, () => word && world.takeBack(word)],
+    [3, () => word && !word.isReview && world.edit(word)],
+    [
+      14,
+      () =>
+        push(
+          world,
+          dice,
+          Object.keys(READERS).filter((it) => last.includes(it) !== (it === toggled)),
+        ),
+    ],
+    [5, () => push(world, dice, last)],
+    [2, () => push(world, dice, [])],
+    [2, () => push(world, dice, undefined)],
+    [3, () => world.moveTo(dice.pick(world.heads))],
+    [5, () => world.analyse(dice.pick(world.heads.slice(-2)))],
+    [
+      1,
+      () =>
+        world.act('reports expire', () => github.expireArtifacts(({ name }) => name.includes('-report-'))),
+    ],
+    [2, () => world.loseLedgers(dice.pick(['all', 'newest'] as const))],
+    [1, () => ours && world.act('our comment is deleted', () => github.deleteComment(pull, ours))],
+    [1, () => ours && world.act('our comment is replaced', () => github.edit(ours, '/ack', AUTHOR))],
+    [
+      1,
+      () =>
+        ours && world.act('our comment is added to', () => github.edit(ours, `${ours.body}\nFine!`, AUTHOR)),
+    ],
+  ];
+  dice.pick(choices.flatMap(([weight, act]) => Array<typeof act>(weight).fill(act)))();
+}
+
+/** Moves a run on by a few requests, any of which can fail: once, or for longer than the gate retries. */
+async function advance(world: World, dice: Dice, run: Running, trouble: number) {
+  for (let steps = 1 + dice.below(14); steps > 0 && run.gate.next; steps--) {
+    if (dice.below(300) < trouble) return world.cancel(run);
+    const fault = dice.below(150) < trouble ? dice.pick(QUICK_FAULTS) : undefined;
+    for (let times = fault && dice.chance(25) ? 4 : 1; times > 0 && run.gate.next; times--) {
+      await world.step(run, fault);
+    }
+  }
+}
+
+type Ending = 'success' | 'pending' | 'failure' | 'not analysed' | 'asked again' | 'withdrawal lost';
+
+/** After any history, one clean run gives the right state, and the next has nothing to write. */
+async function settle(world: World, dice: Dice): Promise<Ending> {
+  world.analyse();
+  await world.cleanRun();
+  const { state, head, words, github } = world;
+  const comment = world.comments[0]?.body ?? '';
+  const firstRequest = github.requests.length;
+  if (dice.chance(25)) await world.cleanRun();
+  const writes = github.requests
+    .slice(firstRequest)
+    .filter((it) => it.method !== 'GET' && it.operation !== 'graphql');
+  assert.deepEqual(
+    writes.map(({ operation }) => operation),
+    [],
+    'a second clean run wrote again',
+  );
+
+  if (!head.dropped) {
+    assert(state === 'error' || state === 'success', `a failed analysis ended in ${state}`);
+    return 'not analysed';
+  }
+  assert(head.dropped.length === 0 || comment, 'there is no comment');
+  const expected = verdictOf(head.dropped, words, exactly);
+  if (state === expected) return expected;
+  const problem = `it ended in ${state}, not ${expected}`;
+  assert(
+    words.some(({ isOnRecord }) => !isOnRecord),
+    `${problem}, though nothing was lost`,
+  );
+  if (state === 'success' || (expected === 'failure' && state === 'pending')) {
+    assert(verdictOf(head.dropped, words, atMost) === state, problem);
+    return 'withdrawal lost';
+  }
+  assert(
+    verdictOf(head.dropped, words, atLeast) !== expected,
+    `${problem}, though what decides it was not lost`,
+  );
+  assert.match(
+    comment,
+    state === 'failure' ? /Objects/ : /answer again|answered before/,
+    `${problem}, with no reason`,
+  );
+  return 'asked again';
+}
+
+/** Never a dead end. */
+async function getThrough(world: World, dice: Dice) {
+  if (!world.head.dropped || dice.chance(30)) world.say(ADMIN, 'override');
+  else for (const person of PEOPLE) world.say(person, 'yes');
+  await world.cleanRun();
+  assert.equal(world.state, 'success', 'everyone has answered, and it is not green');
+}
+
+export function playHistory(seed: number) {
+  const dice = new Dice(seed);
+  const trouble = dice.pick([0, 2, 5, 10]);
+  const overlap = dice.pick([0, 30, 60]);
+  return World.play(async (world) => {
+    world.diary.push(`seed ${seed}`);
+    push(world, dice, [dice.pick(Object.keys(READERS))]);
+    for (let acts = 4 + dice.below(10); acts > 0; acts--) {
+      // A run that waits in a concurrency group is cancelled by the next one, before it does anything.
+      if (world.running.length < 3 && dice.chance(85)) await world.start();
+      while (world.running.length > 0) {
+        await advance(world, dice, dice.pick(world.running), trouble);
+        if (dice.chance(overlap)) break;
+      }
+      someoneActs(world, dice);
+    }
+    while (world.running.length > 0) await advance(world, dice, dice.pick(world.running), trouble);
+    const ending = await settle(world, dice);
+    await getThrough(world, dice);
+    return ending;
+  });
+}
