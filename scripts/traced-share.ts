@@ -4,6 +4,7 @@
  *   npm run traced-share -- [--project-file dbt_project.yml] MANIFEST...
  *
  * A model is traced if, for each of its parents, no declared column and no made-up one leaves it `possible`.
+ * The time is that of reading a model and following one column from each parent.
  */
 import fs from 'node:fs';
 import { parseArgs } from 'node:util';
@@ -64,17 +65,21 @@ function measure(project: Project): Result[] {
     const { reading } = model.node;
     const isCompiled = reading?.by === 'code' && reading.load().compiled !== undefined;
     const start = process.cpuUsage();
-    const reason = doubtAbout(model, library);
+    const first = doubtAbout(model, library, () => ['a_made_up_column']);
     const { user, system } = process.cpuUsage(start);
+    const reason = first ?? doubtAbout(model, library, declaredBy);
     return { id: model.id, isCompiled, reason, ms: (user + system) / 1000 };
   });
 }
 
-function doubtAbout(model: Vertex, library: CodeLibrary): string | undefined {
+function declaredBy(parent: Vertex): string[] {
+  return parent.node.dataset?.columns.map(({ name }) => name) ?? [];
+}
+
+function doubtAbout(model: Vertex, library: CodeLibrary, columnsOf: typeof declaredBy): string | undefined {
   for (const edge of model.inputs) {
-    const declared = edge.from.node.dataset?.columns.map(({ name }) => name.split('.')) ?? [];
-    for (const column of [['a_made_up_column'], ...declared]) {
-      const { doubt } = library.effectOn(edge, { kind: 'column', column });
+    for (const name of columnsOf(edge.from)) {
+      const { doubt } = library.effectOn(edge, { kind: 'column', column: name.split('.') });
       if (doubt) return doubt.reason;
     }
   }

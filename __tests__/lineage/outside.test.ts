@@ -47,7 +47,7 @@ describe('another dbt project', () => {
       model('uses', 'select gross from [shop.money]'),
     );
     const consumers = consumersOf(dropAmount, { base, outside: [theirs] });
-    expect(Object.keys(consumers)).toEqual(['revenue', 'uses']);
+    expect(Object.keys(consumers)).toEqual(['uses', 'revenue']);
     expect(consumers.uses).toMatchObject({
       impact: 'affected',
       via: { from: 'model.shop.revenue', column: 'gross' },
