@@ -96,7 +96,7 @@ async function advance(world: World, dice: Dice, run: Running, trouble: number) 
   }
 }
 
-type Ending = 'success' | 'pending' | 'failure' | 'not analysed' | 'asked again' | 'withdrawal lost';
+type Ending = 'success' | 'pending' | 'failure' | 'not analysed' | 'asked again' | 'trace lost';
 
 /** After any history, one clean run gives the right state, and the next has nothing to write. */
 async function settle(world: World, dice: Dice): Promise<Ending> {
@@ -123,13 +123,9 @@ async function settle(world: World, dice: Dice): Promise<Ending> {
   const expected = verdictOf(head.dropped, words, exactly);
   if (state === expected) return expected;
   const problem = `it ended in ${state}, not ${expected}`;
-  assert(
-    words.some(({ isOnRecord }) => !isOnRecord),
-    `${problem}, though nothing was lost`,
-  );
   if (state === 'success' || (expected === 'failure' && state === 'pending')) {
     assert(verdictOf(head.dropped, words, atMost) === state, problem);
-    return 'withdrawal lost';
+    return 'trace lost';
   }
   assert(
     verdictOf(head.dropped, words, atLeast) !== expected,

@@ -91,6 +91,19 @@ test('so does one made while the ledger is lost and the new head awaits its anal
     expect(world.state).toBe('failure');
   }));
 
+test('a status that waited for the analysis, with no comment, is no gap in the ledger', () =>
+  World.play(async (world) => {
+    world.push(['order_total']);
+    await world.cleanRun();
+    world.say('repo-admin', 'override');
+    await world.cleanRun();
+    world.analyse();
+    await world.cleanRun();
+
+    expect(world.state).toBe('pending');
+    expect(world.comments[0].body).toMatch(/repo-admin.*came before/);
+  }));
+
 test('an objection that had lapsed on the record is not revived by a later gap in it', () =>
   atEveryWrite(async (world, interrupted) => {
     await pushAndRun(world, ['order_total']);

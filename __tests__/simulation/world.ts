@@ -25,6 +25,7 @@ export interface Running {
   /** It has read the pull request, and nothing has changed since it started. */
   hasSeenAll?: boolean;
   faulted: string[];
+  hasCommented?: boolean;
 }
 
 const TEXTS = { yes: '/ack', no: '/nack not yet', override: '/override hotfix' };
@@ -112,7 +113,9 @@ export class World {
         ? this.github.addReview(this.pull, by, kind === 'yes' ? 'APPROVED' : 'CHANGES_REQUESTED')
         : this.github.addComment(this.pull, by, TEXTS[kind]);
       const context = { saw: this.shown, everShown: [...this.everShown], headCount: this.heads.length };
-      this.words.push({ by, kind, isReview, post, isOnRecord: this.isOnRecord, ...context });
+      const { isOnRecord } = this;
+      const isOverwritable = !isOnRecord && this.running.some((run) => !run.isAlone);
+      this.words.push({ by, kind, isReview, post, isOnRecord, isOverwritable, ...context });
     });
   }
 
@@ -172,6 +175,7 @@ export class World {
 
     const written = this.comments.find((it) => (it.editedAt ?? it.createdAt) > before.time);
     if (written) this.look(written.body);
+    run.hasCommented ||= written !== undefined;
     for (const { sha, state } of this.github.statuses.slice(before.statuses)) {
       this.diary.push(`    ${state} on ${sha.slice(0, 4)}`);
       assert(
@@ -195,7 +199,7 @@ export class World {
   async cancel(run: Running) {
     this.diary.push(`${run.name} is cancelled before ${run.gate.next}`);
     await run.gate.cancel();
-    this.running = this.running.filter((other) => other !== run);
+    this.remove(run, true);
   }
 
   /** An override passes a head that has no analysis, if that head had been pushed by then. */
@@ -228,8 +232,13 @@ export class World {
     this.diary.push(`    the comment shows [${columns}]`);
   }
 
-  private ended(run: Running) {
+  private remove(run: Running, wasDisturbed: boolean) {
     this.running = this.running.filter((other) => other !== run);
+    if (wasDisturbed && run.hasCommented) for (const word of this.words) word.isInDoubt = true;
+  }
+
+  private ended(run: Running) {
+    this.remove(run, !run.isAlone || run.faulted.length > 0);
     this.diary.push(`${run.name} ${run.gate.hasFailed ? 'fails' : 'ends'}`);
     if (!run.isAlone || !run.hasSeenAll) return;
     if (!run.faulted.includes('repos/create-commit-status')) {

@@ -34,6 +34,10 @@ export function findingKey({ change, node, ownership }: Finding): string {
   return `${hash([rule, dataset, field, before, after, node.id])}:${hash([ownersKey(ownership.owners)])}`;
 }
 
+export function isFindingKey(key: string): boolean {
+  return key.includes(':');
+}
+
 export function withoutOwners(key: string): string {
   return key.replace(/:.*/, '');
 }

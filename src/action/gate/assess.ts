@@ -5,6 +5,7 @@ import { decide, type Questions } from '../../gate/decide.js';
 import {
   digestOf,
   EMPTY_LEDGER,
+  isFindingKey,
   keysOf,
   shownBefore,
   unanalysedKey,
@@ -90,7 +91,7 @@ export async function assess(job: Job, situation: Situation): Promise<Assessment
   // While a head has no analysis, the findings that people last saw still stand.
   const standing = analysis
     ? findings
-    : [...shownBefore(situation.ledger ?? EMPTY_LEDGER)].filter((key) => key.includes(':'));
+    : [...shownBefore(situation.ledger ?? EMPTY_LEDGER)].filter(isFindingKey);
   const keys = new Set([...standing, questions.unanalysed, questions.vouch].flatMap((key) => key ?? []));
   const ledger = recall(situation, keys, pull, job.options.name);
 

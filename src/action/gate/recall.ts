@@ -1,4 +1,12 @@
-import { digestOf, EMPTY_LEDGER, publish, shownBefore, withGap, type Ledger } from '../../gate/ledger.js';
+import {
+  digestOf,
+  EMPTY_LEDGER,
+  isFindingKey,
+  publish,
+  shownBefore,
+  withGap,
+  type Ledger,
+} from '../../gate/ledger.js';
 import { marker } from '../../github/comment.js';
 import { isViewer, type Comment, type Pull } from '../../github/pull.js';
 import type { PostedStatus } from '../../github/status.js';
@@ -41,7 +49,9 @@ export function recall(traces: Traces, keys: Set<string>, pull: Pull, gate: stri
     .filter(isUnrecorded)
     .sort((a, b) => Date.parse(a) - Date.parse(b));
   const isFirstComment = comment !== undefined && shownAt === comment.at && !traces.ledger;
-  const mayBeLost = shownAt ? !isFirstComment : comment && (names(digest) || !traces.ledger);
+  // Until there is a finding there is no comment, and so no ledger to lose.
+  const hadLedger = comment !== undefined || [...keys].some(isFindingKey);
+  const mayBeLost = shownAt ? hadLedger && !isFirstComment : comment && (names(digest) || !traces.ledger);
   const known = mayBeLost ? withGap(ledger, shownAt ?? pull.readAt) : ledger;
   return shownAt ? publish(known, keys, shownAt) : known;
 }
