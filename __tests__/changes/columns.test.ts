@@ -17,6 +17,13 @@ describe('columns', () => {
     expect(added).toMatchObject({ rule: 'column-added', severity: 'info', reach: { readers: 'none' } });
   });
 
+  test('a field lost inside a map reaches whoever reads the map, by whatever key', () => {
+    const typed = (fields: string) => orders({ o: `struct<tags: map<string, struct<${fields}>>>` });
+    expect(compare(typed('a: int, b: int'), typed('a: int'))).toMatchObject([
+      { field: 'o.tags.b', reach: { columns: [['o', 'tags']] } },
+    ]);
+  });
+
   test('a rename names the likely new name', () => {
     const before = orders({
       amount: 'int',

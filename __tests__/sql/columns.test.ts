@@ -210,7 +210,7 @@ describe('Databricks and Trino', () => {
       { day: 'a', hour: 'none' },
     ],
     ['select * from orders left anti join customers using (id)', { id: 'rows', tax: 'tax' }],
-    ["select stock['eu'].count as n from orders", { 'stock.count': 'unknown', tax: 'none' }],
+    ["select stock['eu'].count as n from orders", { stock: 'n', tax: 'none' }],
   ]);
   check('athena', [
     [

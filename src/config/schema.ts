@@ -60,7 +60,9 @@ export const configSchema = z.strictObject({
     )
     .default({})
     .describe("Each rule's severity, where it should differ from the default."),
-  ignore: listOf(text).default([]).describe('Datasets that are not judged, as globs on the name or id.'),
+  ignore: listOf(text)
+    .default([])
+    .describe('Datasets that are not judged, as globs on the name, id or contract file.'),
   'stop-at-contracts': flag
     .default(true)
     .describe('Whether a downstream contract answers for the consumers behind it.'),

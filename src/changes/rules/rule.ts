@@ -46,8 +46,12 @@ export const EVERYONE_DOWNSTREAM: Reach = { readers: 'all', shieldable: false };
 
 /** The parts of a change to one column, which reaches those who depend on it. */
 export function aboutColumn(
-  { key, path }: Place,
+  { key, path, mapAt }: Place & { mapAt?: number },
   setting?: string,
 ): Required<Pick<Found, 'field' | 'reach' | 'at'>> {
-  return { field: path.join('.'), reach: { ...EVERY_READER, columns: [path] }, at: { column: key, setting } };
+  return {
+    field: path.join('.'),
+    reach: { ...EVERY_READER, columns: [path.slice(0, mapAt)] },
+    at: { column: key, setting },
+  };
 }

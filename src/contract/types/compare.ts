@@ -9,13 +9,15 @@ export interface TypeDifference {
   path: string[];
   /** The same path as the warehouse folds it. */
   keys: string[];
+  /** How much of the path leads to the first map on it. Code reads a map by keys, which no path names. */
+  mapAt?: number;
   /** Canonical. */
   before?: string;
   after?: string;
 }
 
 type Verdict = 'changed' | 'narrowed' | 'widened' | undefined;
-type Place = Pick<TypeDifference, 'path' | 'keys'>;
+type Place = Pick<TypeDifference, 'path' | 'keys' | 'mapAt'>;
 
 const WORST_FIRST = ['changed', 'narrowed', 'widened'] as const;
 
@@ -37,11 +39,18 @@ function collect(before: DataType, after: DataType, place: Place, found: TypeDif
   const structs: [Struct, Struct][] = [];
   const kind = judge(before, after, structs);
   if (kind) found.push({ kind, ...place, before: typeText(before), after: typeText(after) });
-  if (kind !== 'changed') for (const [old, next] of structs) collectFields(old, next, place, found);
+  if (kind === 'changed') return;
+  const inner = holdsMap(before) ? { mapAt: place.path.length, ...place } : place;
+  for (const [old, next] of structs) collectFields(old, next, inner, found);
+}
+
+function holdsMap(type: DataType): boolean {
+  return type.kind === 'array' ? holdsMap(type.element) : type.kind === 'map';
 }
 
 function collectFields(before: Struct, after: Struct, place: Place, found: TypeDifference[]): void {
   const within = (key: string, field: Field): Place => ({
+    ...place,
     path: [...place.path, field.name],
     keys: [...place.keys, key],
   });

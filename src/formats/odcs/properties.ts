@@ -1,5 +1,5 @@
 import { compareTypes } from '../../contract/types/compare.js';
-import type { Difference } from '../common/contract.js';
+import { ANY_KEY, type Difference } from '../common/contract.js';
 import {
   descriptionChange,
   settingChange,
@@ -178,13 +178,14 @@ function typeChange(
   const at = holder.at(key);
   if (old === undefined) return [];
   if (now === undefined) return unjudged(key, old, undefined, at);
-  return compareTypes(old, now, warehouse).map(({ kind, path, before, after }) => {
+  return compareTypes(old, now, warehouse).map(({ kind, path, mapAt, before, after }) => {
     const [from = '', to = ''] = path.length === 0 ? [old, now] : [before, after];
     const says =
       kind === 'removed' || kind === 'added'
         ? `is ${kind}`
         : `changes type from ${shown(from)} to ${shown(to)}`;
-    return { rule: TYPE_RULES[kind], says, path, before, after, at };
+    const steps = mapAt === undefined ? path : path.toSpliced(mapAt, 0, ANY_KEY);
+    return { rule: TYPE_RULES[kind], says, path: steps, before, after, at };
   });
 }
 

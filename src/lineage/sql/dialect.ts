@@ -19,7 +19,6 @@ export interface Dialect {
   /** `cast(x as …)` is called `x`. */
   castsKeepNames: boolean;
   backslashEscapes: boolean;
-  hasMaps: boolean;
 }
 
 const GENERIC: Dialect = {
@@ -33,7 +32,6 @@ const GENERIC: Dialect = {
   bareDateParts: false,
   castsKeepNames: false,
   backslashEscapes: false,
-  hasMaps: true,
 };
 
 const STANDARD: Dialect = {
@@ -51,14 +49,12 @@ const BIGQUERY: Dialect = {
   name: 'bigquery',
   wholeRows: true,
   backslashEscapes: true,
-  hasMaps: false,
 };
 const POSTGRES: Dialect = {
   ...STANDARD,
   name: 'postgresql',
   wholeRows: true,
   castsKeepNames: true,
-  hasMaps: false,
 };
 const TRINO: Dialect = { ...STANDARD, name: 'trino', qualifiersFallThrough: true };
 const TSQL: Dialect = { ...STANDARD, name: 'tsql', impliesRecursive: true, bareDateParts: true };

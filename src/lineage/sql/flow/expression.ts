@@ -7,7 +7,6 @@ import { type Taint, field, merge, mergeAll, nest, whole } from './taint.js';
 import type { Trace } from './trace.js';
 
 export const UNREAD = 'part of its SQL could not be read';
-const MAY_BE_MAP = 'it reads by key from what may be a map';
 
 /** Told of the value of each call that has a role; what it returns stands for that value. */
 export type Watcher = (role: NonNullable<Call['role']>, taint: Taint) => Taint;
@@ -30,11 +29,8 @@ function valueOf(expression: Expression, scope: Scope, trace: Trace, watcher?: W
       const range = expression.table === undefined ? undefined : findRanges([expression.table], scope);
       return atPosition(range?.slots ?? scope.slots, expression.index, trace);
     }
-    case 'field': {
-      const of = follow(expression.of, scope, trace, watcher);
-      const entry = expression.mayBeKey ? of && { ...of, doubt: of.doubt ?? MAY_BE_MAP } : undefined;
-      return field(of, expression.name) ?? entry;
-    }
+    case 'field':
+      return field(follow(expression.of, scope, trace, watcher), expression.name);
     case 'struct':
       return mergeAll(
         expression.fields.map(([name, value]) => nest(name, follow(value, scope, trace, watcher))),

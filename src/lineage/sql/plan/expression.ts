@@ -130,8 +130,7 @@ function fieldOf(of: Expression, name: string): Expression {
 function planSubscript(fields: Fields, context: Context): Expression {
   const of = planExpression(fields.this, context);
   const key = literalOf(fields.index, 'string');
-  if (key !== undefined)
-    return { kind: 'field', of, name: key.toLowerCase(), mayBeKey: context.dialect.hasMaps };
+  if (key !== undefined) return { kind: 'field', of, name: key.toLowerCase() };
   const args = planExpressions(fields.index, context);
   const isElement =
     literalOf(fields.index, 'number') !== undefined || /(offset|ordinal)$/.test(calledName(fields.index));

@@ -117,8 +117,7 @@ export interface Unpivot {
 export type Expression =
   | { kind: 'name'; parts: string[] }
   | { kind: 'position'; index: number; table?: string }
-  /** `x['a']` may be a map's entry, and a path does not count maps. */
-  | { kind: 'field'; of: Expression; name: string; mayBeKey?: boolean }
+  | { kind: 'field'; of: Expression; name: string }
   | { kind: 'struct'; fields: [string, Expression][] }
   | { kind: 'lambda'; parameters: string[]; body: Expression }
   | { kind: 'subquery'; query: Plan; exists: boolean }
