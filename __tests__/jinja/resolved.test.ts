@@ -38,4 +38,5 @@ test.each(['snowflake', 'bigquery', 'postgres', 'redshift', 'databricks', 'duckd
 test('a model that takes other columns from a union does not depend on this one', () => {
   const code = `select id from ({{ dbt_utils.default__union_relations([ref('refunds'), ref('orders')]) }}) u`;
   expect(dependence(code, 'snowflake', 'tax')).toEqual({ kind: 'none' });
+  expect(dependence(code, 'bigquery', 'tax')).toEqual({ kind: 'none' });
 });

@@ -140,5 +140,7 @@ describe('whether compiled code can be trusted, where rendering stops early', ()
   ])('a Fivetran staging model compiled to %s depends on the run: %s', (compiled, expected) => {
     const code = `${STOP} {{ fivetran_utils.fill_staging_columns(source_columns=adapter.get_columns_in_relation(ref('t'))) }}`;
     expect(render(code, { model: { compiled } }).dependsOnRun).toBe(expected);
+    const probing = `${code} {% set found = adapter.get_relation(target.database, 'raw', 'other') %}`;
+    expect(render(probing, { model: { compiled } }).dependsOnRun).toBe(expected);
   });
 });

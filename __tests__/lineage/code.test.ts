@@ -45,6 +45,18 @@ describe('what cannot be read is possible, and so is what lies below it', () => 
   });
 });
 
+test('a parent that is only the target of a foreign key matters for the key alone', () => {
+  const keyed = (column: string) =>
+    model('report', 'select 1 as order_id', {
+      reads: ['orders'],
+      constraints: [
+        { type: 'foreign_key', columns: ['order_id'], to: "ref('orders')", to_columns: [column] },
+      ],
+    });
+  expect(impactsOf(dropAmount, [orders, keyed('id')])).toEqual({ report: 'cleared' });
+  expect(impactsOf(dropAmount, [orders, keyed('AMOUNT')])).toEqual({ report: 'affected' });
+});
+
 describe('compiled code', () => {
   const compiled_code = 'select id from "warehouse"."main"."orders"';
 

@@ -120,6 +120,9 @@ describe('Snowflake', () => {
 
 describe('BigQuery', () => {
   check('bigquery', [
+    ['with one as (select 1 as n,) select id from orders, one', { fee: 'none' }],
+    ['select id from (select * from orders union all by name select * from customers)', { tax: 'named' }],
+    ['select id from (select * from orders full union all by name select * from customers)', { tax: 'none' }],
     ['select * except (tax) replace (1 as fee) from `p.d.orders`', { tax: 'named', fee: 'named', id: 'id' }],
     ['select ship.city from `p`.`d`.`orders`', { 'ship.city': 'city', 'ship.zip': 'none', ship: 'city' }],
     ['select `p.d.orders`.tax from `p.d.orders`', { tax: 'tax' }],

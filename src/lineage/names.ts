@@ -1,6 +1,8 @@
 import type { ColumnPath } from '../contract/change.js';
 import type { TableName } from '../contract/dataset.js';
 
+const WORD = /[\p{L}\p{N}_]/u;
+
 export function unquoted(name: string): string {
   return name.replace(/["`[\]]/g, '');
 }
@@ -30,8 +32,12 @@ export function overlaps(written: string, column: ColumnPath): boolean {
 
 /** Whether a name stands in a text as a word of its own. */
 export function mentions(text: string, name: string): boolean {
-  const word = '[\\p{L}\\p{N}_]';
-  return new RegExp(`(?<!${word})${literal(name)}(?!${word})`, 'iu').test(text);
+  // A pattern with Unicode classes takes about a millisecond to compile, so there is none for each name.
+  const [lower, wanted] = [text.toLowerCase(), name.toLowerCase()];
+  for (let at = lower.indexOf(wanted); at >= 0 && at < lower.length; at = lower.indexOf(wanted, at + 1)) {
+    if (!WORD.test(lower.charAt(at - 1) + lower.charAt(at + wanted.length))) return true;
+  }
+  return false;
 }
 
 export function literal(text: string): string {

@@ -12,7 +12,7 @@ import {
   type Signal,
 } from '../effect.js';
 import { isEphemeral } from '../graph/vertex.js';
-import { literal, mentions } from '../names.js';
+import { folded, literal, mentions } from '../names.js';
 import type { Query } from '../sql/query.js';
 import { decidesRows, hookUse } from './config.js';
 
@@ -35,9 +35,16 @@ export function modelEffect(model: Model, parent: Node, signal: Signal): Effect 
     return { usage: ['named'], flows: isEphemeral(model.node) ? [{ signal }] : [] };
   }
   const isRead = model.variants.some(({ query }) => query.tables.includes(parent.id));
+  const keys = foreignKeyEffect(model, parent, signal.column);
+  // A foreign key makes its target a parent, with no word of it in the code.
+  const isOnlyKey = keys !== undefined && !mentions(model.raw, parent.name);
   const unseen = `it depends on ${quote(displayName(parent))} in a way that its SQL does not show`;
-  const doubt = model.doubt ?? (isRead ? undefined : { reason: unseen, unreadable: true });
-  return combined([columnEffect(model, parent.id, signal.column), doubt ? doubted(doubt) : NO_EFFECT]);
+  const doubt = model.doubt ?? (isRead || isOnlyKey ? undefined : { reason: unseen, unreadable: true });
+  return combined([
+    columnEffect(model, parent.id, signal.column),
+    keys ?? NO_EFFECT,
+    doubt ? doubted(doubt) : NO_EFFECT,
+  ]);
 }
 
 /** All of its columns, where every variant gives the same. */
@@ -78,6 +85,18 @@ function queryEffect(model: Model, table: string, column: ColumnPath): Effect {
       return { usage: dependence.usage, flows };
     }),
   );
+}
+
+/** Nothing where the model has no foreign key to that parent. One that names no columns may mean any. */
+function foreignKeyEffect({ node }: Model, parent: Node, [name = '']: ColumnPath): Effect | undefined {
+  const names = [parent.name, parent.dataset?.relation?.name ?? parent.name];
+  const keys =
+    node.dataset?.constraints.filter(({ to }) => to && names.some((each) => mentions(to, each))) ?? [];
+  if (keys.length === 0) return undefined;
+  const isNamed = keys.some(
+    ({ toColumns }) => toColumns.length === 0 || toColumns.map(folded).includes(folded(name)),
+  );
+  return isNamed ? { usage: ['named'], flows: [] } : NO_EFFECT;
 }
 
 function hookEffect(model: Model, column: string): Effect {

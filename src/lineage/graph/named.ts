@@ -39,6 +39,7 @@ function writtenTable(relation: TableName, { project }: Vertex): Vertex {
 
 /** Joins declared consumers and jobs to what they read. */
 export function connectNamedReaders(graph: Graph, findTables: TableFinder): void {
+  if (![...graph.values()].some(readingOf)) return;
   const find = datasetFinder(graph, findTables);
   for (const to of graph.values()) {
     const reading = readingOf(to);

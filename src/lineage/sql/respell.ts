@@ -15,13 +15,20 @@ export function respell(tokens: Token[]): string {
   let end = 0;
   let index = 0;
   for (let token = code[0]; token; token = code[index]) {
-    const edit = starLike(texts, index) ?? typedColumns(texts, index) ?? { length: 1, text: token.text };
+    const edit = trailingComma(texts, index) ??
+      starLike(texts, index) ??
+      typedColumns(texts, index) ?? { length: 1, text: token.text };
     result += (token.start > end ? ' ' : '') + edit.text;
     index += edit.length;
     const last = code[index - 1] ?? token;
     end = last.start + last.text.length;
   }
   return result;
+}
+
+/** `(select a, )`, which BigQuery, Snowflake and DuckDB allow. */
+function trailingComma(texts: string[], index: number): Edit | undefined {
+  return texts[index] === ',' && texts[index + 1] === ')' ? { length: 1, text: '' } : undefined;
 }
 
 /** `* ilike '%id'` */

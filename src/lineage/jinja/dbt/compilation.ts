@@ -106,6 +106,10 @@ export class Compilation implements Host, Warehouse {
     return OF_RUN.has(name) ? ofRun(`it reads ${name}`) : FUNCTIONS.get(name);
   }
 
+  unionByName(): string {
+    return this.setting.project.warehouse === 'bigquery' ? 'full union all by name' : 'union all by name';
+  }
+
   quote(name: Value): Value {
     return this.relations.quote(name);
   }

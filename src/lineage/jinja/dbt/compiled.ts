@@ -14,6 +14,8 @@ const HARMLESS = ['get_intervals_between', 'apply_source_relation'];
 const FIVETRAN = ['union_data', 'union_connections', 'fill_staging_columns'];
 const FIVETRAN_ARGUMENTS =
   /source_columns\s*=\s*adapter\.get_columns_in_relation|default_database\s*=\s*target\./g;
+/** A warehouse that answered about one table answered about the others too. */
+const TABLE_LOOKUP = /\badapter\.get_relation\([^%}]*/g;
 const NO_TABLE = /\blimit 0\b|No columns were returned|no columns returned/;
 const FOUND_COLUMN = /\b(\w+)\s+as\s+\1\b/;
 
@@ -30,7 +32,7 @@ export function mightDependOnRun(code: string, macros: Macros, answered: boolean
   const pending = [answered ? code.replace(FIVETRAN_ARGUMENTS, '') : code];
   for (const template of pending) {
     const jinja = template.match(TAG)?.join(' ') ?? '';
-    if (OF_RUN.test(jinja)) return true;
+    if (OF_RUN.test(answered ? jinja.replace(TABLE_LOOKUP, '') : jinja)) return true;
     for (const name of jinja.match(WORD) ?? []) {
       if (!seen.has(name)) pending.push(...macros.anyNamed(name).map((macro) => macro.code));
       seen.add(name);

@@ -15,6 +15,8 @@ export interface Warehouse {
   /** The names of a relation's columns. */
   columnNames(relation: Value): string[] | Unknown;
   quote(name: Value): Value;
+  /** The union that matches by name, and fills in the columns that one side lacks. */
+  unionByName(): string;
 }
 
 /**
@@ -105,7 +107,7 @@ function unionRelations(parameters: Scope, warehouse: Warehouse): Value {
     const filter = where instanceof Unknown || isTrue(where) ? [' where ', where] : [];
     return concatenate(['(select ', list.join(', '), ' from ', relation, ...filter, '\n)']);
   });
-  return join(selects, '\nunion all by name\n');
+  return join(selects, `\n${warehouse.unionByName()}\n`);
 }
 
 /** A star where one will do: dbt lists the columns afresh on each run, so the loss of one breaks nothing by itself. */

@@ -116,8 +116,7 @@ function byPosition(left: Slot[], right: Slot[], trace: Trace): Slot[] {
 
 function byName(left: Slot[], right: Slot[], { match }: Branch, trace: Trace): Slot[] {
   const both = [...left, ...right];
-  // BigQuery insists that both sides have the same names.
-  if (trace.dialect.name === 'bigquery') trace.use(anyOf(both), 'named');
+  if (match === 'same-names' || match === 'some-names') trace.use(anyOf(both), 'named');
   if (match === 'some-names' || hasGap(both) || both.some((slot) => slot.name === undefined)) {
     return [{ gap: 'columns', taint: rowOf(both) }];
   }

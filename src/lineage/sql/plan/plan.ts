@@ -53,8 +53,8 @@ export interface SetOperation {
 export interface Branch {
   query: Plan;
   keepsAll: boolean;
-  /** `some-names` may leave out columns that one side lacks. */
-  match: 'position' | 'name' | 'some-names';
+  /** `some-names` may leave out columns that one side lacks, and `same-names` fails on them. */
+  match: 'position' | 'name' | 'same-names' | 'some-names';
   on: Expression[];
 }
 

@@ -89,17 +89,26 @@ function isSetOperation(node: unknown): boolean {
   return kind === 'subquery' || kind === 'paren' ? isSetOperation(fields.this) : SET_KINDS.has(kind);
 }
 
+function matchOf(
+  { corresponding, side, kind, by_name: byName }: Fields,
+  { dialect }: Context,
+): Branch['match'] {
+  if (side === 'FULL') return 'name';
+  if (corresponding || side || kind) return 'some-names';
+  if (!byName) return 'position';
+  return dialect.name === 'bigquery' ? 'same-names' : 'name';
+}
+
 function planSetOperation(node: unknown, context: Context): Plan {
   const rest: Branch[] = [];
   let left = node;
   do {
     const [kind, fields] = unwrap(left);
     const on = planExpressions(fields.on_columns, context);
-    const isPartial = fields.corresponding || fields.side || fields.kind || on.length > 0;
     rest.push({
       query: planQuery(fields.right, context),
       keepsAll: kind === 'union' && fields.all === true,
-      match: isPartial ? 'some-names' : fields.by_name ? 'name' : 'position',
+      match: on.length > 0 ? 'some-names' : matchOf(fields, context),
       on,
     });
     left = fields.left;
