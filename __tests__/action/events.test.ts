@@ -183,6 +183,36 @@ describe('lost artifacts', () => {
   });
 });
 
+test('an override of a missing analysis is spent once the head has had one', async () => {
+  const repo = await hostShop();
+  const pr = await repo.open(dropDiscount);
+  const first = pr.lastRun;
+  const loseReport = () => repo.github.deleteArtifacts((artifact) => !isLedger(artifact));
+  loseReport();
+  await pr.comment('core-lead', 'Where is the report?');
+  await pr.comment('repo-admin', '/override the runners are down');
+  expect(pr.state).toBe('success');
+  await first.rerun();
+  await pr.comment('finance-analyst', '/nack we need it');
+  loseReport();
+  await pr.comment('core-engineer', 'Merging?');
+  expect(pr.state).toBe('pending');
+});
+
+test("an older run's report of the same head never stands in for a newer one", async () => {
+  const repo = await hostShop();
+  const pr = await repo.open(dropDiscount);
+  const first = pr.lastRun;
+  await acknowledge(pr);
+  repo.commitTo('main', addModel('models/fulfilment/late.sql', "select discount from {{ ref('orders') }}"));
+  const [second] = (await pr.reopen()).runs;
+  await first.rerun();
+  expect(pr.status?.description).toBe('1 breaking change, waiting for 1 of 3 owners');
+  repo.github.deleteArtifacts((artifact) => artifact.run === second && !isLedger(artifact));
+  await pr.comment('core-engineer', 'Merging?');
+  expect(pr.status).toMatchObject({ state: 'pending', description: expect.stringContaining('expired') });
+});
+
 test('a clean report uploaded by another workflow, event or repository is passed over', async () => {
   const repo = await hostShop();
   const pr = await repo.open(dropDiscount);

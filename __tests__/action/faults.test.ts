@@ -84,6 +84,28 @@ describe('faults at GitHub', () => {
     expect(pr.state).not.toBe('success');
   });
 
+  test('an org-token that lacks its scope leaves the roster in use, and says so', async () => {
+    const repo = await hostShop();
+    repo.inputs['org-token'] = repo.github.orgToken();
+    const body = {
+      errors: [{ type: 'INSUFFICIENT_SCOPES', message: 'Your token has not been granted read:org.' }],
+    };
+    repo.github.fail(({ token }) => token === repo.inputs['org-token'], { status: 200, body });
+    const pr = await repo.open(dropDiscount);
+    expect(pr.report).toMatch(/@finance-analyst.*GitHub refused `org-token`/s);
+  });
+
+  test('an owner whom the list of collaborators leaves out is still an owner', async () => {
+    const logins = ['finance-lead', 'core-lead', 'fulfilment-analyst'];
+    const owners = addExposures(3, (index) => ({ owner: { name: `@${logins[index]}` } }));
+    const repo = await hostShop({ main: [owners, configure({ teams: {} })] });
+    repo.github.fail('repos/list-collaborators', { status: 200, body: [] });
+    const pr = await repo.open(dropDiscount);
+    expect(JSON.parse(pr.lastRun.outputs['pending-owners']!)).toEqual(
+      expect.arrayContaining(logins.map((login) => `@${login}`)),
+    );
+  });
+
   test('an answer taken back while the gate runs is seen when it looks again', async () => {
     const repo = await hostShop();
     const pr = await repo.open(dropDiscount);
@@ -131,6 +153,19 @@ describe('a large report', () => {
     ).toEqual([]);
     expect(pr.report).toContain(`/actions/runs/${pr.lastRun.runs[0]!.id})`);
     expect(pr.lastRun.jobs[1]!.summary).toContain('board_1999');
+  });
+
+  test('owners past the 15 of one review request are requested by the next run', async () => {
+    const people = Object.fromEntries(
+      Array.from({ length: 20 }, (_, index) => [`analyst-${index}`, 'write' as const]),
+    );
+    const main = [addExposures(20, (index) => ({ owner: { name: `@analyst-${index}` } }))];
+    const pr = await (await hostShop({ main, people })).open(dropDiscount);
+    expect(pr.pull.reviewRequests).toHaveLength(15);
+    await pr.comment('core-lead', 'Any news?');
+    expect(pr.pull.reviewRequests.filter((login) => login.startsWith('analyst')).sort()).toEqual(
+      Object.keys(people).sort(),
+    );
   });
 
   test('a gate run makes at most 15 requests, however many consumers there are', async () => {

@@ -60,7 +60,7 @@ describe('built with dbt', () => {
     const [head, base] = calls().filter(({ args }) => args[0] === 'parse');
     expect(base.cwd).not.toBe(head.cwd);
     expect(fs.existsSync(base.cwd)).toBe(false);
-    expect(head.profile).toContain('type: redshift');
+    expect(head.profile).toMatch(/^shop:.*type: redshift/ms);
   });
 
   test("the project's own profile is used, and no token reaches dbt", async () => {

@@ -12,7 +12,7 @@ export function projectFolder({ projectDir, head }: Repository): string | undefi
   return projectDir ?? onlyProject(findProjects(head));
 }
 
-export function usualManifest(repository: Repository): string {
+function usualManifest(repository: Repository): string {
   const file = path.join(repository.root, projectFolder(repository) ?? '.', 'target', 'manifest.json');
   return path.relative('.', file);
 }

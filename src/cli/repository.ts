@@ -19,7 +19,7 @@ export interface Repository {
   settings: Settings;
 }
 
-export function rootOf(flags: Flags): string {
+function rootOf(flags: Flags): string {
   const root = path.resolve(flags.root ?? tryGit('.', ['rev-parse', '--show-toplevel']) ?? '.');
   if (!fs.statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(root, 'there is no such folder', "Give the repository's root as --root.");
@@ -27,7 +27,7 @@ export function rootOf(flags: Flags): string {
   return root;
 }
 
-export function projectDirOf(flags: Flags, root: string): string | undefined {
+function projectDirOf(flags: Flags, root: string): string | undefined {
   const given = flags['project-dir'];
   return given && repositoryPath(path.isAbsolute(given) ? path.relative(root, given) : given);
 }

@@ -13,7 +13,7 @@ export function workflowText({ adapter, projectDir }: WorkflowChoices): string {
   const installDbt = `
       - uses: actions/setup-python@v6
         with: { python-version: '3.12' }
-      - run: pip install dbt-${adapter ?? ''}`;
+      - run: pip install ${adapter === 'spark' ? "'dbt-spark[PyHive]'" : `dbt-${adapter ?? ''}`}`;
   const folder = projectDir && projectDir !== '.' ? `, project-dir: ${JSON.stringify(projectDir)}` : '';
   return `name: Contract Gate
 on:

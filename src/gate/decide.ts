@@ -2,7 +2,7 @@ import type { Assignment, Finding } from '../owners/assign.js';
 import { sameHandle } from '../owners/handle.js';
 import type { Answer } from './answers.js';
 import { formalFlaw, hear, speaksFor, standing, type Flaw, type HeardAnswer } from './hearing.js';
-import { findingKey, isInGap, type Ledger } from './ledger.js';
+import { findingKey, isInGap, wasWithdrawnSince, type Ledger } from './ledger.js';
 import { isAuthorAlone, peopleIn, unresolvedTeamsIn, type People } from './people.js';
 
 /** What the gate needs a yes to. */
@@ -49,7 +49,14 @@ export function decide(questions: Questions, answers: Answer[], ledger: Ledger, 
   const vouch = questions.vouch
     ? { by: firstCovering(questions.vouch, [...vouchers, ...overrides]) }
     : undefined;
-  const isUnanalysed = questions.unanalysed !== undefined && !firstCovering(questions.unanalysed, overrides);
+  const { unanalysed } = questions;
+  // Once the head has had an analysis, an override of its lack is spent, even if that report is lost again.
+  const isUnanalysed =
+    unanalysed !== undefined &&
+    !firstCovering(
+      unanalysed,
+      overrides.filter(({ at }) => !wasWithdrawnSince(ledger, unanalysed, at)),
+    );
   const has = (state: Acknowledgement['state']): boolean => acknowledgements.some((a) => a.state === state);
 
   let state: Decision['state'] = 'passed';

@@ -9,6 +9,8 @@ export interface Ledger {
   notified: string[];
   /** Our comment's id, which outlives an edit that removes its marker. */
   comment?: number;
+  /** The newest run whose report was used. An older run's had an older base, and may lack a consumer. */
+  reportRun?: { head: string; baseBranch: string; id: number };
   /** When findings were published again because the earlier record was gone. */
   restartedAt?: string;
   /** The last publication that was still on record then; absent if none was. */
@@ -69,6 +71,12 @@ export function shownBefore(ledger: Ledger, time?: string): Set<string> {
     for (const key of added) shown.add(key);
   }
   return shown;
+}
+
+export function wasWithdrawnSince(ledger: Ledger, key: string, time: string): boolean {
+  return ledger.publications.some(
+    ({ at, withdrawn }) => Date.parse(at) >= Date.parse(time) && withdrawn.includes(key),
+  );
 }
 
 /** Records that exactly these keys are on show from `at`. The same ledger comes back if they already were. */

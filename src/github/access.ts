@@ -21,7 +21,8 @@ export function lookUpAccess(api: Api, users: string[]): Promise<Map<string, Acc
     const listed = users.length > MOST_SINGLE_LOOKUPS ? await collaborators(api) : undefined;
     const access = new Map(listed);
     for (const user of users.map((handle) => handle.toLowerCase())) {
-      access.set(user, listed ? (listed.get(user) ?? 'none') : await accessOf(api, user));
+      // The list is reported to leave out some people whose access comes through a team.
+      access.set(user, listed?.get(user) ?? (await accessOf(api, user)));
     }
     return access;
   });

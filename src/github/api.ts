@@ -64,7 +64,9 @@ export function statusOf(error: unknown): unknown {
 }
 
 export function isRefusal(error: unknown): boolean {
-  const isForbidden = listOf(fieldsOf(error).errors).some((each) => fieldsOf(each).type === 'FORBIDDEN');
+  const isForbidden = listOf(fieldsOf(error).errors).some((each) =>
+    /^(FORBIDDEN|INSUFFICIENT_SCOPES)$/.test(String(fieldsOf(each).type)),
+  );
   return isForbidden || statusOf(error) === 403;
 }
 

@@ -1,7 +1,7 @@
 import { attempt, statusOf, type Api } from './api.js';
 
-/** GitHub takes no more reviewers than this in one request. The rest are still mentioned. */
-const MOST_REVIEWERS = 15;
+/** GitHub takes no more reviewers than this in one request. */
+export const MOST_REVIEWERS = 15;
 
 export function requestReviews(api: Api, number: number, people: string[]): Promise<void> {
   const request = async (handles: string[]): Promise<boolean> => {
@@ -15,9 +15,8 @@ export function requestReviews(api: Api, number: number, people: string[]): Prom
     }
   };
   return attempt('request reviews', 'pull-requests: write', async () => {
-    const asked = people.slice(0, MOST_REVIEWERS);
-    if (asked.length === 0 || (await request(asked)) || asked.length === 1) return;
+    if (people.length === 0 || (await request(people)) || people.length === 1) return;
     // One person who is no collaborator fails the whole request.
-    for (const person of asked) await request([person]);
+    for (const person of people) await request([person]);
   });
 }

@@ -4,7 +4,10 @@ import { InputError } from './error.js';
 const MAX_OUTPUT_BYTES = 2 ** 31;
 
 export function gitBytes(root: string, args: string[], env: NodeJS.ProcessEnv = {}): Buffer {
-  const result = spawnSync('git', args, {
+  // In a container job the workspace belongs to another user, and git would refuse it.
+  const workspace = process.env.GITHUB_WORKSPACE;
+  const trust = workspace ? ['-c', `safe.directory=${workspace}`] : [];
+  const result = spawnSync('git', [...trust, ...args], {
     cwd: root,
     env: { ...process.env, GIT_TERMINAL_PROMPT: '0', ...env },
     maxBuffer: MAX_OUTPUT_BYTES,

@@ -90,10 +90,11 @@ async function profileFor(
 ): Promise<NodeJS.ProcessEnv | undefined> {
   // Both sides use the checkout's profile, which may be one that git ignores.
   const checkout = folderTree(root);
-  const own = ownProfilesDir(path.join(root, folder), projectFileIn(checkout, folder)?.profile);
+  const name = projectFileIn(checkout, folder)?.profile;
+  const own = ownProfilesDir(path.join(root, folder), name);
   if (own) return { DBT_PROFILES_DIR: own };
   const adapter = dbt.adapter ?? declaredAdapter(checkout) ?? (await installedAdapter(dbt.command, cwd));
-  return adapter === undefined ? undefined : placeholderProfile(adapter.toLowerCase(), scratch);
+  return adapter === undefined ? undefined : placeholderProfile(adapter.toLowerCase(), name, scratch);
 }
 
 async function installedAdapter(command: string, cwd: string): Promise<string | undefined> {

@@ -22,8 +22,6 @@ const TARGETS: Record<string, object> = {
   athena: { s3_staging_dir: `s3://${WORD}/`, region_name: 'us-east-1', database: 'awsdatacatalog' },
 };
 
-export const ADAPTERS = Object.keys(TARGETS);
-
 /** The folder of a profile that dbt would find by itself. */
 export function ownProfilesDir(projectDir: string, profile: string | undefined): string | undefined {
   const chosen = process.env.DBT_ENGINE_PROFILES_DIR ?? process.env.DBT_PROFILES_DIR;
@@ -38,18 +36,24 @@ export function ownProfilesDir(projectDir: string, profile: string | undefined):
 }
 
 /** Writes a profile that needs no warehouse, and gives the variables that make dbt use it. */
-export function placeholderProfile(adapter: string, scratch: string): NodeJS.ProcessEnv {
+export function placeholderProfile(
+  adapter: string,
+  name: string | undefined,
+  scratch: string,
+): NodeJS.ProcessEnv {
   if (!Object.hasOwn(TARGETS, adapter)) {
     throw new InputError(
       'adapter',
       `there is no placeholder profile for "${adapter}"`,
-      `Use one of ${ADAPTERS.join(', ')}, or put a profiles.yml with made-up credentials in the project's folder.`,
+      `Use one of ${Object.keys(TARGETS).join(', ')}, or put a profiles.yml with made-up credentials in the project's folder.`,
     );
   }
   // Projects switch models on, and name schemas, by `target.name == 'prod'`.
   const target = process.env.DBT_TARGET ?? 'prod';
   const outputs = { [target]: { type: adapter, schema: WORD, threads: 1, ...TARGETS[adapter] } };
   const folder = fs.mkdtempSync(path.join(scratch, 'profile-'));
-  fs.writeFileSync(path.join(folder, 'profiles.yml'), stringify({ [WORD]: { target, outputs } }));
+  // Before 1.8 dbt ignores DBT_PROFILE, and looks for the project's own name.
+  const profiles = Object.fromEntries([WORD, name ?? WORD].map((each) => [each, { target, outputs }]));
+  fs.writeFileSync(path.join(folder, 'profiles.yml'), stringify(profiles, { aliasDuplicateObjects: false }));
   return { DBT_PROFILES_DIR: folder, DBT_PROFILE: WORD };
 }

@@ -26,7 +26,7 @@ import type { Report } from '../../report/report.js';
 import type { Job } from '../job.js';
 import { loadLedger } from '../store/ledger.js';
 import type { SavedReport } from '../store/report.js';
-import { findReport, listReports, type Found } from './find-report.js';
+import { findReport, listReports, unlessSuperseded, type Found } from './find-report.js';
 import { recall, type Traces } from './recall.js';
 import { Roll } from './roll.js';
 
@@ -58,10 +58,10 @@ export async function readSituation(job: Job, pull: Pull, fresh?: SavedReport): 
   const { number, head, baseBranch, headRepositoryId } = pull;
   const reports = await listReports(job, head);
   const wanted = { pull: number, head, baseBranch, headRepositoryId, event: 'pull_request' as const };
-  const found = await findReport(job, reports, wanted, fresh);
   const files = await readFiles(api, baseBranch, [...configFiles(options.config), ...CODEOWNERS_FILES]);
   const settings = readBaseSettings((file) => files.get(file), options.config);
   const ledger = await loadLedger(api, options.name, number);
+  const found = unlessSuperseded(await findReport(job, reports, wanted, fresh), ledger ?? EMPTY_LEDGER);
   const statuses = await listStatuses(api, head, statusName(options.name, baseBranch));
   const comments = ownComments(pull, options.name, ledger?.comment);
   const roll = new Roll(job, settings.config);

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Ledger } from '../../gate/ledger.js';
 import { listArtifacts, readRun, type Artifact } from '../../github/artifacts.js';
 import { fieldsOf, textOf } from '../../input/json.js';
 import type { Job } from '../job.js';
@@ -32,10 +33,15 @@ export async function findReport(
 ): Promise<Found> {
   const isWanted = (saved: SavedReport): boolean =>
     saved.pull === wanted.pull && saved.head === wanted.head && saved.baseBranch === wanted.baseBranch;
-  if (fresh && isWanted(fresh)) return { saved: fresh, runId: job.event.runId };
+  // A re-run keeps its old merge commit, so the run's age counts, not the artifact's.
+  const candidates = artifacts
+    .filter(({ commit }) => commit === wanted.head)
+    .sort((a, b) => b.runId - a.runId);
+  const own = fresh && isWanted(fresh) ? { saved: fresh, runId: job.event.runId } : undefined;
 
   let absence: 'not-yet' | 'other-workflow' = 'not-yet';
-  for (const artifact of artifacts.filter(({ commit }) => commit === wanted.head)) {
+  for (const artifact of candidates) {
+    if (own && artifact.runId <= own.runId) break;
     const run = await readRun(job.api, artifact.runId);
     if (run?.event !== wanted.event || run.commit !== wanted.head) continue;
     if ((wanted.headRepositoryId ?? run.headRepositoryId) !== run.headRepositoryId) continue;
@@ -44,12 +50,18 @@ export async function findReport(
       continue;
     }
     const json = await loadJson(job.api, artifact, REPORT_FILE);
-    // An older report of this head had an older base, and may lack a consumer that the lost one had.
     if (json === undefined) return { absence: 'expired' };
     const saved = savedReportSchema.safeParse(json).data ?? unreadable(json, wanted);
     if (isWanted(saved)) return { saved, runId: artifact.runId };
   }
-  return { absence };
+  return own ?? { absence };
+}
+
+/** Refuses a report that only stands in for a newer one that has been deleted. */
+export function unlessSuperseded(found: Found, { reportRun }: Ledger): Found {
+  if (!found.saved || reportRun?.head !== found.saved.head) return found;
+  const isOlder = reportRun.baseBranch === found.saved.baseBranch && found.runId < reportRun.id;
+  return isOlder ? { absence: 'expired' } : found;
 }
 
 function trustedWorkflow({ options, event }: Job): string {

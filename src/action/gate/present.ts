@@ -10,11 +10,12 @@ import { lineLinker, runUrl } from '../links.js';
 import type { Assessment, Situation } from './assess.js';
 import type { Found } from './find-report.js';
 
-const RERUN = 'Re-run the analyze job, or push to the branch.';
+const RERUN =
+  'Re-run the latest analyze job, or push to the branch. It cannot run while there are merge conflicts.';
 const ABSENCES = {
   'not-yet': {
     title: 'Waiting for the analysis of this commit',
-    detail: `It is still running, or did not start, or its report was deleted. If it is not running: ${RERUN.toLowerCase()}`,
+    detail: `It is still running, or did not start, or its report was deleted. ${RERUN}`,
   },
   expired: { title: 'The analysis of this commit has expired', detail: `Its saved report is gone. ${RERUN}` },
   'other-workflow': {
@@ -24,7 +25,7 @@ const ABSENCES = {
   },
 };
 
-export function problemOf(found: Found): Setting['problem'] {
+function problemOf(found: Found): Setting['problem'] {
   if (!found.saved) return ABSENCES[found.absence];
   return 'error' in found.saved ? { title: 'The analysis failed', detail: found.saved.error } : undefined;
 }

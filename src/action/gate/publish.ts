@@ -1,7 +1,7 @@
 import { digestOf, keysOf, publish, type Ledger } from '../../gate/ledger.js';
 import { marker, writeComment, type Written } from '../../github/comment.js';
 import { isViewer } from '../../github/pull.js';
-import { requestReviews } from '../../github/reviewers.js';
+import { MOST_REVIEWERS, requestReviews } from '../../github/reviewers.js';
 import { postStatus, statusName, type Status } from '../../github/status.js';
 import { messageOf } from '../../input/error.js';
 import { sameHandle } from '../../owners/handle.js';
@@ -38,7 +38,15 @@ export async function publishVerdict(
   const postedAt = isPosted ? undefined : await post(url);
 
   const shown = publish(assessment.ledger, assessment.keys, written?.at ?? postedAt ?? pull.readAt);
-  const ledger = { ...shown, notified: await notify(job, situation, assessment), comment: written?.id };
+  const reportRun = found.saved
+    ? { head: pull.head, baseBranch: pull.baseBranch, id: found.runId }
+    : shown.reportRun;
+  const ledger = {
+    ...shown,
+    notified: await notify(job, situation, assessment),
+    comment: written?.id,
+    reportRun,
+  };
   if (written && !sameLedger(ledger, situation.ledger)) {
     // The status and the comment also tell when this was shown, so a failure here can wait for the next run.
     await saveLedger(job.upload, job.options.name, pull.number, ledger).catch((error) =>
@@ -79,9 +87,12 @@ async function notify(job: Job, { pull }: Situation, { report, ledger }: Assessm
   const inTurns = due
     .flatMap(({ people }) => people.map((person, turn) => ({ person, turn })))
     .sort((a, b) => a.turn - b.turn);
+  const requested = [...new Set(inTurns.map(({ person }) => person))].slice(0, MOST_REVIEWERS);
+  // A set that got no place is still due at the next run.
+  const served = due.filter(({ people }) => people.some((person) => requested.includes(person)));
   try {
-    await requestReviews(job.api, pull.number, [...new Set(inTurns.map(({ person }) => person))]);
-    return [...ledger.notified, ...due.map(({ digest }) => digest)];
+    await requestReviews(job.api, pull.number, requested);
+    return [...ledger.notified, ...served.map(({ digest }) => digest)];
   } catch (error) {
     job.warn(messageOf(error));
     return ledger.notified;
@@ -99,6 +110,7 @@ function sameLedger(a: Ledger, b: Ledger | undefined): boolean {
       ledger?.notified.length,
       ledger?.comment,
       ledger?.restartedAt,
+      ledger?.reportRun?.id,
     ]);
   return facts(a) === facts(b);
 }

@@ -16,6 +16,7 @@ const savedLedger = z.object({
   publications: z.array(z.object({ at: time, added: keys, withdrawn: keys })),
   notified: keys,
   comment: z.number().optional(),
+  reportRun: z.object({ head: z.string(), baseBranch: z.string(), id: z.number() }).optional(),
   restartedAt: time.optional(),
   recordedUntil: time.optional(),
 });

@@ -8,7 +8,7 @@
 export const PADDING = 4;
 export const MAX_DEPTH = 256;
 
-export const QUOTE = 0x22;
+const QUOTE = 0x22;
 export const COMMA = 0x2c;
 export const COLON = 0x3a;
 export const OPEN_OBJECT = 0x7b;
