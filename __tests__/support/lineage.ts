@@ -127,6 +127,7 @@ export function worldOf(scene: Scene): World {
 export function traceAll(changes: Change[], scene: Scene, stopAtContracts = true) {
   const parsed: string[] = [];
   const parser: SqlParser = {
+    anticipate: realParser.anticipate,
     parse(sql, dialect) {
       parsed.push(sql);
       return realParser.parse(sql, dialect);

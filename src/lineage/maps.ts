@@ -14,3 +14,9 @@ export function remembered<Key, Value>(memory: Map<Key, Value>, key: Key, find: 
   if (!memory.has(key)) memory.set(key, find());
   return memory.get(key) as Value;
 }
+
+/** Computes on first use. */
+export function once<Value>(compute: () => Value): () => Value {
+  const memory = new Map<undefined, Value>();
+  return () => remembered(memory, undefined, compute);
+}

@@ -28,6 +28,8 @@ export interface Start {
 export interface Terrain {
   /** What a reader's code does with a signal. */
   effectOn(edge: Edge, signal: Signal): Effect;
+  /** Told of a reader whose code a column is about to reach. */
+  anticipate(reader: Vertex): void;
   shields(vertex: Vertex): boolean;
 }
 
@@ -89,8 +91,17 @@ export function spread(start: Start, terrain: Terrain): Map<Vertex, Outcome> {
     if ((ranks.get(key) ?? 0) >= rank) return;
     sent.set(from, ranks.set(key, rank));
     waves.push(wave);
+    announce(wave);
   }
 
+  function announce({ signal, edges }: Wave): void {
+    if (signal.kind !== 'column') return;
+    for (const { to } of edges) {
+      if (to.node.reading?.by === 'code' && !sent.get(to)?.has('whole')) terrain.anticipate(to);
+    }
+  }
+
+  waves.forEach(announce);
   for (const wave of waves) for (const edge of wave.edges) arrive(edge, wave);
   return outcomes;
 }

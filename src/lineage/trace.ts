@@ -124,6 +124,7 @@ class Tracer {
       { id: dataset, vertex: origin, edges, signals: signalsOf(reach) },
       {
         effectOn: (edge, signal) => this.code[side].effectOn(edge, signal),
+        anticipate: (reader) => this.code[side].anticipate(reader),
         shields: (vertex) => mayShield && isEnforced(onHead(vertex)) && isEnforced(onHead(vertex)?.before),
       },
     );

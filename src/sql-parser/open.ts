@@ -1,78 +1,56 @@
-import { createRequire } from 'node:module';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { MessageChannel, type MessagePort, Worker, receiveMessageOnPort } from 'node:worker_threads';
 import type { SqlParser } from '../lineage/sql/parser.js';
-import type { Reply, Request, WorkerSetup } from './protocol.js';
+import type { Reply, Request } from './protocol.js';
+import { Thread } from './thread.js';
 
-const START_DEADLINE_MS = 60_000;
 const PARSE_DEADLINE_MS = 10_000;
+/** More would only hold their trees in memory for longer. */
+const MOST_AHEAD = 64;
 
-interface Thread {
-  worker: Worker;
-  port: MessagePort;
-  replied: Int32Array;
-}
+type Parsed = ReturnType<SqlParser['parse']>;
 
 /** The parser runs in a thread, so that it can be stopped. That starts on first use, and needs no closing. */
 export function openSqlParser(deadlineMs = PARSE_DEADLINE_MS): SqlParser {
   let thread: Thread | undefined;
+  /** What the thread is working through, oldest first. */
+  const queue = new Set<string>();
+  const replies = new Map<string, Reply | undefined>();
+
+  function send(request: Request): string {
+    const key = `${request.dialect} ${request.sql}`;
+    if (!queue.has(key) && !replies.has(key)) {
+      (thread ??= new Thread()).send(request);
+      queue.add(key);
+    }
+    return key;
+  }
+
+  function takeReply(): void {
+    const [oldest = ''] = queue;
+    const reply = thread?.receive(deadlineMs);
+    queue.delete(oldest);
+    replies.set(oldest, reply);
+    if (reply?.kind === 'parsed' || reply?.kind === 'refused') return;
+    // What was queued behind it is sent again when it is asked for.
+    thread?.stop();
+    thread = undefined;
+    queue.clear();
+  }
+
   return {
+    anticipate(sql, dialect) {
+      if (queue.size + replies.size < MOST_AHEAD) send({ sql, dialect });
+    },
     parse(sql, dialect) {
-      thread ??= start();
-      thread.port.postMessage({ sql, dialect } satisfies Request);
-      const reply = waitForReply(thread, deadlineMs);
-      if (reply?.kind === 'parsed') return { statements: JSON.parse(reply.json) as unknown[] };
-      if (reply?.kind !== 'refused') {
-        void thread.worker.terminate();
-        thread = undefined;
-      }
-      return { reason: reply ? 'its SQL could not be parsed' : 'its SQL could not be parsed in time' };
+      let key: string;
+      while (!replies.has((key = send({ sql, dialect })))) takeReply();
+      const reply = replies.get(key);
+      replies.delete(key);
+      return parsedOf(reply);
     },
   };
 }
 
-function start(): Thread {
-  const { port1: port, port2 } = new MessageChannel();
-  const replied = new Int32Array(new SharedArrayBuffer(4));
-  const { entry, wasmFile } = import.meta.url.endsWith('.ts') ? filesInSource() : filesInBundle();
-  const workerData: WorkerSetup = { port: port2, replied, wasmFile };
-  const worker = new Worker(entry, { workerData, transferList: [port2], execArgv: [] });
-  // A worker that dies never replies, which the deadline reports.
-  worker.on('error', () => undefined).unref();
-  const thread = { worker, port, replied };
-  const reply = waitForReply(thread, START_DEADLINE_MS);
-  if (reply?.kind === 'ready') return thread;
-  void worker.terminate();
-  const cause = reply?.kind === 'crashed' ? reply.message : 'it gave no answer';
-  throw new Error(`The SQL parser did not start (${cause}). Check that the dist folder is complete.`);
-}
-
-function waitForReply({ port, replied }: Thread, deadlineMs: number): Reply | undefined {
-  const until = performance.now() + deadlineMs;
-  // The wake-up for the last reply may arrive late, so the flag decides.
-  while (Atomics.exchange(replied, 0, 0) === 0) {
-    if (Atomics.wait(replied, 0, 0, until - performance.now()) === 'timed-out') return undefined;
-  }
-  return receiveMessageOnPort(port)?.message as Reply | undefined;
-}
-
-function filesInBundle(): { entry: URL; wasmFile: string } {
-  return {
-    entry: new URL('sql-worker.js', import.meta.url),
-    wasmFile: fileURLToPath(new URL('sql-parser.wasm.gz', import.meta.url)),
-  };
-}
-
-/** A thread does not inherit the test runner's TypeScript loader, so it brings its own. */
-function filesInSource(): { entry: URL; wasmFile: string } {
-  const installed = createRequire(import.meta.url);
-  const loader = JSON.stringify(
-    pathToFileURL(installed.resolve('tsx/esm/api')).href.replace(/\.cjs$/, '.mjs'),
-  );
-  const worker = JSON.stringify(new URL('worker.ts', import.meta.url).href);
-  const code = `(await import(${loader})).register(); await import(${worker});`;
-  return {
-    entry: new URL(`data:text/javascript,${encodeURIComponent(code)}`),
-    wasmFile: installed.resolve('@polyglot-sql/sdk/polyglot_sql.wasm'),
-  };
+function parsedOf(reply: Reply | undefined): Parsed {
+  if (reply?.kind === 'parsed') return { statements: JSON.parse(reply.json) as unknown[] };
+  return { reason: reply ? 'its SQL could not be parsed' : 'its SQL could not be parsed in time' };
 }

@@ -2,7 +2,7 @@ import type { MessagePort } from 'node:worker_threads';
 
 export interface WorkerSetup {
   port: MessagePort;
-  /** Set to 1 by the worker once a reply is waiting on the port. */
+  /** How many replies the worker has put on the port. */
   replied: Int32Array;
   wasmFile: string;
 }

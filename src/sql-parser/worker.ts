@@ -9,7 +9,7 @@ const { port, replied, wasmFile } = workerData as WorkerSetup;
 
 function reply(message: Reply): void {
   port.postMessage(message);
-  Atomics.store(replied, 0, 1);
+  Atomics.add(replied, 0, 1);
   Atomics.notify(replied, 0);
 }
 

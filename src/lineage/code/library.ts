@@ -3,16 +3,16 @@ import type { CodeReading } from '../../contract/reading.js';
 import { keyOf, type Effect, type Signal } from '../effect.js';
 import type { Edge, Vertex } from '../graph/vertex.js';
 import { createRenderer } from '../jinja/render.js';
-import { grouped, remembered } from '../maps.js';
+import { grouped, once, remembered } from '../maps.js';
 import { folded } from '../names.js';
 import type { SqlParser } from '../sql/parser.js';
 import { modelEffect, outputsOf, type Model } from './model.js';
-import { readModel, type Surroundings } from './read.js';
+import { startReading, type Surroundings } from './read.js';
 
 type Columns = string[] | undefined;
 
 interface Entry {
-  model: Model;
+  model: () => Model;
   /** The parents whose columns the reading has asked for so far, with the answers. */
   consulted: Map<string, Columns>;
   effects: Map<string, Effect>;
@@ -48,8 +48,14 @@ export class CodeLibrary {
   effectOn({ from, to, parent }: Edge, signal: Signal): Effect {
     const known = to.project.nodes.get(parent ?? '') ?? from.node;
     return this.ask(to, ({ model, effects }) => {
-      return remembered(effects, `${known.id} ${keyOf(signal)}`, () => modelEffect(model, known, signal));
+      return remembered(effects, `${known.id} ${keyOf(signal)}`, () => modelEffect(model(), known, signal));
     });
+  }
+
+  /** Lets the parser work on a reader that a column is on its way to, while others are being resolved. */
+  anticipate(reader: Vertex): void {
+    const isShared = this.inheritance && reader.before && this.hasSameCode(reader, reader.before);
+    if (!isShared) this.entryOf(reader);
   }
 
   /** The base's reading answers for the head as long as all that it rests on is the same there. */
@@ -82,13 +88,13 @@ export class CodeLibrary {
     return remembered(this.entries, vertex, () => {
       const { node, project } = vertex;
       const consulted = new Map<string, Columns>();
-      const model = readModel(node, codeOf(node), {
+      const finish = startReading(node, codeOf(node), {
         project,
         parser: this.parser,
         render: remembered(this.renderers, project, () => rendererOf(project)),
         columnsOf: (parent) => remembered(consulted, parent, () => this.columnsOfParent(vertex, parent)),
       });
-      return { model, consulted, effects: new Map() };
+      return { model: once(finish), consulted, effects: new Map() };
     });
   }
 
@@ -115,7 +121,7 @@ export class CodeLibrary {
     if (isContracted(node)) return declaredColumns(node);
     // A snapshot's table has more columns than its query.
     const hasQuery = node.kind === 'model' && node.reading?.by === 'code' && !vertex.removed;
-    const outputs = hasQuery ? this.ask(vertex, ({ model }) => outputsOf(model)) : undefined;
+    const outputs = hasQuery ? this.ask(vertex, ({ model }) => outputsOf(model())) : undefined;
     return outputs ?? project.catalog?.get(node.id);
   }
 

@@ -7,7 +7,7 @@ import type { ModelContext, RenderedTable, Rendering } from '../jinja/context.js
 import { folded, partsOf, sameTable, unquoted } from '../names.js';
 import type { SqlParser } from '../sql/parser.js';
 import type { TableLookup } from '../sql/query.js';
-import { readQuery } from '../sql/read.js';
+import { anticipateQuery, readQuery } from '../sql/read.js';
 import type { Model } from './model.js';
 
 export interface Surroundings {
@@ -22,11 +22,12 @@ export interface Surroundings {
 const INLINED = '__dbt__cte__';
 const INLINED_DEFINITION = /__dbt__cte__(?=\w+["`]?\s+as\s*\()/gi;
 
-export function readModel(node: Node, reading: CodeReading, surroundings: Surroundings): Model {
+/** Renders the model and sets the parser going. The rest of the reading is done when the result is called. */
+export function startReading(node: Node, reading: CodeReading, surroundings: Surroundings): () => Model {
   const { raw, compiled, config } = reading.load();
   if (reading.language !== 'sql') {
     const language = reading.language === 'python' ? 'Python' : reading.language;
-    return { node, raw, config, variants: [], doubt: { reason: `it is a ${language} model` } };
+    return () => ({ node, raw, config, variants: [], doubt: { reason: `it is a ${language} model` } });
   }
   const { project, parser } = surroundings;
   const parents = node.parents.flatMap((id) => project.nodes.get(id) ?? []);
@@ -46,12 +47,16 @@ export function readModel(node: Node, reading: CodeReading, surroundings: Surrou
   // With its pasted copy renamed, an ephemeral parent is read like any other.
   const asCompiled = compiled === undefined ? [] : [compiled.replace(INLINED_DEFINITION, '__dbt__pasted__')];
   const isFaithful = asCompiled.length > 0 && !rendering.dependsOnRun;
-  // One run's SQL can still prove a use, though never the lack of one.
-  if ('reason' in rendering) return read(asCompiled, isFaithful ? undefined : rendering.reason);
-  // An adapter may compile a parent to something other than its name, such as `read_csv(…)`.
-  const model = isFaithful ? read(asCompiled) : undefined;
-  const tables = model?.variants[0]?.query.tables;
-  return model && parents.every(({ id }) => tables?.includes(id)) ? model : read(rendering.variants);
+  const firstTried = isFaithful || 'reason' in rendering ? asCompiled : rendering.variants;
+  for (const sql of firstTried) anticipateQuery(sql, project.warehouse, parser);
+  return () => {
+    // One run's SQL can still prove a use, though never the lack of one.
+    if ('reason' in rendering) return read(asCompiled, isFaithful ? undefined : rendering.reason);
+    // An adapter may compile a parent to something other than its name, such as `read_csv(…)`.
+    const model = isFaithful ? read(asCompiled) : undefined;
+    const tables = model?.variants[0]?.query.tables;
+    return model && parents.every(({ id }) => tables?.includes(id)) ? model : read(rendering.variants);
+  };
 }
 
 function tableOf(node: Node): TableName {

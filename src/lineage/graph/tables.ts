@@ -14,6 +14,9 @@ export type TableFinder = (name: string | TableName, reader: Vertex) => Match[];
 
 const BY_NAME_ALONE: Doubt = { reason: 'the table is matched by its own name alone' };
 
+/** Base and head share the relation of each unchanged node. */
+const tableParts = new WeakMap<TableName, string[]>();
+
 export function tableFinder(graph: Graph, productionNames: boolean | undefined): TableFinder {
   const vertices = [...graph.values()];
   const byName = grouped(vertices, (vertex) => tableOf(vertex).at(-1));
@@ -42,7 +45,9 @@ export function tableFinder(graph: Graph, productionNames: boolean | undefined):
 /** The parts of its table's name. The base's, since the head is seldom built under production's target. */
 export function tableOf(vertex: Vertex): string[] {
   const { node } = vertex.before ?? vertex;
-  return node.dataset?.relation && !isEphemeral(node) ? partsOf(node.dataset.relation) : [];
+  const relation = isEphemeral(node) ? undefined : node.dataset?.relation;
+  if (relation && !tableParts.has(relation)) tableParts.set(relation, partsOf(relation));
+  return (relation && tableParts.get(relation)) ?? [];
 }
 
 export function isBuiltByDbt({ node }: Vertex): boolean {

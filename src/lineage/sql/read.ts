@@ -45,6 +45,10 @@ export function readQuery(
   );
 }
 
+export function anticipateQuery(sql: string, warehouse: string | undefined, parser: SqlParser): void {
+  parser.anticipate(sql, dialectOf(warehouse).name);
+}
+
 function withinStack<T, U>(work: () => T, otherwise: U): T | U {
   try {
     return work();
