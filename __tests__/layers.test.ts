@@ -4,7 +4,7 @@ import { expect, test } from '@jest/globals';
 
 /** A folder may import only those before it. */
 const LAYERS =
-  'input contract changes lineage owners gate sql-parser formats config report sources engine github cli action'.split(
+  'support input contract changes lineage owners gate sql-parser formats config report sources engine github cli action'.split(
     ' ',
   );
 const PURE = ['contract', 'changes', 'lineage', 'owners', 'gate'];

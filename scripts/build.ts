@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { build } from 'esbuild';
-import { gzipSync } from 'fflate';
 import manifest from '../package.json' with { type: 'json' };
 import { licensesOf } from './licenses.js';
 
@@ -34,9 +33,8 @@ fs.rmSync(outdir, { recursive: true, force: true });
 await bundle('index', 'src/action/main.ts');
 await bundle('cli', 'src/cli/main.ts', '#!/usr/bin/env node\n');
 await bundle('sql-worker', 'src/sql-parser/worker.ts');
-// Node's own gzip writes different bytes from one version to the next.
-const wasm = fs.readFileSync(new URL(import.meta.resolve('@polyglot-sql/sdk/polyglot_sql.wasm')));
-fs.writeFileSync(`${outdir}/sql-parser.wasm.gz`, gzipSync(wasm, { mtime: 0 }));
+const wasm = new URL(import.meta.resolve('@polyglot-sql/sdk/polyglot_sql.wasm'));
+fs.writeFileSync(`${outdir}/sql-parser.wasm`, fs.readFileSync(wasm));
 fs.writeFileSync(`${outdir}/licenses.txt`, licensesOf(inputs));
 // The bundles stay ES modules wherever the folder is copied.
 fs.writeFileSync(`${outdir}/package.json`, '{ "type": "module" }\n');

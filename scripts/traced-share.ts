@@ -15,8 +15,8 @@ import { decodeText } from '../src/input/text.js';
 import { CodeLibrary } from '../src/lineage/code/library.js';
 import { baseGraph } from '../src/lineage/graph/build.js';
 import type { Vertex } from '../src/lineage/graph/vertex.js';
-import { grouped } from '../src/lineage/maps.js';
 import { openSqlParser } from '../src/sql-parser/open.js';
+import { groupBy } from '../src/support/maps.js';
 
 interface Result {
   id: string;
@@ -44,7 +44,7 @@ for (const path of positionals) {
 }
 console.log(`With compiled code: ${summary(results.filter(({ isCompiled }) => isCompiled))}`);
 console.log(`Without: ${summary(results.filter(({ isCompiled }) => !isCompiled))}`);
-const reasons = grouped(results, ({ reason }) =>
+const reasons = groupBy(results, ({ reason }) =>
   reason?.replace(/(?<=depends on )`.*`|(?<=the var )\S+/, '…'),
 );
 for (const [reason, models] of [...reasons].sort(([, a], [, b]) => b.length - a.length)) {

@@ -22,7 +22,7 @@ test('its report and ledger still open, and answers given under them outlive a n
   await pr.approve('marketing-analyst');
   expect(pr.state).toBe('success');
   await pr.push(write('README.md', 'Hello'));
-  expect(pr.status?.description).toBe('1 breaking change, acknowledged by all 2 owners');
+  expect(pr.status?.description).toBe('1 breaking change, acknowledged by both owners');
 });
 
 test('its config still opens', () => {

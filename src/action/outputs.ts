@@ -14,13 +14,13 @@ import type { Outcome } from './gate/step.js';
 const SUMMARY_BUDGET = 1_000_000;
 const ANNOTATIONS_PER_LEVEL = 10;
 
-export async function showOutcome({ verdict, report, setting }: Outcome): Promise<void> {
+export async function showOutcome({ verdict, report, presentation }: Outcome): Promise<void> {
   const waiting = report.decision.acknowledgements.filter(
     ({ state }) => state === 'pending' || state === 'objected',
   );
   core.setOutput('verdict', verdict);
   core.setOutput('pending-owners', JSON.stringify(uniqueHandles(waiting.flatMap(({ owners }) => owners))));
-  if (setting.problem) core.info(plain(`${setting.problem.title}. ${setting.problem.detail}`));
+  if (presentation.problem) core.info(plain(`${presentation.problem.title}. ${presentation.problem.detail}`));
   else {
     const file = path.join(
       fs.mkdtempSync(path.join(process.env.RUNNER_TEMP ?? os.tmpdir(), 'contract-gate-')),
@@ -32,7 +32,12 @@ export async function showOutcome({ verdict, report, setting }: Outcome): Promis
     core.info(renderText(report, painter(false)));
   }
   await writeSummary(
-    renderMarkdown(report, { ...setting, mentions: false, fullReportUrl: undefined, budget: SUMMARY_BUDGET }),
+    renderMarkdown(report, {
+      ...presentation,
+      mentions: false,
+      fullReportUrl: undefined,
+      budget: SUMMARY_BUDGET,
+    }),
   );
 }
 

@@ -2,7 +2,7 @@ import * as core from '@actions/core';
 import { context } from '@actions/github';
 import { connect } from '../github/api.js';
 import { uploadArtifact } from '../github/upload.js';
-import { InputError, messageOf } from '../input/error.js';
+import { explain } from '../input/error.js';
 import { plain } from '../report/escape.js';
 import { verdictOf } from '../report/report.js';
 import { runAnalyze } from './analyze/step.js';
@@ -27,7 +27,7 @@ export async function run(): Promise<number> {
     for (const subject of subjects) code = Math.max(code, await runSteps(job, subject, inputs));
     return code;
   } catch (error) {
-    await showError(error instanceof InputError ? error.message : `Unexpected failure: ${messageOf(error)}`);
+    await showError(explain(error));
     return ERROR;
   }
 }
@@ -43,7 +43,11 @@ async function runSteps(job: Job, subject: Subject, { mode, token }: Inputs): Pr
     if (outcome) await showOutcome(outcome);
     else core.info('The pull request is closed, so there is nothing to do.');
   } else if (report) {
-    await showOutcome({ verdict: verdictOf(report), report, setting: { urlOf: lineLinker(job.api, saved) } });
+    await showOutcome({
+      verdict: verdictOf(report),
+      report,
+      presentation: { urlOf: lineLinker(job.api, saved) },
+    });
   } else if (!saved) core.info('There is nothing to analyze on this event.');
   return saved && 'error' in saved ? ERROR : 0;
 }

@@ -1,6 +1,6 @@
 import type { Change, Remedy } from '../contract/change.js';
 import { displayName, type Node, type Project } from '../contract/project.js';
-import { cached } from './cache.js';
+import { cached } from '../support/maps.js';
 import { locator } from './locate.js';
 import { familyKey, isModel, type Model } from './models.js';
 import { newVersion } from './new-version.js';

@@ -2,7 +2,7 @@ import type { Location } from '../contract/change.js';
 import type { Node } from '../contract/project.js';
 import { fieldsOf, listOf } from '../input/json.js';
 import type { KeyPath } from '../input/yaml.js';
-import { cached } from './cache.js';
+import { cached } from '../support/maps.js';
 import { isModel, type Model } from './models.js';
 import type { Entry } from './properties.js';
 import type { Scope } from './scope.js';

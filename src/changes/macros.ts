@@ -1,5 +1,5 @@
 import type { Project } from '../contract/project.js';
-import { cached, groupBy, once } from './cache.js';
+import { cached, groupBy, once } from '../support/maps.js';
 
 /** The code of the project's macros that some Jinja calls, however indirectly. dbt's own are left out. */
 export type MacroReader = (jinja: string) => string;

@@ -1,6 +1,6 @@
 import type { Dataset } from '../contract/dataset.js';
 import type { Node, Project } from '../contract/project.js';
-import { groupBy } from './cache.js';
+import { groupBy } from '../support/maps.js';
 
 /** A node that can have a contract: a model, a snapshot or a seed. */
 export type Model = Node & { dataset: Dataset };
@@ -51,8 +51,4 @@ export function heirOf(model: Model, family: Model[]): Model | undefined {
   return (
     family.find((version) => aliasOf(version).toLowerCase() === aliasOf(model).toLowerCase()) ?? family[0]
   );
-}
-
-export function digestOf({ reading }: Node): string | undefined {
-  return reading?.by === 'code' ? reading.digest : undefined;
 }

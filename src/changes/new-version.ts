@@ -4,7 +4,7 @@ import { quote, type Remedy } from '../contract/change.js';
 import type { Column, Constraint } from '../contract/dataset.js';
 import { readDate } from '../contract/date.js';
 import { fieldsOf, listOf, textOf, textsOf, type Fields } from '../input/json.js';
-import { groupBy } from './cache.js';
+import { groupBy } from '../support/maps.js';
 import { aliasOf, defaultAlias, latestOf, type Model } from './models.js';
 import { fairDate } from './notice.js';
 import type { Pair } from './pair.js';

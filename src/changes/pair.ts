@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Column, Constraint } from '../contract/dataset.js';
 import { typeDifferences, type TypeDifference } from '../contract/types/compare.js';
-import { once } from './cache.js';
+import { once } from '../support/maps.js';
 import { guaranteesOf, type Guarantee } from './constraints.js';
 import type { Model } from './models.js';
 import type { Scope } from './scope.js';

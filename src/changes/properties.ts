@@ -2,7 +2,7 @@ import type { Node } from '../contract/project.js';
 import { InputError } from '../input/error.js';
 import { fieldsOf, listOf, textOf, type Fields } from '../input/json.js';
 import { parseYaml, type KeyPath, type YamlFile } from '../input/yaml.js';
-import { cached } from './cache.js';
+import { cached } from '../support/maps.js';
 
 /** A model's entry in its YAML file, or one version's entry within it. */
 export interface Entry {

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
-import { displayName, type Project } from '../contract/project.js';
-import { cached } from './cache.js';
-import { digestOf, isModel, type Model } from './models.js';
+import { codeDigest, displayName, type Project } from '../contract/project.js';
+import { cached } from '../support/maps.js';
+import { isModel, type Model } from './models.js';
 
 export interface Named {
   name: string;
@@ -63,7 +63,7 @@ export function renamedModels(base: Project, head: Project): Map<string, string>
     const [before, after] = [columnsOf(old), columnsOf(next)];
     const shared =
       [...before].filter((name) => after.has(name)).length / Math.max(1, before.size, after.size);
-    const sameCode = digestOf(old) !== undefined && digestOf(old) === digestOf(next) ? 1 : 0;
+    const sameCode = codeDigest(old) !== undefined && codeDigest(old) === codeDigest(next) ? 1 : 0;
     return sameCode + LIKELY * shared + spellingLikeness(old.name, next.name) / 2;
   });
   return new Map([...matches].map(([old, next]) => [old.id, displayName(next)]));

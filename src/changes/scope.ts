@@ -1,7 +1,7 @@
 import type { Node, Project } from '../contract/project.js';
 import { parseType } from '../contract/types/parse.js';
 import { warehouseNamed, type Warehouse } from '../contract/types/warehouses.js';
-import { cached, once } from './cache.js';
+import { cached, once } from '../support/maps.js';
 import { foreignTargets } from './constraints.js';
 import { macroReader, type MacroReader } from './macros.js';
 import { familiesOf, familyKey, heirOf, isModel, type Model } from './models.js';

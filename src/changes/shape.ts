@@ -4,7 +4,7 @@ import { MAX_NESTING } from '../contract/types/parse.js';
 import { isQuotedName, unquoted } from '../contract/types/tokens.js';
 import { UNDECLARED, type DataType, type Field, type Struct } from '../contract/types/type.js';
 import { foldName, type Warehouse } from '../contract/types/warehouses.js';
-import { groupBy } from './cache.js';
+import { groupBy } from '../support/maps.js';
 
 /** A column or nested field. Its `key` is the same under every spelling of its name. */
 export interface Place {

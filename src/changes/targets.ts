@@ -1,6 +1,6 @@
 import type { TableName } from '../contract/dataset.js';
 import type { Project } from '../contract/project.js';
-import { cached, groupBy } from './cache.js';
+import { cached, groupBy } from '../support/maps.js';
 import { isModel, type Model } from './models.js';
 
 export type Part = keyof TableName;

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { closest } from 'fastest-levenshtein';
-import { InputError, messageOf } from '../input/error.js';
+import { explain, InputError } from '../input/error.js';
 import { plain } from '../report/escape.js';
 import { audit } from './audit.js';
 import { check } from './check.js';
@@ -20,8 +20,7 @@ export async function run(args: string[]): Promise<number> {
   try {
     return await dispatch(args);
   } catch (error) {
-    const message = error instanceof InputError ? error.message : `unexpected failure: ${messageOf(error)}`;
-    process.stderr.write(`contract-gate: ${message.split('\n').map(plain).join('\n  ')}\n`);
+    process.stderr.write(`contract-gate: ${explain(error).split('\n').map(plain).join('\n  ')}\n`);
     return ERROR;
   }
 }

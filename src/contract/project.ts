@@ -76,3 +76,7 @@ export function displayName(node: Node): string {
   const version = node.kind === 'model' ? node.dataset?.version : undefined;
   return version === undefined ? node.name : `${node.name}.v${version}`;
 }
+
+export function codeDigest(node: Node | undefined): string | undefined {
+  return node?.reading?.by === 'code' ? node.reading.digest : undefined;
+}

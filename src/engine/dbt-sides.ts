@@ -1,4 +1,4 @@
-import type { Project } from '../contract/project.js';
+import { codeDigest, type Project } from '../contract/project.js';
 import { readCatalog } from '../formats/dbt/catalog.js';
 import { readManifest, readManifests, type ManifestFile } from '../formats/dbt/manifest.js';
 import { InputError } from '../input/error.js';
@@ -49,7 +49,9 @@ export async function loadDbtSides(request: Request, comparison: Comparison): Pr
     base.catalog = await readCatalog(
       await fetchSource(request.catalog, 'base', 'catalog.json', comparison.workspace),
     );
-    head.catalog = new Map([...base.catalog].filter(([id]) => digestIn(base, id) === digestIn(head, id)));
+    head.catalog = new Map(
+      [...base.catalog].filter(([id]) => codeDigest(base.nodes.get(id)) === codeDigest(head.nodes.get(id))),
+    );
   }
   const fetched = [baseFile, headFile].flatMap((file) => file?.note ?? []);
   return {
@@ -95,9 +97,4 @@ async function readSides(base?: ManifestFile, head?: ManifestFile): Promise<[Pro
   const only: Project = file ? await readManifest(file) : { nodes: new Map() };
   const empty: Project = { name: only.name, warehouse: only.warehouse, nodes: new Map() };
   return base ? [only, empty] : [empty, only];
-}
-
-function digestIn(project: Project, id: string): string | undefined {
-  const reading = project.nodes.get(id)?.reading;
-  return reading?.by === 'code' ? reading.digest : undefined;
 }

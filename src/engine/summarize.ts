@@ -1,12 +1,7 @@
 import { summaryOf, type Analysis, type NodeSummary, type TracedChange } from '../contract/analysis.js';
 import type { Change } from '../contract/change.js';
-import type { Consumer } from '../contract/consumer.js';
 import type { Node, Project } from '../contract/project.js';
-
-export interface Traced {
-  change: Change;
-  consumers: Consumer[];
-}
+import type { Traced } from '../lineage/trace.js';
 
 /** Keeps only what the gate and the renderers need. In `projects` the base comes first, since it decides. */
 export function summarize(

@@ -1,4 +1,4 @@
-import { commandsIn, type Command } from './commands.js';
+import { commandsIn, type SlashCommand } from './commands.js';
 
 /** A comment or a submitted review. */
 export interface Post {
@@ -16,7 +16,7 @@ export interface Review extends Post {
 }
 
 /** One thing that a person said to the gate. */
-export interface Answer extends Command, Omit<Post, 'body'> {
+export interface Answer extends SlashCommand, Omit<Post, 'body'> {
   /** Given by approving or requesting changes, not by a slash command. */
   byReview: boolean;
 }

@@ -1,6 +1,6 @@
 export type Intent = 'ack' | 'nack' | 'override' | 'vouch';
 
-export interface Command {
+export interface SlashCommand {
   intent: Intent;
   reason: string;
 }
@@ -9,9 +9,9 @@ const COMMAND = /^ {0,3}\/(ack|nack|override|vouch)(?:[.,:!]*(?:\s|$))(.*)/is;
 const FENCE = /^ {0,3}(`{3,}|~{3,})/;
 
 /** The slash commands that start a line. Quoted, fenced and hidden ones are only talk about a command. */
-export function commandsIn(body: string): Command[] {
+export function commandsIn(body: string): SlashCommand[] {
   const lines = visibleLines(body);
-  const commands = new Map<Intent, Command>();
+  const commands = new Map<Intent, SlashCommand>();
   lines.forEach((line, index) => {
     const [, name, rest = ''] = COMMAND.exec(line) ?? [];
     const intent = name?.toLowerCase() as Intent | undefined;

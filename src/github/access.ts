@@ -9,14 +9,14 @@ import {
   type Connection,
 } from './api.js';
 
-export type Access = 'admin' | 'write' | 'read' | 'none';
+export type Role = 'admin' | 'write' | 'read' | 'none';
 
 /** Past this many people, one list is cheaper than a request for each. */
 const MOST_SINGLE_LOOKUPS = 2;
 const TEAMS_PER_QUERY = 100;
 
 /** By lower-case handle. */
-export function lookUpAccess(api: Api, users: string[]): Promise<Map<string, Access>> {
+export function lookUpAccess(api: Api, users: string[]): Promise<Map<string, Role>> {
   return attempt("read people's permissions", 'contents: read', async () => {
     const listed = users.length > MOST_SINGLE_LOOKUPS ? await collaborators(api) : undefined;
     const access = new Map(listed);
@@ -28,7 +28,7 @@ export function lookUpAccess(api: Api, users: string[]): Promise<Map<string, Acc
   });
 }
 
-async function accessOf(api: Api, user: string): Promise<Access> {
+async function accessOf(api: Api, user: string): Promise<Role> {
   try {
     const { data } = await api.octokit.repos.getCollaboratorPermissionLevel({
       ...api.repo,
@@ -41,14 +41,14 @@ async function accessOf(api: Api, user: string): Promise<Access> {
   }
 }
 
-async function collaborators(api: Api): Promise<Map<string, Access> | undefined> {
+async function collaborators(api: Api): Promise<Map<string, Role> | undefined> {
   try {
     const people = await api.octokit.paginate(api.octokit.repos.listCollaborators, {
       ...api.repo,
       per_page: 100,
     });
     return new Map(
-      people.map(({ login, permissions }): [string, Access] => {
+      people.map(({ login, permissions }): [string, Role] => {
         const belowAdmin = permissions?.push ? 'write' : 'read';
         return [`@${login.toLowerCase()}`, permissions?.admin ? 'admin' : belowAdmin];
       }),

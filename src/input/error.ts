@@ -13,3 +13,8 @@ export class InputError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** What a user is shown of any error: never a stack trace. */
+export function explain(error: unknown): string {
+  return error instanceof InputError ? error.message : `Unexpected failure: ${messageOf(error)}`;
+}

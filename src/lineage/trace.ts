@@ -1,11 +1,11 @@
 import type { Change, Reach } from '../contract/change.js';
 import type { Consumer } from '../contract/consumer.js';
 import { NODE_KINDS } from '../contract/project.js';
+import { groupBy, remembered } from '../support/maps.js';
 import { CodeLibrary } from './code/library.js';
 import { WHOLE, type Signal } from './effect.js';
 import { baseGraph, headGraph } from './graph/build.js';
 import { familyOf, isLatest, isLink, type Graph, type Vertex, type World } from './graph/vertex.js';
-import { grouped, remembered } from './maps.js';
 import { touchedReaders } from './readers.js';
 import { RANK, spread, type Outcome } from './spread.js';
 import type { SqlParser } from './sql/parser.js';
@@ -17,13 +17,13 @@ export interface TraceOptions {
   parser: SqlParser;
 }
 
-export interface TracedChange {
+export interface Traced {
   change: Change;
   consumers: Consumer[];
 }
 
 /** Finds what each change means for every node downstream of it. */
-export function traceChanges(changes: Change[], world: World, options: TraceOptions): TracedChange[] {
+export function traceChanges(changes: Change[], world: World, options: TraceOptions): Traced[] {
   let tracer: Tracer | undefined;
   const trace = (change: Change, sides: Side[]): Consumer[] =>
     (tracer ??= new Tracer(changes, world, options)).consumersOf(change, sides);
@@ -66,7 +66,7 @@ class Tracer {
     const base = baseGraph(world);
     const head = headGraph(world, base, moved);
     for (const vertex of head.values()) if (vertex.before) this.after.set(vertex.before, vertex);
-    this.latest = grouped(head.values(), ({ node, outside, removed }) =>
+    this.latest = groupBy(head.values(), ({ node, outside, removed }) =>
       !outside && !removed && isLatest(node) ? familyOf(node) : undefined,
     );
     this.graphs = { base, head };

@@ -1,3 +1,4 @@
+import { addTo } from '../support/maps.js';
 import { compilePattern, type Pattern } from './codeowners-pattern.js';
 import { HANDLE } from './handle.js';
 
@@ -76,7 +77,7 @@ function lastMatchAmong(rules: Rule[]): Codeowners['lineFor'] {
     const [rarest = WILDCARDS_ONLY] = rule.pattern.literals.toSorted(
       (a, b) => (uses.get(a) ?? 0) - (uses.get(b) ?? 0),
     );
-    if (!byName.get(rarest)?.push(rule)) byName.set(rarest, [rule]);
+    addTo(byName, rarest, rule);
   }
   return (file) => {
     const segments = file.normalize().split('/');

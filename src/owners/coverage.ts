@@ -1,6 +1,7 @@
 import { summaryOf } from '../contract/analysis.js';
 import { readDate } from '../contract/date.js';
 import { displayName, type Node, type Project } from '../contract/project.js';
+import { addTo } from '../support/maps.js';
 import type { Directory } from './directory.js';
 import { isTeam, uniqueHandles } from './handle.js';
 
@@ -74,7 +75,7 @@ function whyShared({ id, dataset }: Node, exposed: Set<string>): 'public' | 'sha
 function withDownstream(ids: string[], nodes: Node[]): Node[] {
   const children = new Map<string, string[]>();
   for (const { id, parents } of nodes) {
-    for (const parent of parents) if (!children.get(parent)?.push(id)) children.set(parent, [id]);
+    for (const parent of parents) addTo(children, parent, id);
   }
   const reached = new Set(ids);
   for (const id of reached) for (const child of children.get(id) ?? []) reached.add(child);

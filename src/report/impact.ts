@@ -1,6 +1,7 @@
 import { isAsked, nodeIn, type ConsumerSummary, type TracedChange } from '../contract/analysis.js';
 import { IMPACTS } from '../contract/consumer.js';
 import { ownersKey } from '../owners/handle.js';
+import { addTo } from '../support/maps.js';
 import { plain } from './escape.js';
 import { consumerJson } from './json.js';
 import { renderMermaid } from './mermaid.js';
@@ -52,7 +53,7 @@ function treeLines(change: TracedChange, owners: string, report: Report, paint: 
   for (const consumer of shown) {
     const parent = asked.get(consumer.via?.from ?? '');
     if (parent) shown.add(parent);
-    if (!children.get(parent)?.push(consumer)) children.set(parent, [consumer]);
+    addTo(children, parent, consumer);
   }
   const branchesOf = (parent: ConsumerSummary | undefined, indent: string): Branch[] =>
     (children.get(parent) ?? [])

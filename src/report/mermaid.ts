@@ -5,6 +5,7 @@ import {
   type ConsumerSummary,
   type TracedChange,
 } from '../contract/analysis.js';
+import { addTo } from '../support/maps.js';
 import { mermaidLabel } from './escape.js';
 
 /** The paths from each change to those who are asked, the nearest first. Dotted: only possible. */
@@ -42,7 +43,7 @@ export function renderMermaid(changes: TracedChange[], analysis: Analysis, mostE
 function edgesOf(change: TracedChange): ConsumerSummary[] {
   const below = new Map<string | undefined, ConsumerSummary[]>();
   for (const consumer of change.consumers.filter(isAsked)) {
-    if (!below.get(consumer.via?.from)?.push(consumer)) below.set(consumer.via?.from, [consumer]);
+    addTo(below, consumer.via?.from, consumer);
   }
   const nearestFirst = new Set(below.get(change.dataset));
   for (const consumer of nearestFirst)

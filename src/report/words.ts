@@ -71,7 +71,8 @@ export function headline(breaking: number, decision: Decision): string {
   if (breaking === 0) return 'No breaking changes to declared contracts';
   if (inState('overridden') > 0)
     return `${changes}, overridden by ${overrides.at(-1)?.author.slice(1) ?? ''}`;
-  return `${changes}, acknowledged by ${acknowledgements.length === 1 ? 'the owner' : `all ${owners}`}`;
+  const everyone = ['the owner', 'both owners'][acknowledgements.length - 1] ?? `all ${owners}`;
+  return `${changes}, acknowledged by ${everyone}`;
 }
 
 /** How a consumer meets a change, as a phrase with quoted names: "filters on `status`". */

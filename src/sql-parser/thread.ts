@@ -59,7 +59,7 @@ export class Thread {
 function filesInBundle(): { entry: URL; wasmFile: string } {
   return {
     entry: new URL('sql-worker.js', import.meta.url),
-    wasmFile: fileURLToPath(new URL('sql-parser.wasm.gz', import.meta.url)),
+    wasmFile: fileURLToPath(new URL('sql-parser.wasm', import.meta.url)),
   };
 }
 

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { workerData } from 'node:worker_threads';
-import { gunzipSync } from 'node:zlib';
 import { type Dialect, init, parse } from '@polyglot-sql/sdk/manual';
 import type { Reply, Request, WorkerSetup } from './protocol.js';
 
@@ -11,13 +10,6 @@ function reply(message: Reply): void {
   port.postMessage(message);
   Atomics.add(replied, 0, 1);
   Atomics.notify(replied, 0);
-}
-
-function readWasm(): Buffer {
-  const bytes = fs.readFileSync(wasmFile);
-  if (!wasmFile.endsWith('.gz')) return bytes;
-  // A gzip file ends with its size. One chunk that holds it all saves a second copy in memory.
-  return gunzipSync(bytes, { chunkSize: bytes.readUInt32LE(bytes.length - 4) + 1 });
 }
 
 function answer({ sql, dialect }: Request): Reply {
@@ -40,7 +32,7 @@ setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up --wasm-lazy-vali
 
 try {
   // The SDK passes anything but an address straight to WebAssembly.instantiate.
-  await init({ wasmUrl: readWasm() as unknown as URL });
+  await init({ wasmUrl: fs.readFileSync(wasmFile) as unknown as URL });
   port.on('message', (request: Request) => reply(attempt(request)));
   reply({ kind: 'ready' });
 } catch (error) {

@@ -2,7 +2,7 @@ import * as core from '@actions/core';
 import { readBaseSettings, reviewConfigChange } from '../../config/settings.js';
 import { analyze } from '../../engine/analyze.js';
 import { unansweredReport } from '../../engine/unanswered.js';
-import { InputError, messageOf } from '../../input/error.js';
+import { explain } from '../../input/error.js';
 import { commitTree, folderTree } from '../../input/tree.js';
 import { plain } from '../../report/escape.js';
 import type { Report } from '../../report/report.js';
@@ -31,10 +31,9 @@ export async function runAnalyze(job: Job, subject: Subject, token: string): Pro
     head: subject.commit ?? '',
     baseBranch: subject.baseBranch ?? '',
   };
-  const analyzed = await analyzeCheckout(job, heading, token).catch((error: unknown): Analyzed => {
-    const message = error instanceof InputError ? error.message : `Unexpected failure: ${messageOf(error)}`;
-    return { saved: { ...heading, error: message } };
-  });
+  const analyzed = await analyzeCheckout(job, heading, token).catch((error: unknown): Analyzed => ({
+    saved: { ...heading, error: explain(error) },
+  }));
   await saveJson(job.upload, reportName(job.options.name, heading.head), REPORT_FILE, analyzed.saved);
   return analyzed;
 }

@@ -1,7 +1,7 @@
 import { configFiles } from '../../config/settings.js';
 import type { Status } from '../../github/status.js';
 import { plain, shorten } from '../../report/escape.js';
-import type { Setting } from '../../report/markdown/page.js';
+import type { Presentation } from '../../report/markdown/page.js';
 import { breakingCount, type Report } from '../../report/report.js';
 import { headline } from '../../report/words.js';
 import { DEFAULT_NAME } from '../inputs.js';
@@ -25,16 +25,16 @@ const ABSENCES = {
   },
 };
 
-function problemOf(found: Found): Setting['problem'] {
+function problemOf(found: Found): Presentation['problem'] {
   if (!found.saved) return ABSENCES[found.absence];
   return 'error' in found.saved ? { title: 'The analysis failed', detail: found.saved.error } : undefined;
 }
 
-export function settingOf(
+export function presentationOf(
   job: Job,
   { pull, found }: Situation,
   assessment: Assessment,
-): Omit<Setting, 'budget'> {
+): Omit<Presentation, 'budget'> {
   const { name, isEnforced, config } = job.options;
   return {
     gate: name === DEFAULT_NAME ? undefined : name,

@@ -10,7 +10,7 @@ import type { Job } from '../job.js';
 import { runUrl } from '../links.js';
 import { saveLedger } from '../store/ledger.js';
 import type { Assessment, Situation } from './assess.js';
-import { settingOf, verdictStatus } from './present.js';
+import { presentationOf, verdictStatus } from './present.js';
 import { withDigest } from './recall.js';
 
 /** Writes the comment, the status, the review requests and the ledger, each only if it changes. True if any did. */
@@ -69,8 +69,8 @@ function needsComment(
 
 function rewrite(job: Job, situation: Situation, assessment: Assessment, digest: string): Promise<Written> {
   const { name } = job.options;
-  const setting = { ...settingOf(job, situation, assessment), budget: COMMENT_BUDGET };
-  const body = `${marker(name, digest)}\n${renderMarkdown(assessment.report, setting)}`;
+  const presentation = { ...presentationOf(job, situation, assessment), budget: COMMENT_BUDGET };
+  const body = `${marker(name, digest)}\n${renderMarkdown(assessment.report, presentation)}`;
   return writeComment(job.api, situation.pull, name, situation.comments, body);
 }
 

@@ -1,6 +1,6 @@
 import type { Config } from '../../config/config.js';
 import type { People } from '../../gate/people.js';
-import { lookUpAccess, lookUpTeams, type Access } from '../../github/access.js';
+import { lookUpAccess, lookUpTeams, type Role } from '../../github/access.js';
 import { attempt, isRefusal, statusOf } from '../../github/api.js';
 import { isPublicRepository } from '../event.js';
 import type { Job } from '../job.js';
@@ -8,7 +8,7 @@ import type { Job } from '../job.js';
 /** What GitHub says about people, asked for in batches and only as a decision turns out to need it. */
 export class Roll {
   readonly notes: string[] = [];
-  private readonly access = new Map<string, Access>();
+  private readonly access = new Map<string, Role>();
   private readonly teams = new Map<string, string[] | undefined>();
   private readonly unknownUsers = new Set<string>();
   private readonly unknownTeams = new Set<string>();
@@ -46,7 +46,7 @@ export class Roll {
     };
   }
 
-  private accessOf(user: string): Access | undefined {
+  private accessOf(user: string): Role | undefined {
     const access = this.access.get(user.toLowerCase());
     if (!access) this.unknownUsers.add(user.toLowerCase());
     return access;

@@ -3,7 +3,7 @@ import { ownComments } from '../../github/comment.js';
 import { readPull } from '../../github/pull.js';
 import { postStatus, statusName } from '../../github/status.js';
 import { messageOf } from '../../input/error.js';
-import type { Setting } from '../../report/markdown/page.js';
+import type { Presentation } from '../../report/markdown/page.js';
 import { verdictOf, type Report } from '../../report/report.js';
 import { runsForkWorkflow, type Subject } from '../event.js';
 import type { Job } from '../job.js';
@@ -11,7 +11,7 @@ import { runUrl } from '../links.js';
 import type { SavedReport } from '../store/report.js';
 import { answersOf, assess, readSituation, type Assessment, type Situation } from './assess.js';
 import { listReports } from './find-report.js';
-import { described, settingOf } from './present.js';
+import { described, presentationOf } from './present.js';
 import { publishVerdict } from './publish.js';
 import { gateQueueEntry } from './queue.js';
 
@@ -24,7 +24,7 @@ const READ_ONLY_FORK =
 export interface Outcome {
   verdict: 'pass' | 'blocked' | 'error';
   report: Report;
-  setting: Omit<Setting, 'budget'>;
+  presentation: Omit<Presentation, 'budget'>;
 }
 
 /** Nothing for a closed pull request. `fresh` is a report that this same job has just made. */
@@ -85,7 +85,7 @@ function outcomeOf(job: Job, situation: Situation, assessment: Assessment): Outc
   return {
     verdict: hasFailed ? 'error' : verdictOf(report),
     report,
-    setting: settingOf(job, situation, assessment),
+    presentation: presentationOf(job, situation, assessment),
   };
 }
 

@@ -1,5 +1,5 @@
 import { quote } from '../../contract/change.js';
-import { groupBy } from '../cache.js';
+import { groupBy } from '../../support/maps.js';
 import { identityOf, isKey } from '../constraints.js';
 import type { Model } from '../models.js';
 import { columnNotice } from '../notice.js';

@@ -1,6 +1,7 @@
 import { quote } from '../../contract/change.js';
 import type { Column } from '../../contract/dataset.js';
-import { digestOf, type Model } from '../models.js';
+import { codeDigest } from '../../contract/project.js';
+import type { Model } from '../models.js';
 import type { Pair } from '../pair.js';
 import { isEdited } from '../settings.js';
 import { quoteAll, shown } from '../text.js';
@@ -135,7 +136,7 @@ const logicChanged: DbtRule = {
   example: 'A `where` clause is added.',
   dbt: 'Marks the model as modified.',
   kept({ base, head }) {
-    const [before, after] = [digestOf(base), digestOf(head)];
+    const [before, after] = [codeDigest(base), codeDigest(head)];
     if (before === after || before === undefined || after === undefined) return [];
     return [
       {

@@ -1,6 +1,6 @@
 import { quote } from '../../contract/change.js';
 import type { Access } from '../../contract/dataset.js';
-import { groupBy } from '../cache.js';
+import { groupBy } from '../../support/maps.js';
 import { aliasOf, type Model } from '../models.js';
 import { movesOf, settingOf, type Move } from '../moves.js';
 import type { Pair } from '../pair.js';

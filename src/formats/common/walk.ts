@@ -1,5 +1,6 @@
 import type { ColumnPath, Direction } from '../../contract/change.js';
 import { InputError } from '../../input/error.js';
+import { addTo } from '../../support/maps.js';
 import { DIRECTIONS, type Difference } from './contract.js';
 
 const MAX_PAIRS = 500_000;
@@ -173,14 +174,13 @@ function report<T extends object>(graph: Graph<T>, start: Comparison<T>): Differ
 function differingBelow<T extends object>(graph: Graph<T>): Map<Comparison<T>, Comparison<T>[]> {
   const parents = new Map<Comparison<T>, Comparison<T>[]>();
   for (const parent of graph.all) {
-    for (const inner of graph.innerOf(parent))
-      if (!parents.get(inner)?.push(parent)) parents.set(inner, [parent]);
+    for (const inner of graph.innerOf(parent)) addTo(parents, inner, parent);
   }
   const below = new Map<Comparison<T>, Comparison<T>[]>();
   for (const holder of graph.all.filter(({ steps }) => steps.some((step) => step.difference))) {
     const above = new Set([holder]);
     for (const comparison of above) {
-      if (!below.get(comparison)?.push(holder)) below.set(comparison, [holder]);
+      addTo(below, comparison, holder);
       for (const parent of parents.get(comparison) ?? []) above.add(parent);
     }
   }

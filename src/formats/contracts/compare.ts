@@ -13,7 +13,7 @@ import { findContracts, type Found } from './find.js';
 
 import { judge } from './judge.js';
 import { idsOf, pairReadings, projectOf } from './pair.js';
-import { formatOf, readSide, type Documents, type Reading } from './read.js';
+import { formatOf, readSide, type Documents, type ReadContract } from './read.js';
 import { termChanges, versionChange } from './terms.js';
 
 interface ContractComparison {
@@ -91,7 +91,7 @@ function compareSides(
   const base = readSide(old.found, old.tree, documents);
   const pairing = pairReadings(base.readings, head.readings, (reading) => placeOf(reading.source.path));
   const ids = idsOf(pairing);
-  const changesOf = (contract: Reading, differences: Difference[]): Change[] => {
+  const changesOf = (contract: ReadContract, differences: Difference[]): Change[] => {
     const changes = judge(differences, { ...settings, contract, dataset: ids.get(contract) ?? '' });
     return changes.length === 0
       ? []
@@ -120,12 +120,12 @@ function compareSides(
   };
 }
 
-function differencesOf(before: Reading, after: Reading): Difference[] {
+function differencesOf(before: ReadContract, after: ReadContract): Difference[] {
   if (before.digest !== undefined && before.digest === after.digest) return [];
   return [...formatOf(before.format).compare(before, after), ...termChanges(before, after)];
 }
 
-function removal(before: Reading, head: Tree): Difference {
+function removal(before: ReadContract, head: Tree): Difference {
   const isAllowed = formatOf(before.format).allowsRemoval?.(before, head) === true;
   return {
     rule: isAllowed ? 'model-retired' : 'model-removed',
@@ -135,7 +135,7 @@ function removal(before: Reading, head: Tree): Difference {
   };
 }
 
-function arrival({ at }: Reading, faultOnBase: InputError | undefined): Difference {
+function arrival({ at }: ReadContract, faultOnBase: InputError | undefined): Difference {
   if (!faultOnBase) return { rule: 'model-added', says: 'is added', at };
   const where = `${faultOnBase.file}${faultOnBase.line === undefined ? '' : `:${faultOnBase.line}`}`;
   return {

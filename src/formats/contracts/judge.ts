@@ -6,13 +6,13 @@ import { daysBetween, readDate } from '../../contract/date.js';
 import { InputError } from '../../input/error.js';
 import { ANY_KEY, fieldOf, type Difference, type Sunset } from '../common/contract.js';
 import { fold } from './fold.js';
-import type { Reading } from './read.js';
+import type { ReadContract } from './read.js';
 import { modeOf } from './terms.js';
 
 interface Judging {
   dataset: string;
   /** The base's, which decides the mode and the dates; the head's for a new dataset. */
-  contract: Reading;
+  contract: ReadContract;
   policy: Policy;
   today: string;
 }

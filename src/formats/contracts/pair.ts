@@ -1,15 +1,15 @@
 import type { Node, Project } from '../../contract/project.js';
 import { pairBy, type Pairing } from '../common/pairing.js';
-import { relationOf, type Reading } from './read.js';
+import { relationOf, type ReadContract } from './read.js';
 
-type Key = (reading: Reading) => string | undefined;
+type Key = (reading: ReadContract) => string | undefined;
 
 /** Pairs by place and name, then by name wherever the file went, then by whatever else is left of it. */
 export function pairReadings(
-  base: Reading[],
-  head: Reading[],
-  fileOf: (reading: Reading) => string,
-): Pairing<Reading> {
+  base: ReadContract[],
+  head: ReadContract[],
+  fileOf: (reading: ReadContract) => string,
+): Pairing<ReadContract> {
   const keys: Key[] = [
     (it) => `${fileOf(it)} ${it.fullName}`,
     (it) => it.digest && `${it.digest} ${it.fullName}`,
@@ -36,8 +36,8 @@ export function pairReadings(
 }
 
 /** The head takes the base's id, so an id outlives a move or a rename. Namesakes are told apart by their files. */
-export function idsOf({ pairs, removed, added }: Pairing<Reading>): Map<Reading, string> {
-  const ids = new Map<Reading, string>();
+export function idsOf({ pairs, removed, added }: Pairing<ReadContract>): Map<ReadContract, string> {
+  const ids = new Map<ReadContract, string>();
   const counts = new Map<string, number>();
   for (const readings of [[...pairs.map(([before]) => before), ...removed], added]) {
     for (const { fullName } of readings) counts.set(fullName, (counts.get(fullName) ?? 0) + 1);
@@ -50,13 +50,13 @@ export function idsOf({ pairs, removed, added }: Pairing<Reading>): Map<Reading,
   return ids;
 }
 
-export function projectOf(readings: Reading[], ids: Map<Reading, string>): Project {
+export function projectOf(readings: ReadContract[], ids: Map<ReadContract, string>): Project {
   const feeds = feedsOf(readings);
   const nodes = readings.map((reading) => nodeOf(reading, ids.get(reading) ?? '', feeds.get(reading) ?? []));
   return { nodes: new Map(nodes.map((node) => [node.id, node])) };
 }
 
-function nodeOf(reading: Reading, id: string, feeds: string[]): Node {
+function nodeOf(reading: ReadContract, id: string, feeds: string[]): Node {
   const { name, fullName, owners = [], source } = reading;
   return {
     id,
@@ -83,9 +83,9 @@ function nodeOf(reading: Reading, id: string, feeds: string[]): Node {
 }
 
 /** Of the datasets that one glob matches, a source is fed by those that bear its name, or failing that by all. */
-function feedsOf(readings: Reading[]): Map<Reading, string[]> {
+function feedsOf(readings: ReadContract[]): Map<ReadContract, string[]> {
   const plain = (name = ''): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-  const feeds = new Map<Reading, string[]>();
+  const feeds = new Map<ReadContract, string[]>();
   for (const entry of new Set(readings.flatMap((reading) => reading.source.entries))) {
     const matched = readings.filter((reading) => reading.source.entries.includes(entry));
     for (const source of entry.feeds ?? []) {

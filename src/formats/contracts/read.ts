@@ -10,7 +10,7 @@ import { folderOf, type Found } from './find.js';
 import { unwrap, type Wrapper } from './wrapper.js';
 
 /** A dataset as one side has it. */
-export interface Reading extends Contract {
+export interface ReadContract extends Contract {
   source: Found;
   format: ContractFormatName;
   /** Where its schema is, which for a wrapped one may be another file. */
@@ -23,7 +23,7 @@ export interface Reading extends Contract {
 
 export interface Side {
   tree: Tree;
-  readings: Reading[];
+  readings: ReadContract[];
   faults: { source: Found; fault: InvalidContract }[];
 }
 
@@ -68,7 +68,7 @@ function remembering(tree: Tree): Tree {
   };
 }
 
-function readFile(source: Found, tree: Tree, documents: Documents): Reading[] {
+function readFile(source: Found, tree: Tree, documents: Documents): ReadContract[] {
   const opened = new Map<string, string>();
   const open = (file: string): Place | undefined => {
     const text = tree.read(file);
@@ -140,6 +140,6 @@ function recognizing(document: Place): ContractFormatName | undefined {
 }
 
 /** Where a contract names no table or topic, its file does. */
-export function relationOf(reading: Reading): NonNullable<Contract['relation']> {
+export function relationOf(reading: ReadContract): NonNullable<Contract['relation']> {
   return reading.relation ?? { name: reading.sole ? stemOf(reading.source.path) : reading.name };
 }

@@ -1,15 +1,15 @@
 import { quote, type Compatibility } from '../../contract/change.js';
 import type { Difference, Terms } from '../common/contract.js';
 import { settingChange, sunsetChange } from '../common/keywords.js';
-import type { Reading } from './read.js';
+import type { ReadContract } from './read.js';
 
 /** The config's word, else the contract's own. */
-export function modeOf({ source, compatibility }: Reading): Compatibility | 'none' {
+export function modeOf({ source, compatibility }: ReadContract): Compatibility | 'none' {
   return source.entries.find((entry) => entry.compatibility)?.compatibility ?? compatibility ?? 'full';
 }
 
 /** What changed in the terms that every format shares. */
-export function termChanges(before: Reading, after: Reading): Difference[] {
+export function termChanges(before: ReadContract, after: ReadContract): Difference[] {
   const columns = [...(after.sunsets ?? [])].flatMap(([column, sunset]) =>
     sunsetChange(before.sunsets?.get(column), sunset).map((difference) => ({
       ...difference,
@@ -20,7 +20,7 @@ export function termChanges(before: Reading, after: Reading): Difference[] {
   const changed = (
     rule: string,
     key: string,
-    valueOf: (reading: Reading) => string | undefined,
+    valueOf: (reading: ReadContract) => string | undefined,
   ): Difference[] => {
     const [old, now] = [valueOf(before), valueOf(after)];
     return old === undefined || old === now ? [] : [{ ...settingChange(key, old, now), rule, at }];
@@ -54,7 +54,7 @@ function relationChange({ relation: old }: Terms, { relation: now }: Terms): Omi
 }
 
 /** Before 1.0, a minor version is what may break. */
-export function versionChange(before: Reading, after: Reading): Difference[] {
+export function versionChange(before: ReadContract, after: ReadContract): Difference[] {
   const [old, now] = [before, after].map(({ version }) =>
     /^v?(\d+)(?:\.(\d+))?/i.exec(version?.trim() ?? ''),
   );

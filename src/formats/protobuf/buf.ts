@@ -13,7 +13,7 @@ const MAX_OUTPUT_BYTES = 2 ** 29;
 const FOUND_SOMETHING = 100;
 
 /** One line of buf's `--error-format json`. */
-export interface Finding {
+export interface BufProblem {
   /** buf's rule id. */
   type: string;
   message: string;
@@ -31,7 +31,7 @@ export function bufBuild(workspace: Workspace): unknown {
   return JSON.parse(output);
 }
 
-export function bufBreaking(base: Workspace, head: Workspace): Finding[] {
+export function bufBreaking(base: Workspace, head: Workspace): BufProblem[] {
   return buf(['breaking', 'head', '--against', 'base'], head, { base: base.files, head: head.files })
     .findings;
 }
@@ -40,7 +40,7 @@ function buf(
   args: string[],
   workspace: Workspace,
   sides: Record<string, Map<string, string>>,
-): { output: string; findings: Finding[] } {
+): { output: string; findings: BufProblem[] } {
   const result = inScratchFolder(sides, (cwd) =>
     spawnSync('buf', [...args, '--error-format', 'json'], {
       cwd,
@@ -102,7 +102,7 @@ function inScratchFolder<T>(sides: Record<string, Map<string, string>>, run: (fo
   }
 }
 
-function findingsIn(output: string): Finding[] {
+function findingsIn(output: string): BufProblem[] {
   return output
     .split('\n')
     .filter((line) => line.startsWith('{'))

@@ -2,7 +2,7 @@ import { quote } from '../../contract/change.js';
 import { ANY_KEY, type Difference } from '../common/contract.js';
 import type { Position } from '../common/place.js';
 import type { Step } from '../common/walk.js';
-import { bufBreaking, type Finding } from './buf.js';
+import { bufBreaking, type BufProblem } from './buf.js';
 import { declarationAt, type Declaration, type Image } from './image.js';
 import { underRulesOf } from './workspace.js';
 
@@ -10,8 +10,8 @@ const DELETION = /^(PACKAGE|FILE|(PACKAGE_)?(MESSAGE|ENUM|SERVICE))_NO_DELETE$/;
 
 /** What `buf breaking` said of two images, sorted by what each finding is about. */
 export class Findings {
-  private readonly deletions: Finding[] = [];
-  private readonly byDeclaration = new Map<Declaration, Finding[]>();
+  private readonly deletions: BufProblem[] = [];
+  private readonly byDeclaration = new Map<Declaration, BufProblem[]>();
 
   constructor(
     private readonly base: Image,
@@ -23,7 +23,7 @@ export class Findings {
       this.place(finding);
   }
 
-  private place(finding: Finding): void {
+  private place(finding: BufProblem): void {
     const declarations = this.head.files.get(finding.file ?? '')?.declarations ?? [];
     const holder = finding.type.startsWith('FILE_')
       ? undefined
@@ -42,7 +42,7 @@ export class Findings {
   }
 
   /** The finding by which a top-level declaration, its file or its package is gone. */
-  deletionOf({ name, file }: Declaration): Finding | undefined {
+  deletionOf({ name, file }: Declaration): BufProblem | undefined {
     return this.deletions.find((finding) => {
       const [deleted] = namesIn(finding);
       if (finding.type === 'FILE_NO_DELETE') return deleted === file.name;
@@ -73,7 +73,7 @@ export class Findings {
     return old && now ? [{ name, inner: [old, now] }] : [];
   }
 
-  private stepOf(finding: Finding, before: Declaration, after: Declaration): Step<Declaration> {
+  private stepOf(finding: BufProblem, before: Declaration, after: Declaration): Step<Declaration> {
     const [old, now] = [before, after].map(({ fields }) =>
       fields.find(({ number }) => number === fieldNumberOf(finding)),
     );
@@ -116,7 +116,7 @@ export class Findings {
 }
 
 /** buf's wording may change with its version, so a finding is known by its rule and the names in it. */
-export function differenceOf(finding: Finding, at: Position): Difference {
+export function differenceOf(finding: BufProblem, at: Position): Difference {
   const words = finding.message
     .replace(/"([^"]*)"/g, (_match, name: string) => quote(name || '""'))
     .replace(/\.$/, '');
@@ -133,10 +133,10 @@ export function positionOf({ workspace }: Image, { file, span }: Declaration, li
   return { file: workspace.pathOf(file.path), line: () => line };
 }
 
-function namesIn({ message }: Finding): string[] {
+function namesIn({ message }: BufProblem): string[] {
   return [...message.matchAll(/"([^"]*)"/g)].map(([, name = '']) => name);
 }
 
-function fieldNumberOf({ message }: Finding): number {
+function fieldNumberOf({ message }: BufProblem): number {
   return Number(/\bfield "(\d+)"/i.exec(message)?.[1]);
 }

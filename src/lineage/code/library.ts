@@ -1,9 +1,9 @@
 import type { Node, Project } from '../../contract/project.js';
 import type { CodeReading } from '../../contract/reading.js';
+import { groupBy, once, remembered } from '../../support/maps.js';
 import { keyOf, type Effect, type Signal } from '../effect.js';
 import type { Edge, Vertex } from '../graph/vertex.js';
 import { createRenderer } from '../jinja/render.js';
-import { grouped, once, remembered } from '../maps.js';
 import { folded } from '../names.js';
 import type { SqlParser } from '../sql/parser.js';
 import { modelEffect, outputsOf, type Model } from './model.js';
@@ -42,7 +42,7 @@ export class CodeLibrary {
     private readonly parser: SqlParser,
     private readonly inheritance?: Inheritance,
   ) {
-    this.changed = grouped(inheritance?.changed ?? [], ({ origin }) => origin.id);
+    this.changed = groupBy(inheritance?.changed ?? [], ({ origin }) => origin.id);
   }
 
   effectOn({ from, to, parent }: Edge, signal: Signal): Effect {

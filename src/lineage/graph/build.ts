@@ -1,5 +1,5 @@
 import type { Node, Project } from '../../contract/project.js';
-import { grouped } from '../maps.js';
+import { groupBy } from '../../support/maps.js';
 import { connectNamedReaders, addWrittenTables } from './named.js';
 import { connectParents } from './parents.js';
 import { connectSemanticLayer } from './semantic.js';
@@ -15,7 +15,7 @@ export function baseGraph(world: World): Graph {
 /** Who reads what on the head. `moved` gives the head's id of each dataset that has a new one. */
 export function headGraph(world: World, base: Graph, moved: Map<string, string>): Graph {
   const head = verticesOf(world.head, world);
-  const families = grouped(head.values(), (vertex) => (vertex.outside ? undefined : familyOf(vertex.node)));
+  const families = groupBy(head.values(), (vertex) => (vertex.outside ? undefined : familyOf(vertex.node)));
   for (const before of base.values()) {
     const after =
       head.get(before.id) ??

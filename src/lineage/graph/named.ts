@@ -2,8 +2,8 @@ import type { ColumnPath } from '../../contract/change.js';
 import type { TableName } from '../../contract/dataset.js';
 import { displayName, type Node } from '../../contract/project.js';
 import type { NamedRead, NamedReading, NamedWrite } from '../../contract/reading.js';
+import { groupBy } from '../../support/maps.js';
 import { columnFlow, WHOLE, type Doubt, type Effect, type Flow } from '../effect.js';
-import { grouped } from '../maps.js';
 import { folded, overlaps, partsOf, sameTable } from '../names.js';
 import { isBuiltByDbt, tableOf, type Match, type TableFinder } from './tables.js';
 import { connect, familyOf, isLatest, type Graph, type Vertex } from './vertex.js';
@@ -13,7 +13,7 @@ const UNKNOWN_OUTPUTS: Doubt = { reason: 'a job on the way reports no column lin
 
 /** Adds each table that a job writes, but for those that dbt builds: dbt's own lineage speaks for them. */
 export function addWrittenTables(graph: Graph): void {
-  const built = grouped([...graph.values()].filter(isBuiltByDbt), (vertex) => tableOf(vertex).at(-1));
+  const built = groupBy([...graph.values()].filter(isBuiltByDbt), (vertex) => tableOf(vertex).at(-1));
   for (const job of [...graph.values()]) {
     for (const { table } of readingOf(job)?.writes ?? []) {
       const parts = partsOf(table);
@@ -60,11 +60,11 @@ type DatasetFinder = (read: NamedRead, reader: Vertex) => (Match & { unpinned?: 
 
 export function datasetFinder(graph: Graph, findTables: TableFinder): DatasetFinder {
   const datasets = [...graph.values()].filter(({ node, written }) => node.dataset && !written);
-  const byName = grouped(
+  const byName = groupBy(
     datasets.flatMap((vertex) => namesOf(vertex).map((name) => ({ name, vertex }))),
     ({ name }) => name,
   );
-  const sources = grouped(datasets, (it) => (it.node.kind === 'source' ? tableOf(it).at(-1) : undefined));
+  const sources = groupBy(datasets, (it) => (it.node.kind === 'source' ? tableOf(it).at(-1) : undefined));
   return ({ target, version }, reader) => {
     if (typeof target !== 'string') {
       // A contract may be known by its table only through the source that it feeds.

@@ -1,13 +1,13 @@
 import type { Node } from '../../contract/project.js';
-import { grouped } from '../maps.js';
+import { groupBy } from '../../support/maps.js';
 import { exposureEffect } from './exposures.js';
 import { connect, familyOf, isLatest, type Graph, type Vertex } from './vertex.js';
 
 /** Joins each node to those that its manifest says it reads, in its own project or through a stub in another. */
 export function connectParents(graph: Graph): void {
-  const byId = grouped(graph.values(), ({ node }) => node.id);
+  const byId = groupBy(graph.values(), ({ node }) => node.id);
   const isAtHome = ({ node, project }: Vertex): boolean => project.name === node.package;
-  const latest = grouped(graph.values(), (vertex) =>
+  const latest = groupBy(graph.values(), (vertex) =>
     isAtHome(vertex) && !vertex.removed && isLatest(vertex.node) ? familyOf(vertex.node) : undefined,
   );
 

@@ -1,18 +1,18 @@
 import type { ColumnPath } from '../../contract/change.js';
 import type { SemanticReading } from '../../contract/reading.js';
+import { groupBy } from '../../support/maps.js';
 import { columnFlow, combined, doubted, NO_EFFECT, wholly, type Effect } from '../effect.js';
-import { grouped } from '../maps.js';
 import { folded, mentions } from '../names.js';
 import { connect, type Edge, type Graph, type Vertex } from './vertex.js';
 
 /** A semantic model's elements are its columns. A manifest leaves out what filters join, so those edges are added. */
 export function connectSemanticLayer(graph: Graph): void {
   const layer = [...graph.values()].filter((vertex) => readingOf(vertex));
-  const definitions = grouped(
+  const definitions = groupBy(
     layer.flatMap((vertex) => elementsOf(vertex).map((name) => ({ name, vertex }))),
     ({ name }) => name,
   );
-  const metrics = grouped(layer, ({ node }) => (node.kind === 'metric' ? node.name : undefined));
+  const metrics = groupBy(layer, ({ node }) => (node.kind === 'metric' ? node.name : undefined));
   const owned = new Map(layer.map((vertex) => [vertex, semanticModelsUnder(vertex)]));
   for (const to of layer) {
     const reading = readingOf(to);

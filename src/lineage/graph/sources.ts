@@ -1,7 +1,7 @@
 import type { ColumnPath } from '../../contract/change.js';
 import type { Node } from '../../contract/project.js';
+import { groupBy } from '../../support/maps.js';
 import { columnFlow, NO_EFFECT, type Effect, type Flow } from '../effect.js';
-import { grouped } from '../maps.js';
 import { folded, overlaps } from '../names.js';
 import { landingOf } from './landing.js';
 import type { Match, TableFinder } from './tables.js';
@@ -9,7 +9,7 @@ import { connect, isLink, type Graph, type Vertex } from './vertex.js';
 
 /** Joins each dbt source to the model, contract or job that fills its table. */
 export function connectSources(graph: Graph, findTables: TableFinder): void {
-  const feeds = grouped(
+  const feeds = groupBy(
     [...graph.values()].flatMap((vertex) => {
       const names = [vertex, vertex.before].flatMap((it) => it?.node.dataset?.feeds ?? []);
       return [...new Set(names)].map((name) => ({ name, vertex }));

@@ -1,6 +1,6 @@
 import type { TableName } from '../../contract/dataset.js';
+import { groupBy } from '../../support/maps.js';
 import type { Doubt } from '../effect.js';
-import { grouped } from '../maps.js';
 import { partsOf, sameTable } from '../names.js';
 import { isEphemeral, type Graph, type Vertex } from './vertex.js';
 
@@ -19,7 +19,7 @@ const tableParts = new WeakMap<TableName, string[]>();
 
 export function tableFinder(graph: Graph, productionNames: boolean | undefined): TableFinder {
   const vertices = [...graph.values()];
-  const byName = grouped(vertices, (vertex) => tableOf(vertex).at(-1));
+  const byName = groupBy(vertices, (vertex) => tableOf(vertex).at(-1));
   let isProduction = productionNames;
   const hasProductionNames = (): boolean => (isProduction ??= looksLikeProduction(vertices, byName));
   return (name, reader) => {

@@ -1,5 +1,6 @@
+import type { Fields } from '../../input/json.js';
 import { DATE_PARTS } from './plan/functions.js';
-import { type Fields, isNoise, literalOf } from './plan/tree.js';
+import { isNoise, literalOf } from './plan/tree.js';
 import type { Token } from './tokens.js';
 
 /** Words that the grammar uses up, and that a column may be called all the same. */

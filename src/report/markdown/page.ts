@@ -2,7 +2,7 @@ import type { Location } from '../../contract/change.js';
 import type { Report } from '../report.js';
 
 /** Where the Markdown is shown, and to whom. */
-export interface Setting {
+export interface Presentation {
   /** The most characters that fit. */
   budget: number;
   /** The gate's name, where a repository has several. */
@@ -33,7 +33,7 @@ export interface Room {
   folded: number;
 }
 
-export interface Page extends Report, Setting {
+export interface Page extends Report, Presentation {
   room: Room;
 }
 

@@ -5,7 +5,7 @@ import { count, firstOf, headline } from '../words.js';
 import { changeLine, changesTable, foldedDetails } from './changes.js';
 import { discountedAnswers, howToAnswer, overrideNotices, rosterToPaste } from './guidance.js';
 import { ownersTable } from './owners.js';
-import { bullets, type Page, type Room, type Setting } from './page.js';
+import { bullets, type Page, type Room, type Presentation } from './page.js';
 
 const ICONS = { passed: '✅', waiting: '⏳', objected: '❌', unanalysed: '⚠️' };
 const LEADING_CHANGES = 3;
@@ -22,19 +22,19 @@ const ROOMS: Room[] = [
 ];
 
 /** The fullest rendering that fits the budget, counted in bytes, which is never fewer than characters. */
-export function renderMarkdown(report: Report, setting: Setting): string {
+export function renderMarkdown(report: Report, presentation: Presentation): string {
   const rooms =
-    setting.budget > COMMENT_BUDGET ? [EVERYTHING, { ...EVERYTHING, folded: 100 }, ...ROOMS] : ROOMS;
-  const footer = setting.fullReportUrl
-    ? `\n\n<sub>${markdownLink('Full report', setting.fullReportUrl)}</sub>\n`
+    presentation.budget > COMMENT_BUDGET ? [EVERYTHING, { ...EVERYTHING, folded: 100 }, ...ROOMS] : ROOMS;
+  const footer = presentation.fullReportUrl
+    ? `\n\n<sub>${markdownLink('Full report', presentation.fullReportUrl)}</sub>\n`
     : '\n';
   let body = '';
   for (const room of rooms) {
-    body = blocksOf({ ...report, ...setting, room }).join('\n\n');
-    if (Buffer.byteLength(body + footer) <= setting.budget) return body + footer;
+    body = blocksOf({ ...report, ...presentation, room }).join('\n\n');
+    if (Buffer.byteLength(body + footer) <= presentation.budget) return body + footer;
   }
   const cut = Buffer.from(body)
-    .subarray(0, setting.budget - 1000)
+    .subarray(0, presentation.budget - 1000)
     .toString();
   return `${cut.slice(0, cut.lastIndexOf('` `') + 1)}\n\nThe rest does not fit here.${footer}`;
 }

@@ -1,22 +1,10 @@
+import { type Fields, fieldsOf, isFields, listOf } from '../../../input/json.js';
 import type { Context } from './context.js';
 import { DATE_PARTS, roleOf, startsWithDatePart, takesLambda } from './functions.js';
 import type { Expression } from './plan.js';
 import { QUERY_KINDS, planQuery } from './query.js';
 import { planColumns, planStar, qualifierOf, starOf } from './star.js';
-import {
-  type Fields,
-  bareNameOf,
-  fieldsOf,
-  isFields,
-  listOf,
-  literalOf,
-  nameOf,
-  namesOf,
-  nodeOf,
-  omit,
-  partsOf,
-  unwrap,
-} from './tree.js';
+import { bareNameOf, literalOf, nameOf, namesOf, nodeOf, omit, partsOf, unwrap } from './tree.js';
 
 const CONSTANT: Expression = { kind: 'call', args: [] };
 

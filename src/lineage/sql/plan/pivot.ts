@@ -1,8 +1,9 @@
+import { type Fields, listOf } from '../../../input/json.js';
 import type { Context } from './context.js';
 import { planExpression, planExpressions } from './expression.js';
 import type { Origin, Pivot, Source } from './plan.js';
 import { planSource } from './source.js';
-import { type Fields, bareNameOf, listOf, literalOf, nameOf, namesOf, nodeOf, unwrap } from './tree.js';
+import { bareNameOf, literalOf, nameOf, namesOf, nodeOf, unwrap } from './tree.js';
 
 /** A pivot after a join has no input of its own. */
 function planInput(fields: Fields, context: Context): Source | undefined {

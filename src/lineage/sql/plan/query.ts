@@ -1,19 +1,9 @@
+import { type Fields, fieldsOf, listOf } from '../../../input/json.js';
 import type { Context, CteScope } from './context.js';
 import { partsWithin, planExpression, planExpressions, planWindow } from './expression.js';
 import type { Branch, Cte, Expression, Item, Key, Plan, Select, Sort } from './plan.js';
 import { planFrom, planSource } from './source.js';
-import {
-  type Fields,
-  bareNameOf,
-  fieldsOf,
-  listOf,
-  literalOf,
-  nameOf,
-  namesOf,
-  nodeOf,
-  omit,
-  unwrap,
-} from './tree.js';
+import { bareNameOf, literalOf, nameOf, namesOf, nodeOf, omit, unwrap } from './tree.js';
 
 const SET_KINDS = new Set(['union', 'intersect', 'except']);
 export const QUERY_KINDS = new Set([

@@ -1,9 +1,10 @@
+import { type Fields, fieldsOf, listOf } from '../../../input/json.js';
 import { type Context, findCte } from './context.js';
 import { planExpressions } from './expression.js';
 import { planPivot, planUnpivot } from './pivot.js';
 import type { Expression, Join, Origin, Source } from './plan.js';
 import { QUERY_KINDS, planQuery } from './query.js';
-import { type Fields, fieldsOf, listOf, nameOf, namesOf, nodeOf, omit, unwrap } from './tree.js';
+import { nameOf, namesOf, nodeOf, omit, unwrap } from './tree.js';
 
 /** These take a table's name, or a whole query, as text. */
 const READS_BY_NAME = /^(identifier|query|query_table|to_query|result_scan|crosstab|dblink)$/;

@@ -1,7 +1,8 @@
+import { type Fields, fieldsOf, listOf } from '../../../input/json.js';
 import type { Context } from './context.js';
 import { planExpression } from './expression.js';
 import type { Expression, Star } from './plan.js';
-import { type Fields, fieldsOf, listOf, literalOf, nameOf, namesOf, nodeOf, partsOf } from './tree.js';
+import { literalOf, nameOf, namesOf, nodeOf, partsOf } from './tree.js';
 
 /** The parser has no `* ILIKE 'x'`, so that is handed to it as an excluded column that starts with this. */
 export const LIKE_MARK = 'contract gate like:';

@@ -1,25 +1,10 @@
-/** The fields of one node of the parser's tree. */
-export type Fields = Record<string, unknown>;
-
-const NOTHING: Fields = {};
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export function fieldsOf(value: unknown): Fields {
-  return isFields(value) ? value : NOTHING;
-}
-
-export function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
-}
+import { fieldsOf, isFields, listOf, type Fields } from '../../../input/json.js';
 
 /** A node is an object whose only key is its kind. Anything else has the kind "". */
 export function unwrap(value: unknown): [kind: string, fields: Fields] {
   const keys = isFields(value) ? Object.keys(value) : [];
   const kind = keys.length === 1 ? keys[0] : undefined;
-  return kind === undefined ? ['', NOTHING] : [kind, fieldsOf(fieldsOf(value)[kind])];
+  return kind === undefined ? ['', {}] : [kind, fieldsOf(fieldsOf(value)[kind])];
 }
 
 export function nodeOf(value: unknown, kind: string): Fields | undefined {

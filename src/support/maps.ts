@@ -1,0 +1,34 @@
+/** An item with no key is left out. */
+export function groupBy<Item>(
+  items: Iterable<Item>,
+  keyOf: (item: Item) => string | undefined,
+): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key !== undefined) addTo(groups, key, item);
+  }
+  return groups;
+}
+
+export function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
+export function remembered<Key, Value>(memory: Map<Key, Value>, key: Key, compute: () => Value): Value {
+  if (!memory.has(key)) memory.set(key, compute());
+  return memory.get(key) as Value;
+}
+
+export function cached<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const memory = new Map<Key, Value>();
+  return (key) => remembered(memory, key, () => compute(key));
+}
+
+/** Computes on first use. */
+export function once<Value>(compute: () => Value): () => Value {
+  let computed: { value: Value } | undefined;
+  return () => (computed ??= { value: compute() }).value;
+}
