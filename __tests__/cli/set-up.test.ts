@@ -48,6 +48,7 @@ test('init finds a project in a folder with no manifest, and overwrites nothing'
 test('init asks rather than guess a warehouse', async () => {
   const { root } = folderWith(write('dbt_project.yml', 'name: shop'));
   expect(await cli(root, ['init'])).toMatchObject({ code: 2, stderr: expect.stringContaining('--adapter') });
+  expect((await cli(root, ['init', '--adapter', 'snowflak'])).stderr).toContain('Did you mean snowflake?');
   expect(fs.existsSync(`${root}/.github`)).toBe(false);
 });
 
@@ -55,6 +56,18 @@ test('the README and the examples show the workflow that init writes', () => {
   const workflow = workflowText({ adapter: 'snowflake' });
   expect(fs.readFileSync('README.md', 'utf8')).toContain(workflow);
   expect(fs.readFileSync('examples/workflows/basic.yml', 'utf8')).toBe(workflow);
+});
+
+test.each([
+  [[], [], 'it has no dbt project'],
+  [[theShop], ['--project-dir', 'dtb'], 'dtb/dbt_project.yml: there is no such file'],
+  [[theShop], [], 'dbt parse'],
+])('audit names the real reason that it has no manifest: %#', async (edits, args, words) => {
+  const { root } = folderWith(...edits);
+  expect(await cli(root, ['audit', ...args])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(words),
+  });
 });
 
 test('audit lists each kind of gap', async () => {

@@ -47,7 +47,7 @@ describe('what cannot be read is possible, and so is what lies below it', () => 
 
 test('a parent that is only the target of a foreign key matters for the key alone', () => {
   const keyed = (column: string) =>
-    model('report', 'select 1 as order_id', {
+    model('report', 'select 1 as order_id -- as in orders', {
       reads: ['orders'],
       constraints: [
         { type: 'foreign_key', columns: ['order_id'], to: "ref('orders')", to_columns: [column] },

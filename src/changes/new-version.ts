@@ -39,6 +39,7 @@ function adviceFor(broken: Pair[], { base, head }: Pair, next: number): string {
     isVersioned
       ? `Save the new code as ${fileFor(next)}, and put the old code back in ${broken.map((pair) => current(pair.head)).join(' and ')}.`
       : `Rename ${current(head)} to ${fileFor(next)}, and save its old code as ${fileFor(1)}.`,
+    'Add back the data tests of the old columns, which this YAML does not hold.',
     `Readers move over with ${quote(`ref('${head.name}', v=${next})`)}.`,
   ];
   const setsAlias = head.reading?.by === 'code' && /\balias\s*=/.test(head.reading.load().raw);

@@ -145,7 +145,7 @@ function notesOn(subject: Subject): string[] {
   return [
     ...(subject.node.dataset?.enforced
       ? []
-      : [`${model} has no enforced contract, so the gate would ask nobody.`]),
+      : [`${model} has no enforced contract. Until it has one, the gate asks none of these owners.`]),
     ...(isDeclared(subject) ? [] : [`${model} does not declare ${column}. Check its spelling.`]),
     ...(isKey(subject)
       ? [`${column} is part of a key. Removing it changes the grain, which reaches every reader.`]

@@ -4,9 +4,17 @@ import { CONFIG_FILE, configFiles } from '../config/settings.js';
 import type { Project } from '../contract/project.js';
 import { InputError } from '../input/error.js';
 import { tryGit } from '../input/git.js';
+import { misspelt } from '../input/suggest.js';
 import { isTeam, uniqueHandles } from '../owners/handle.js';
 import { plain } from '../report/escape.js';
-import { declaredAdapter, hasProject, PROJECT_FILE, profileAdapter } from '../sources/dbt-project.js';
+import {
+  declaredAdapter,
+  hasProject,
+  noProjectIn,
+  PROJECT_FILE,
+  profileAdapter,
+} from '../sources/dbt-project.js';
+import { ADAPTERS } from '../sources/profile.js';
 import { withScratch } from '../sources/scratch.js';
 import { coverageOf } from './audit.js';
 import { todayOf, type Command, type Flags } from './command.js';
@@ -29,11 +37,7 @@ export const init: Command = {
     const { root, head, settings } = repository;
     const projectDir = projectFolder(repository);
     if (projectDir !== undefined && !hasProject(head, projectDir)) {
-      throw new InputError(
-        `${projectDir}/${PROJECT_FILE}`,
-        'there is no such file',
-        "Set --project-dir to the dbt project's folder.",
-      );
+      throw noProjectIn(projectDir);
     }
     const project = hasManifest(flags, repository)
       ? await withScratch((scratch) =>
@@ -69,6 +73,9 @@ export const init: Command = {
 function adapterOf(flags: Flags, { head }: Repository, folder: string, project?: Project): string {
   const adapter =
     flags.adapter ?? project?.warehouse ?? profileAdapter(head, folder) ?? declaredAdapter(head);
+  const meant = flags.adapter && misspelt(flags.adapter.toLowerCase(), ADAPTERS);
+  if (meant)
+    throw new InputError('--adapter', `"${flags.adapter ?? ''}" is not known`, `Did you mean ${meant}?`);
   if (adapter && /^[\w-]+$/.test(adapter)) return adapter.toLowerCase();
   throw new InputError(
     `${folder}/${PROJECT_FILE}`,

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../contract/project.js';
 import { readManifest } from '../formats/dbt/manifest.js';
-import { findProjects, onlyProject, projectFileIn } from '../sources/dbt-project.js';
+import { InputError } from '../input/error.js';
+import { findProjects, hasProject, noProjectIn, onlyProject, projectFileIn } from '../sources/dbt-project.js';
 import { fetchSource, type Workspace } from '../sources/source.js';
 import type { Flags } from './command.js';
 import type { Repository } from './repository.js';
@@ -28,8 +29,29 @@ export async function loadProject(
   workspace: Workspace,
 ): Promise<Project> {
   const projectDir = projectFolder(repository) ?? '.';
+  if (flags.manifest === undefined) announceUsualManifest(repository, workspace);
   const source = { spec: flags.manifest ?? usualManifest(repository) };
   const file = await fetchSource(source, 'head', 'manifest.json', workspace);
   const project = await readManifest({ ...file, projectDir });
   return Object.assign(project, { vars: projectFileIn(repository.head, projectDir)?.vars });
+}
+
+/** Says how old it is, since it does not follow edits to the project's files. */
+function announceUsualManifest(repository: Repository, { progress }: Workspace): void {
+  const folder = projectFolder(repository);
+  if (folder === undefined) {
+    throw new InputError(
+      repository.root,
+      'it has no dbt project, and this command reads only those',
+      'Give --manifest, or for contract files run `contract-gate check --base-ref main`.',
+    );
+  }
+  if (!hasProject(repository.head, folder)) throw noProjectIn(folder);
+  const file = usualManifest(repository);
+  const written = fs
+    .statSync(file, { throwIfNoEntry: false })
+    ?.mtime.toISOString()
+    .slice(0, 16)
+    .replace('T', ' ');
+  if (written) progress(`Reading ${file}, of ${written} UTC. Run \`dbt parse\` to refresh it.`);
 }

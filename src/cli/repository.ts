@@ -59,6 +59,13 @@ function configPath(given: string, root: string): string {
 }
 
 function resolveBase(root: string, ref: string): { tip: string; baseCommit: string } {
+  if (!tryGit(root, ['rev-parse', '--git-dir'])) {
+    throw new InputError(
+      root,
+      'it is no git repository, which --base-ref needs',
+      'Run this in one, or give both manifests.',
+    );
+  }
   const commitOf = (name: string): string | undefined =>
     tryGit(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
   const tip = commitOf(ref) ?? commitOf(`origin/${ref}`);

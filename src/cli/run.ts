@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { closest } from 'fastest-levenshtein';
 import { explain, InputError } from '../input/error.js';
+import { misspelt } from '../input/suggest.js';
 import { plain } from '../report/escape.js';
 import { audit } from './audit.js';
 import { check } from './check.js';
@@ -56,10 +57,8 @@ function parse(command: Command, args: string[]): { flags: Flags; operands: stri
   for (const token of tokens) {
     if (token.kind !== 'option') continue;
     if (!Object.hasOwn(options, token.name)) {
-      throw usageError(
-        `unknown option ${token.rawName}`,
-        `Did you mean --${closest(token.name, command.flags)}? `,
-      );
+      const meant = misspelt(token.name, command.flags);
+      throw usageError(`unknown option ${token.rawName}`, meant && `Did you mean --${meant}? `);
     }
     if (!token.value || token.value.startsWith('--')) throw usageError(`${token.rawName} needs a value`);
   }

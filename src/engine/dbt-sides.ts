@@ -1,15 +1,14 @@
 import { codeDigest, type Project } from '../contract/project.js';
 import { readCatalog } from '../formats/dbt/catalog.js';
 import { readManifest, readManifests, type ManifestFile } from '../formats/dbt/manifest.js';
-import { InputError } from '../input/error.js';
 import type { Tree } from '../input/tree.js';
 import { buildManifest } from '../sources/build.js';
 import {
   findProjects,
   folderOnBase,
   hasProject,
+  noProjectIn,
   onlyProject,
-  PROJECT_FILE,
   projectFileIn,
 } from '../sources/dbt-project.js';
 import { fetchSource, repositoryPath, type LocalFile, type Side } from '../sources/source.js';
@@ -36,11 +35,7 @@ export async function loadDbtSides(request: Request, comparison: Comparison): Pr
     !hasProject(headTree, folder) &&
     !(baseTree && hasProject(baseTree, folder))
   ) {
-    throw new InputError(
-      `${folder}/${PROJECT_FILE}`,
-      'there is no such file',
-      "Set `project-dir` to the dbt project's folder.",
-    );
+    throw noProjectIn(folder);
   }
   const [base, head] = await readSides(baseFile, headFile);
   base.vars = projectFileIn(baseTree ?? headTree, baseFolder)?.vars;

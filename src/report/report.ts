@@ -1,6 +1,8 @@
-import { isAsked, withSeverity, type Analysis } from '../contract/analysis.js';
+import { isAsked, nodeIn, withSeverity, type Analysis } from '../contract/analysis.js';
+import type { Remedy } from '../contract/change.js';
 import type { Decision } from '../gate/decide.js';
 import type { Directory } from '../owners/directory.js';
+import { groupBy } from '../support/maps.js';
 import { count } from './words.js';
 
 /** All that the renderers show. */
@@ -27,4 +29,21 @@ export function notesOf({ analysis }: Report): string[] {
   ).size;
   const unproven = `${count(unreadable, 'consumer')} could not be cleared, because SQL on the way could not be read.`;
   return [...new Set([...analysis.notes, ...(unreadable > 0 ? [unproven] : [])])];
+}
+
+/** Each way round once, with all that it is for: `orders`, or `orders.amount` where it is for single columns. */
+export function remediesOf({ analysis }: Report): (Remedy & { subjects: string[] })[] {
+  const withRemedy = withSeverity(analysis, 'breaking').flatMap(({ remedy, dataset, field }) => {
+    const subject = [nodeIn(analysis, dataset).name, remedy?.yaml ? undefined : field]
+      .filter(Boolean)
+      .join('.');
+    return remedy ? [{ ...remedy, subject }] : [];
+  });
+  return [...groupBy(withRemedy, ({ advice, yaml = '' }) => advice + yaml).values()].flatMap((same) =>
+    same.slice(0, 1).map(({ advice, yaml }) => ({
+      advice,
+      yaml,
+      subjects: [...new Set(same.map(({ subject }) => subject))],
+    })),
+  );
 }

@@ -1,9 +1,9 @@
 import { styleText } from 'node:util';
-import { nodeIn, withSeverity, type Analysis, type TracedChange } from '../contract/analysis.js';
+import { nodeIn, type Analysis, type TracedChange } from '../contract/analysis.js';
 import type { Severity } from '../contract/change.js';
 import type { Acknowledgement } from '../gate/decide.js';
 import { plain } from './escape.js';
-import { breakingCount, notesOf, verdictOf, type Report } from './report.js';
+import { breakingCount, notesOf, remediesOf, verdictOf, type Report } from './report.js';
 import {
   byNode,
   count,
@@ -36,7 +36,7 @@ export function renderText(report: Report, paint: Paint): string {
     [paint(verdictOf(report) === 'pass' ? 'green' : 'red', title)],
     analysis.changes.flatMap((change) => changeLines(change, analysis, paint)),
     ...decision.acknowledgements.map((acknowledgement) => ownerLines(acknowledgement, analysis, paint)),
-    remedyLines(analysis, paint),
+    remedyLines(report, paint),
     setApart.length > 0 ? [paint('bold', 'Not made by this branch'), ...setApart] : [],
     notesOf(report).map((note) => `${paint('yellow', 'note')} ${plain(note)}`),
   ];
@@ -56,7 +56,12 @@ function changeLines(change: TracedChange, analysis: Analysis, paint: Paint): st
   const details = [
     rule,
     ...(breaks?.length ? [`breaks ${breaks.join(' and ')}`] : []),
-    ...(location ? [[location.file, location.line].filter(Boolean).join(':')] : []),
+    ...(location
+      ? [
+          [location.file, location.line].filter(Boolean).join(':') +
+            (location.side === 'base' ? ' on the base' : ''),
+        ]
+      : []),
     ...spared,
   ];
   const first = `${paint(COLOURS[severity], severity.padEnd(8))}  ${summary(change, analysis)}`;
@@ -83,12 +88,10 @@ function ownerLines({ owners, findings }: Acknowledgement, analysis: Analysis, p
   ];
 }
 
-function remedyLines(analysis: Analysis, paint: Paint): string[] {
-  const remedies = withSeverity(analysis, 'breaking').flatMap(({ remedy, dataset }) => {
-    if (!remedy) return [];
-    const yaml = remedy.yaml?.trimEnd().split('\n') ?? [];
-    const advice = plain(`${nodeIn(analysis, dataset).name}: ${remedy.advice}`);
-    return [[`  ${advice}`, ...yaml.map((line) => `    ${plain(line)}`)].join('\n')];
-  });
-  return remedies.length > 0 ? [paint('bold', 'The way round it'), ...new Set(remedies)] : [];
+function remedyLines(report: Report, paint: Paint): string[] {
+  const lines = remediesOf(report).flatMap(({ subjects, advice, yaml }) => [
+    `  ${plain(`${firstOf(subjects, 3, String).join(', ')}: ${advice}`)}`,
+    ...(yaml?.trimEnd().split('\n') ?? []).map((line) => `    ${plain(line)}`),
+  ]);
+  return lines.length > 0 ? [paint('bold', 'The way round it'), ...lines] : [];
 }

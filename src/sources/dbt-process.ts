@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
@@ -23,7 +24,7 @@ export async function runDbt(
   const words = (command.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) =>
     word.replace(/^(["'])(.*)\1$/, '$2'),
   );
-  const [program = 'dbt', ...first] = words;
+  const [program = 'dbt', ...first] = fs.existsSync(command) ? [command] : words;
   // It runs in the project's folder, but its path was written for the current one.
   const child = spawn(/[/\\]/.test(program) ? path.resolve(program) : program, [...first, ...args], {
     cwd: options.cwd,
@@ -33,9 +34,11 @@ export async function runDbt(
   const output: string[] = [];
   for (const input of [child.stdout, child.stderr]) {
     createInterface({ input }).on('line', (raw) => {
-      const line = stripVTControlCharacters(raw).replace(/^\d\d:\d\d:\d\d {2}/, '');
+      const stamped = stripVTControlCharacters(raw);
+      const line = stamped.replace(/^\d\d:\d\d:\d\d {2}/, '');
       if (line.trim() === '') return;
-      options.onLine?.(line);
+      // Only the first line of each of dbt's messages has the time, and that is enough to show progress.
+      if (line !== stamped) options.onLine?.(line);
       if (output.push(line) > KEPT_LINES) output.shift();
     });
   }

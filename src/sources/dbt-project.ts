@@ -46,6 +46,14 @@ export function hasProject(tree: Tree, folder: string): boolean {
   return tree.read(path.posix.join(folder, PROJECT_FILE)) !== undefined;
 }
 
+export function noProjectIn(folder: string): InputError {
+  return new InputError(
+    path.posix.join(folder, PROJECT_FILE),
+    'there is no such file',
+    "Set `project-dir` to the dbt project's folder, counted from the repository's root.",
+  );
+}
+
 /** The head's project on the base: in the same folder, or where it was before the pull request moved it. */
 export function folderOnBase(base: Tree, head: Tree, folder: string): string {
   if (hasProject(base, folder)) return folder;

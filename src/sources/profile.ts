@@ -22,6 +22,8 @@ const TARGETS: Record<string, object> = {
   athena: { s3_staging_dir: `s3://${WORD}/`, region_name: 'us-east-1', database: 'awsdatacatalog' },
 };
 
+export const ADAPTERS = Object.keys(TARGETS);
+
 /** The folder of a profile that dbt would find by itself. */
 export function ownProfilesDir(projectDir: string, profile: string | undefined): string | undefined {
   const chosen = process.env.DBT_ENGINE_PROFILES_DIR ?? process.env.DBT_PROFILES_DIR;
@@ -45,7 +47,7 @@ export function placeholderProfile(
     throw new InputError(
       'adapter',
       `there is no placeholder profile for "${adapter}"`,
-      `Use one of ${Object.keys(TARGETS).join(', ')}, or put a profiles.yml with made-up credentials in the project's folder.`,
+      `Use one of ${ADAPTERS.join(', ')}, or put a profiles.yml with made-up credentials in the project's folder.`,
     );
   }
   // Projects switch models on, and name schemas, by `target.name == 'prod'`.

@@ -68,7 +68,11 @@ function fileOnDisk(given: string, compatibility: Compatibility | undefined): Fi
   const folder = path.posix.dirname(file);
   const isFile = (name: string): boolean => fs.existsSync(name) && fs.statSync(name).isFile();
   if (!isFile(file))
-    throw new InputError(given, 'there is no such file', 'Give the paths of two contract files.');
+    throw new InputError(
+      given,
+      fs.existsSync(file) ? 'it is a folder' : 'there is no such file',
+      'Give the paths of two contract files.',
+    );
   const tree: Tree = {
     list: () => fs.readdirSync(folder).map((name) => path.posix.join(folder, name)),
     read: (name) => (isFile(name) ? decodeText(fs.readFileSync(name)) : undefined),

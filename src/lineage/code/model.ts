@@ -36,8 +36,8 @@ export function modelEffect(model: Model, parent: Node, signal: Signal): Effect 
   }
   const isRead = model.variants.some(({ query }) => query.tables.includes(parent.id));
   const keys = foreignKeyEffect(model, parent, signal.column);
-  // A foreign key makes its target a parent, with no word of it in the code.
-  const isOnlyKey = keys !== undefined && !mentions(model.raw, parent.name);
+  // A foreign key makes its target a parent, with no `ref()` in the code.
+  const isOnlyKey = keys !== undefined && !new RegExp(`['"]${literal(parent.name)}['"]`).test(model.raw);
   const unseen = `it depends on ${quote(displayName(parent))} in a way that its SQL does not show`;
   const doubt = model.doubt ?? (isRead || isOnlyKey ? undefined : { reason: unseen, unreadable: true });
   return combined([

@@ -2,6 +2,7 @@ import { isAsked, nodeIn, withSeverity, type TracedChange } from '../../contract
 import type { Impact } from '../../contract/consumer.js';
 import { markdownBlock, markdownCode, markdownLink, markdownSentence } from '../escape.js';
 import { renderMermaid } from '../mermaid.js';
+import { remediesOf } from '../report.js';
 import { count, evidence, exposuresFirst, firstOf } from '../words.js';
 import { mention, nodeLabel } from './owners.js';
 import { bullets, fold, table, type Page } from './page.js';
@@ -46,7 +47,7 @@ export function foldedDetails(page: Page): string[] {
     ...fold('For the author: the way round it', remedies(page)),
     ...spared('shielded', 'behind another contract, not asked', page),
     ...spared('cleared', 'downstream but not affected', page),
-    ...fold(count(safe.length, 'safe change'), listed(safe)),
+    ...fold(`${count(safe.length, 'other change')}, with nothing to answer`, listed(safe)),
     ...fold(
       `${count(analysis.setApart.length, 'change')} not made by this pull request`,
       listed(analysis.setApart),
@@ -86,12 +87,10 @@ function columnTrails(change: TracedChange, { analysis }: Page): (() => string)[
 }
 
 function remedies(page: Page): string[] {
-  const blocks = withSeverity(page.analysis, 'breaking').flatMap(({ remedy, dataset }) => {
-    if (!remedy) return [];
-    const advice = `${markdownCode(nodeIn(page.analysis, dataset).name)}: ${markdownSentence(remedy.advice)}`;
-    return [remedy.yaml ? `${advice}\n\n${markdownBlock('yaml', remedy.yaml)}` : advice];
+  return firstOf(remediesOf(page), Math.ceil(page.room.folded / 10), ({ subjects, advice, yaml }) => {
+    const words = `${firstOf(subjects, 3, markdownCode).join(', ')}: ${markdownSentence(advice)}`;
+    return yaml ? `${words}\n\n${markdownBlock('yaml', yaml)}` : words;
   });
-  return firstOf([...new Set(blocks)], Math.ceil(page.room.folded / 10), (block) => block);
 }
 
 /** Those that no breaking change reaches any harder. */
