@@ -103,6 +103,13 @@ describe('deprecation', () => {
   const column = (remove_after: unknown) =>
     model('users', { id: 'int', email: { data_type: 'text', meta: { remove_after } } });
 
+  test('a new column cannot arrive with its date already past', () => {
+    const rules = (date: string) =>
+      compare(model('users', { id: 'int' }), column(date)).map(({ rule }) => rule);
+    expect(rules('2020-01-01')).toEqual(['deprecation-too-soon', 'column-added']);
+    expect(rules('2999-01-01')).toEqual(['column-added']);
+  });
+
   test.each([
     [undefined, '2027-01-24', 'warning deprecation-announced'],
     [undefined, '2027-01-23', 'breaking deprecation-too-soon'],

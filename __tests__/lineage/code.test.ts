@@ -57,6 +57,24 @@ test('a parent that is only the target of a foreign key matters for the key alon
   expect(impactsOf(dropAmount, [orders, keyed('AMOUNT')])).toEqual({ report: 'affected' });
 });
 
+test("a microbatch model is filtered on its parent's event time, though its SQL does not say so", () => {
+  const timed = { ...orders, config: { event_time: 'amount' } };
+  const reader = (incremental_strategy: string) =>
+    model('report', 'select id from [orders]', {
+      config: { materialized: 'incremental', incremental_strategy },
+    });
+  expect(impactsOf(dropAmount, [timed, reader('microbatch'), below])).toEqual({
+    report: 'affected',
+    below: 'affected',
+  });
+  expect(impactsOf(dropAmount, [timed, reader('merge')])).toEqual({ report: 'cleared' });
+});
+
+test('a branch on a var that only --vars can give counts', () => {
+  const sql = "select id from [orders] {% if var('least', none) is not none %} where amount > 0 {% endif %}";
+  expect(impactsOf(dropAmount, [orders, model('report', sql)])).toEqual({ report: 'affected' });
+});
+
 describe('compiled code', () => {
   const compiled_code = 'select id from "warehouse"."main"."orders"';
 

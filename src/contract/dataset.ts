@@ -19,6 +19,8 @@ export interface Dataset {
   deprecationDate?: string;
   grants?: Record<string, string[]>;
   uniqueKey?: string[];
+  /** The column by which dbt cuts it into batches for a microbatch reader. */
+  eventTime?: string;
   /** Settings before Jinja, which tells a change of target from an edit. */
   unrendered?: { grants?: unknown; materialized?: unknown; unique_key?: unknown };
   /** The dbt sources that a contract file fills, as `source.table`. */

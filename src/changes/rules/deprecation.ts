@@ -5,6 +5,7 @@ import { isModel, type Model } from '../models.js';
 import { fairDate, isWritten } from '../notice.js';
 import type { Pair } from '../pair.js';
 import type { Scope } from '../scope.js';
+import type { Declared } from '../shape.js';
 import { quoteAll, shown } from '../text.js';
 import { aboutColumn, EVERY_READER, NOBODY, type DbtRule, type Found } from './rule.js';
 
@@ -23,13 +24,25 @@ function announcements(pair: Pair, scope: Scope): (Found & { isFair: boolean })[
     after: pair.head.dataset.deprecationDate,
     about: { reach: EVERY_READER, at: { setting: 'deprecation_date' } },
   };
-  const columns = pair.annotated().map(({ base, head }) => ({
-    subject: `Column ${quote(base.path.join('.'))}`,
-    before: base.column.meta.remove_after,
+  const columns = pair.annotated().map(({ base, head }) => datedColumn(base, head));
+  // A new column has no readers to tell, but a date that is too soon would let it go unasked once it has.
+  const arrivals = pair
+    .differences()
+    .flatMap(({ kind, key }) => (kind === 'added' && scope.shapeOf(pair.head).declared.get(key)) || [])
+    .flatMap((added) => announcement(datedColumn(undefined, added), scope) ?? []);
+  return [
+    ...[model, ...columns].flatMap((dated) => announcement(dated, scope) ?? []),
+    ...arrivals.filter(({ isFair }) => !isFair),
+  ];
+}
+
+function datedColumn(base: Declared | undefined, head: Declared): Dated {
+  return {
+    subject: `Column ${quote((base ?? head).path.join('.'))}`,
+    before: base?.column.meta.remove_after,
     after: head.column.meta.remove_after,
-    about: aboutColumn(base, 'meta'),
-  }));
-  return [model, ...columns].flatMap((dated) => announcement(dated, scope) ?? []);
+    about: aboutColumn(base ?? head, 'meta'),
+  };
 }
 
 function announcement(dated: Dated, scope: Scope): (Found & { isFair: boolean }) | undefined {

@@ -31,6 +31,7 @@ export function datasetOf(raw: Fields, contractFile: string | undefined): Datase
       Object.entries(fieldsOf(config.grants)).map(([privilege, roles]) => [privilege, textsOf(roles)]),
     ),
     uniqueKey: textsOf(config.unique_key),
+    eventTime: textOf(config.event_time),
     unrendered: { grants, materialized, unique_key },
   };
 }

@@ -43,6 +43,7 @@ export function modelEffect(model: Model, parent: Node, signal: Signal): Effect 
   return combined([
     columnEffect(model, parent.id, signal.column),
     keys ?? NO_EFFECT,
+    batchEffect(model, parent, signal.column),
     doubt ? doubted(doubt) : NO_EFFECT,
   ]);
 }
@@ -97,6 +98,13 @@ function foreignKeyEffect({ node }: Model, parent: Node, [name = '']: ColumnPath
     ({ toColumns }) => toColumns.length === 0 || toColumns.map(folded).includes(folded(name)),
   );
   return isNamed ? { usage: ['named'], flows: [] } : NO_EFFECT;
+}
+
+/** dbt itself filters each parent of a microbatch model on that parent's event time. */
+function batchEffect({ config }: Model, parent: Node, [name = '']: ColumnPath): Effect {
+  const isBatched =
+    config.incremental_strategy === 'microbatch' && mentions(parent.dataset?.eventTime ?? '', name);
+  return isBatched ? wholly(['filtered']) : NO_EFFECT;
 }
 
 function hookEffect(model: Model, column: string): Effect {

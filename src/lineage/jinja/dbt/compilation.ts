@@ -200,7 +200,8 @@ export class Compilation implements Host, Warehouse {
     // An installed package has a `dbt_project.yml` of its own, which may set the var.
     const complete = project.vars && (project.name === undefined || packageName === project.name);
     const fallback = args.get(1, 'default');
-    if (complete && fallback !== undefined) return fallback;
+    // A default of none is how a model says that the value comes with `--vars`.
+    if (complete && fallback !== undefined && fallback !== null) return fallback;
     return ofProject(`the value of the var ${name} is not known`, `var ${keyOf(args.all())}`);
   }
 
