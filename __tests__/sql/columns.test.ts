@@ -234,6 +234,8 @@ describe('DuckDB', () => {
     ["select columns('(t+)+$') from orders", { fee: 'unknown' }],
     ['select max(columns(* exclude (tax))) from orders', { tax: 'named', fee: 'rows' }],
     ["select coalesce(*columns(['tax', 'fee'])) as c from orders", { tax: 'c', id: 'none' }],
+    ['select list_transform([1], lambda tax: struct_pack(a := tax).a) as v from orders', { tax: 'v' }],
+    ['select list_transform([1], lambda tax: tax + 1) as v from orders', { tax: 'none' }],
     ['select id from orders union all by name select 1 as tax from customers', { id: 'id', tax: 'none' }],
     [
       'select [tax + 1 for tax in tags] as l, region.upper() as r from orders',

@@ -31,14 +31,17 @@ function valueOf(expression: Expression, scope: Scope, trace: Trace, watcher?: W
     }
     case 'field':
       return field(follow(expression.of, scope, trace, watcher), expression.name);
-    case 'struct':
+    case 'struct': {
+      // In `struct_pack(a := x)`, DuckDB prefers a column `x` to a lambda's parameter.
+      const inner = trace.dialect.name === 'duckdb' ? outsideLambdas(scope) : scope;
       return mergeAll(
-        expression.fields.map(([name, value]) => nest(name, follow(value, scope, trace, watcher))),
+        expression.fields.map(([name, value]) => nest(name, follow(value, inner, trace, watcher))),
       );
+    }
     case 'lambda': {
       // The list that the parameters range over is another argument of the same call.
       const slots = expression.parameters.map((name) => ({ name }));
-      return follow(expression.body, { ranges: [], slots, outer: scope }, trace, watcher);
+      return follow(expression.body, { ranges: [], slots, outer: scope, isLambda: true }, trace, watcher);
     }
     case 'subquery': {
       const { slots, rows, order } = followQuery(expression.query, scope, trace);
@@ -52,6 +55,10 @@ function valueOf(expression: Expression, scope: Scope, trace: Trace, watcher?: W
       trace.lose(UNREAD);
       return undefined;
   }
+}
+
+function outsideLambdas(scope: Scope): Scope {
+  return scope.isLambda && scope.outer ? outsideLambdas(scope.outer) : scope;
 }
 
 function valueOfCall({ args, keeps, role }: Call, scope: Scope, trace: Trace, watcher?: Watcher): Taint {

@@ -22,6 +22,8 @@ export interface Scope {
   aliases?: (name: string) => { taint: Taint } | undefined;
   /** The warehouse may take an alias even where a column has its name. */
   aliasesMayWin?: boolean;
+  /** Its slots are a lambda's parameters. */
+  isLambda?: boolean;
   outer?: Scope;
 }
 
