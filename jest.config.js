@@ -3,5 +3,7 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['ts-jest', { useESM: true }] },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  // End-to-end tests mostly wait for the processes that they start.
+  maxWorkers: '100%',
   testTimeout: 120_000,
 };

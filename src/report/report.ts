@@ -27,8 +27,12 @@ export function notesOf({ analysis }: Report): string[] {
       .filter((consumer) => isAsked(consumer) && consumer.unreadable)
       .map((consumer) => consumer.id),
   ).size;
-  const unproven = `${count(unreadable, 'consumer')} could not be cleared, because SQL on the way could not be read.`;
-  return [...new Set([...analysis.notes, ...(unreadable > 0 ? [unproven] : [])])];
+  const notes = [...new Set(analysis.notes)];
+  if (unreadable === 0) return notes;
+  return [
+    ...notes,
+    `${count(unreadable, 'consumer')} could not be cleared, because SQL on the way could not be read.`,
+  ];
 }
 
 /** Each way round once, with all that it is for: `orders`, or `orders.amount` where it is for single columns. */
