@@ -4,10 +4,10 @@ import { expect, test } from '@jest/globals';
 
 /** A folder may import only those before it. */
 const LAYERS =
-  'support input contract changes lineage owners gate sql-parser formats config report sources engine github cli action'.split(
-    ' ',
-  );
-const PURE = ['contract', 'changes', 'lineage', 'owners', 'gate'];
+  `support model warehouses sql jinja sources dbt rules schemas consumers impact owners gate config report
+  engine github cli action`.split(/\s+/);
+const PURE =
+  /^(model|warehouses|sql(?!.parser)|jinja|dbt.(analyzer|pairing|render)|rules|impact|owners|gate)\b/;
 
 const files = (fs.readdirSync('src', { recursive: true }) as string[])
   .filter((file) => file.endsWith('.ts'))
@@ -26,6 +26,6 @@ test('no folder imports one above it', () => {
 test('the middle has no files, network, clock or process in it', () => {
   const outside = /node:(fs|child_process|http|worker)|process\.\w|Date\.now|new Date\(\)|@actions|@octokit/;
   expect(
-    files.filter(({ layer, text }) => PURE.includes(layer) && outside.test(text)).map(({ file }) => file),
+    files.filter(({ file, text }) => PURE.test(file) && outside.test(text)).map(({ file }) => file),
   ).toEqual([]);
 });

@@ -33,7 +33,7 @@ fs.rmSync(outdir, { recursive: true, force: true });
 await bundle('index', 'src/action/main.ts');
 await bundle('cli', 'src/cli/main.ts', '#!/usr/bin/env node\n');
 fs.chmodSync(`${outdir}/cli.js`, 0o755);
-await bundle('sql-worker', 'src/sql-parser/worker.ts');
+await bundle('sql-worker', 'src/sql/parser/worker.ts');
 const wasm = new URL(import.meta.resolve('@polyglot-sql/sdk/polyglot_sql.wasm'));
 fs.writeFileSync(`${outdir}/sql-parser.wasm`, fs.readFileSync(wasm));
 fs.writeFileSync(`${outdir}/licenses.txt`, licensesOf(inputs));

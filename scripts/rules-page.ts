@@ -1,6 +1,6 @@
-import { RULES } from '../src/changes/rules/index.js';
-import type { Rule } from '../src/changes/rules/rule.js';
-import { SEVERITIES } from '../src/contract/change.js';
+import { RULES } from '../src/rules/all.js';
+import type { Rule } from '../src/rules/rule.js';
+import { SEVERITIES } from '../src/model/change.js';
 
 const INTRODUCTION = `<!-- Written by \`npm run docs\` from src/changes/rules/. Edit the rules, not this page. -->
 

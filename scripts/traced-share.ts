@@ -8,14 +8,14 @@
  */
 import fs from 'node:fs';
 import { parseArgs } from 'node:util';
-import type { Project } from '../src/contract/project.js';
-import { readManifest } from '../src/formats/dbt/manifest.js';
-import { readProjectFile } from '../src/formats/dbt/project-file.js';
-import { decodeText } from '../src/input/text.js';
-import { CodeLibrary } from '../src/lineage/code/library.js';
-import { baseGraph } from '../src/lineage/graph/build.js';
-import type { Vertex } from '../src/lineage/graph/vertex.js';
-import { openSqlParser } from '../src/sql-parser/open.js';
+import type { Project } from '../src/model/project.js';
+import { readManifest } from '../src/dbt/manifest/manifest.js';
+import { readProjectFile } from '../src/dbt/manifest/project-file.js';
+import { decodeText } from '../src/support/text.js';
+import { CodeLibrary } from '../src/dbt/analyzer/analyzer.js';
+import { baseGraph } from '../src/impact/graph/build.js';
+import type { Vertex } from '../src/impact/graph/vertex.js';
+import { openSqlParser } from '../src/sql/parser/open.js';
 import { groupBy } from '../src/support/maps.js';
 
 interface Result {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
-import { readManifest } from '../../src/formats/dbt/manifest.js';
+import { readManifest } from '../../src/dbt/manifest/manifest.js';
 import {
   BOARD,
   contentsOf,

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
-import type { CodeReading } from '../../src/contract/reading.js';
-import { readManifest, readManifests } from '../../src/formats/dbt/manifest.js';
+import type { CodeReading } from '../../src/model/reading.js';
+import { readManifest, readManifests } from '../../src/dbt/manifest/manifest.js';
 import {
   BOARD,
   byId,

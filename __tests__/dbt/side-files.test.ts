@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { readCatalog } from '../../src/formats/dbt/catalog.js';
-import { readProjectFile } from '../../src/formats/dbt/project-file.js';
+import { readCatalog } from '../../src/dbt/manifest/catalog.js';
+import { readProjectFile } from '../../src/dbt/manifest/project-file.js';
 import { refusal, saved, smallManifest } from '../support/manifest-files.js';
 
 describe('catalog.json', () => {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { JsonFault, parseValue, Splitter } from '../../src/formats/dbt/splitter.js';
-import { InputError } from '../../src/input/error.js';
+import { JsonFault, parseValue, Splitter } from '../../src/dbt/manifest/splitter.js';
+import { InputError } from '../../src/support/error.js';
 import { read, smallManifest } from '../support/manifest-files.js';
 
 const numRuns = Number(process.env.FUZZ_RUNS ?? 1500);

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { readQuery } from '../../src/lineage/sql/read.js';
-import { openSqlParser } from '../../src/sql-parser/open.js';
+import { readQuery } from '../../src/sql/read.js';
+import { openSqlParser } from '../../src/sql/parser/open.js';
 import { macro, sqlOf } from '../support/jinja.js';
 
 const parser = openSqlParser();

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { RULES } from '../../src/changes/rules/index.js';
+import { RULES } from '../../src/rules/all.js';
 import { FLAGS } from '../../src/cli/command.js';
 import { configSchema } from '../../src/config/schema.js';
 

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import type { Query, Unreadable } from '../../src/lineage/sql/query.js';
-import { readQuery } from '../../src/lineage/sql/read.js';
-import { openSqlParser } from '../../src/sql-parser/open.js';
+import type { Query, Unreadable } from '../../src/sql/query.js';
+import { readQuery } from '../../src/sql/read.js';
+import { openSqlParser } from '../../src/sql/parser/open.js';
 import { Generator, Random, TABLES, type Table } from '../support/sql-generator.js';
 import { type Rows, TARGETS, type Target, fingerprint, mentions, openOracle } from '../support/sql-oracle.js';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { readQuery } from '../../src/lineage/sql/read.js';
-import { openSqlParser } from '../../src/sql-parser/open.js';
+import { readQuery } from '../../src/sql/read.js';
+import { openSqlParser } from '../../src/sql/parser/open.js';
 import { reachOf, read, tryRead } from '../support/sql-query.js';
 
 const COLUMNS = { orders: ['id', 'tax', 'fee'], customers: ['id', 'tier', 'email'] };

@@ -1,4 +1,4 @@
-import { compareContractFiles } from '../../src/formats/contracts/compare.js';
+import { compareContractFiles } from '../../src/schemas/files/compare.js';
 
 export const SETTINGS = { policy: { rules: {}, ignore: [], noticeDays: 30 }, today: '2026-06-01' };
 

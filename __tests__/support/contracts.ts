@@ -1,8 +1,8 @@
-import { compareProjects } from '../../src/changes/compare.js';
-import type { Policy } from '../../src/changes/policy.js';
-import type { Change } from '../../src/contract/change.js';
-import type { Project } from '../../src/contract/project.js';
-import { nodeOf } from '../../src/formats/dbt/nodes.js';
+import { compareProjects } from '../../src/rules/dbt/compare.js';
+import type { Policy } from '../../src/rules/policy.js';
+import type { Change } from '../../src/model/change.js';
+import type { Project } from '../../src/model/project.js';
+import { nodeOf } from '../../src/dbt/manifest/nodes.js';
 
 export const TODAY = '2026-12-25';
 

@@ -1,6 +1,6 @@
-import type { Macro } from '../../src/contract/reading.js';
-import type { ModelContext, ProjectContext } from '../../src/lineage/jinja/context.js';
-import { createRenderer } from '../../src/lineage/jinja/render.js';
+import type { Macro } from '../../src/model/reading.js';
+import type { ModelContext, ProjectContext } from '../../src/dbt/render/context.js';
+import { createRenderer } from '../../src/dbt/render/render.js';
 
 export interface World extends Partial<ProjectContext> {
   model?: Partial<ModelContext>;

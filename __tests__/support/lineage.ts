@@ -1,11 +1,11 @@
-import type { Change, Reach } from '../../src/contract/change.js';
-import type { Dataset } from '../../src/contract/dataset.js';
-import type { Node, Project } from '../../src/contract/project.js';
-import type { NamedRead, NamedWrite } from '../../src/contract/reading.js';
-import { nodeOf } from '../../src/formats/dbt/nodes.js';
-import type { SqlParser } from '../../src/lineage/sql/parser.js';
-import { traceChanges, type World } from '../../src/lineage/trace.js';
-import { openSqlParser } from '../../src/sql-parser/open.js';
+import type { Change, Reach } from '../../src/model/change.js';
+import type { Dataset } from '../../src/model/dataset.js';
+import type { Node, Project } from '../../src/model/project.js';
+import type { NamedRead, NamedWrite } from '../../src/model/reading.js';
+import { nodeOf } from '../../src/dbt/manifest/nodes.js';
+import type { SqlParser } from '../../src/sql/parser/parser.js';
+import { traceChanges, type World } from '../../src/impact/trace.js';
+import { openSqlParser } from '../../src/sql/parser/open.js';
 
 /** A node as a manifest has it. `reads` names its parents. */
 type Raw = Record<string, any>;

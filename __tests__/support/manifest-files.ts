@@ -3,9 +3,9 @@ import os from 'node:os';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll } from '@jest/globals';
-import type { Project } from '../../src/contract/project.js';
-import { readManifest } from '../../src/formats/dbt/manifest.js';
-import { InputError } from '../../src/input/error.js';
+import type { Project } from '../../src/model/project.js';
+import { readManifest } from '../../src/dbt/manifest/manifest.js';
+import { InputError } from '../../src/support/error.js';
 
 export const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'manifests-'));
 afterAll(() => fs.rmSync(folder, { recursive: true, force: true }));

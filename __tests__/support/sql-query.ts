@@ -1,6 +1,6 @@
-import type { Query } from '../../src/lineage/sql/query.js';
-import { readQuery } from '../../src/lineage/sql/read.js';
-import { openSqlParser } from '../../src/sql-parser/open.js';
+import type { Query } from '../../src/sql/query.js';
+import { readQuery } from '../../src/sql/read.js';
+import { openSqlParser } from '../../src/sql/parser/open.js';
 
 const parser = openSqlParser();
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import type { Direction } from '../../src/contract/change.js';
-import { compareContractFiles } from '../../src/formats/contracts/compare.js';
-import type { Tree } from '../../src/input/tree.js';
+import type { Direction } from '../../src/model/change.js';
+import { compareContractFiles } from '../../src/schemas/files/compare.js';
+import type { Tree } from '../../src/support/tree.js';
 
 const PRIMITIVES = ['null', 'boolean', 'int', 'long', 'float', 'double', 'bytes', 'string'];
 const CHOICES = 400;

@@ -1,5 +1,5 @@
-import { InputError } from '../input/error.js';
-import { fieldsOf, listOf, textOf, type Fields } from '../input/json.js';
+import { InputError } from '../support/error.js';
+import { fieldsOf, listOf, textOf, type Fields } from '../support/json.js';
 import type { Api } from '../github/api.js';
 import { openPullsAt } from '../github/pull.js';
 

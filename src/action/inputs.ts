@@ -1,6 +1,6 @@
 import * as core from '@actions/core';
 import { requestFrom, type Request } from '../engine/request.js';
-import { InputError } from '../input/error.js';
+import { InputError } from '../support/error.js';
 import { repositoryPath } from '../sources/source.js';
 
 export const DEFAULT_NAME = 'contract-gate';

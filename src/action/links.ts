@@ -1,4 +1,4 @@
-import type { Location } from '../contract/change.js';
+import type { Location } from '../model/change.js';
 import { repositoryUrl, type Api } from '../github/api.js';
 import type { SavedReport } from './store/report.js';
 

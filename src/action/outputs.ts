@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as core from '@actions/core';
-import { nodeIn, withSeverity, type Analysis } from '../contract/analysis.js';
+import { nodeIn, withSeverity, type Analysis } from '../model/analysis.js';
 import { uniqueHandles } from '../owners/handle.js';
 import { markdownBlock, plain } from '../report/escape.js';
 import { renderJson } from '../report/json.js';

@@ -2,7 +2,7 @@ import * as core from '@actions/core';
 import { context } from '@actions/github';
 import { connect } from '../github/api.js';
 import { uploadArtifact } from '../github/upload.js';
-import { explain } from '../input/error.js';
+import { explain } from '../support/error.js';
 import { plain } from '../report/escape.js';
 import { verdictOf } from '../report/report.js';
 import { runAnalyze } from './analyze/step.js';

@@ -1,6 +1,6 @@
 import { measureCoverage, type Coverage } from '../owners/coverage.js';
 import { createDirectory } from '../owners/directory.js';
-import type { Project } from '../contract/project.js';
+import type { Project } from '../model/project.js';
 import type { Settings } from '../config/settings.js';
 import { renderCoverageJson, renderCoverageText } from '../report/coverage.js';
 import { withScratch } from '../sources/scratch.js';

@@ -1,6 +1,6 @@
 import { analyze } from '../engine/analyze.js';
 import { unansweredReport } from '../engine/unanswered.js';
-import { InputError } from '../input/error.js';
+import { InputError } from '../support/error.js';
 import { withScratch } from '../sources/scratch.js';
 import { choice, requestOf, todayOf, type Command } from './command.js';
 import { printProgress, printReport, REPORT_FORMATS } from './output.js';

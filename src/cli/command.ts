@@ -1,6 +1,6 @@
-import { readDate } from '../contract/date.js';
+import { readDate } from '../model/date.js';
 import { requestFrom, type Request } from '../engine/request.js';
-import { InputError } from '../input/error.js';
+import { InputError } from '../support/error.js';
 
 export const FLAGS = {
   'base-ref': {

@@ -1,7 +1,7 @@
 import { summarize } from '../engine/summarize.js';
 import { unansweredReport } from '../engine/unanswered.js';
 import { readSettings } from '../config/settings.js';
-import { diffFiles } from '../formats/contracts/compare.js';
+import { diffFiles } from '../schemas/files/compare.js';
 import { choice, todayOf, type Command } from './command.js';
 import { printReport, REPORT_FORMATS } from './output.js';
 

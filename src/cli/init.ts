@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CONFIG_FILE, configFiles } from '../config/settings.js';
-import type { Project } from '../contract/project.js';
-import { InputError } from '../input/error.js';
-import { tryGit } from '../input/git.js';
-import { misspelt } from '../input/suggest.js';
+import type { Project } from '../model/project.js';
+import { InputError } from '../support/error.js';
+import { tryGit } from '../support/git.js';
+import { misspelt } from '../support/suggest.js';
 import { isTeam, uniqueHandles } from '../owners/handle.js';
 import { plain } from '../report/escape.js';
 import {
@@ -13,8 +13,8 @@ import {
   noProjectIn,
   PROJECT_FILE,
   profileAdapter,
-} from '../sources/dbt-project.js';
-import { ADAPTERS } from '../sources/profile.js';
+} from '../dbt/build/find-project.js';
+import { ADAPTERS } from '../dbt/build/profile.js';
 import { withScratch } from '../sources/scratch.js';
 import { coverageOf } from './audit.js';
 import { todayOf, type Command, type Flags } from './command.js';

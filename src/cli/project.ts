@@ -1,9 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Project } from '../contract/project.js';
-import { readManifest } from '../formats/dbt/manifest.js';
-import { InputError } from '../input/error.js';
-import { findProjects, hasProject, noProjectIn, onlyProject, projectFileIn } from '../sources/dbt-project.js';
+import type { Project } from '../model/project.js';
+import { readManifest } from '../dbt/manifest/manifest.js';
+import { InputError } from '../support/error.js';
+import {
+  findProjects,
+  hasProject,
+  noProjectIn,
+  onlyProject,
+  projectFileIn,
+} from '../dbt/build/find-project.js';
 import { fetchSource, type Workspace } from '../sources/source.js';
 import type { Flags } from './command.js';
 import type { Repository } from './repository.js';

@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { closest } from 'fastest-levenshtein';
-import { explain, InputError } from '../input/error.js';
-import { misspelt } from '../input/suggest.js';
+import { explain, InputError } from '../support/error.js';
+import { misspelt } from '../support/suggest.js';
 import { plain } from '../report/escape.js';
 import { audit } from './audit.js';
 import { check } from './check.js';

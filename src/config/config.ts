@@ -1,8 +1,8 @@
-import type { Policy } from '../changes/policy.js';
-import type { Node, Project } from '../contract/project.js';
-import type { ContractEntry } from '../formats/contracts/entry.js';
-import { isFields } from '../input/json.js';
-import { parseYaml } from '../input/yaml.js';
+import type { Policy } from '../rules/policy.js';
+import type { Node, Project } from '../model/project.js';
+import type { ContractEntry } from '../schemas/files/entry.js';
+import { isFields } from '../support/json.js';
+import { parseYaml } from '../support/yaml.js';
 import { aliasKey, type OwnerSettings } from '../owners/directory.js';
 import { configError } from './problem.js';
 import { configSchema, type ConfigFile } from './schema.js';

@@ -1,8 +1,8 @@
 import { closest } from 'fastest-levenshtein';
 import type * as z from 'zod';
-import { InputError } from '../input/error.js';
-import { fieldsOf } from '../input/json.js';
-import type { YamlFile } from '../input/yaml.js';
+import { InputError } from '../support/error.js';
+import { fieldsOf } from '../support/json.js';
+import type { YamlFile } from '../support/yaml.js';
 import { configJsonSchema } from './schema.js';
 
 const EXPECTED: Record<string, string> = {

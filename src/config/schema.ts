@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { RULES } from '../changes/rules/index.js';
-import { SEVERITIES } from '../contract/change.js';
-import { CONTRACT_FORMATS } from '../formats/contracts/entry.js';
-import { fieldsOf } from '../input/json.js';
+import { RULES } from '../rules/all.js';
+import { SEVERITIES } from '../model/change.js';
+import { CONTRACT_FORMATS } from '../schemas/files/entry.js';
+import { fieldsOf } from '../support/json.js';
 import { HANDLE } from '../owners/handle.js';
 
 const TEAM = /^@[\w-]+\/[\w.-]+$/;

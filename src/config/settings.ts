@@ -1,4 +1,4 @@
-import { InputError } from '../input/error.js';
+import { InputError } from '../support/error.js';
 import { readCodeowners, type Codeowners } from '../owners/codeowners.js';
 import { defaultConfig, parseConfig, type Config } from './config.js';
 

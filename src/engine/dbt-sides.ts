@@ -1,8 +1,8 @@
-import { codeDigest, type Project } from '../contract/project.js';
-import { readCatalog } from '../formats/dbt/catalog.js';
-import { readManifest, readManifests, type ManifestFile } from '../formats/dbt/manifest.js';
-import type { Tree } from '../input/tree.js';
-import { buildManifest } from '../sources/build.js';
+import { codeDigest, type Project } from '../model/project.js';
+import { readCatalog } from '../dbt/manifest/catalog.js';
+import { readManifest, readManifests, type ManifestFile } from '../dbt/manifest/manifest.js';
+import type { Tree } from '../support/tree.js';
+import { buildManifest } from '../dbt/build/build.js';
 import {
   findProjects,
   folderOnBase,
@@ -10,7 +10,7 @@ import {
   noProjectIn,
   onlyProject,
   projectFileIn,
-} from '../sources/dbt-project.js';
+} from '../dbt/build/find-project.js';
 import { fetchSource, repositoryPath, type LocalFile, type Side } from '../sources/source.js';
 import type { Comparison, Request } from './request.js';
 

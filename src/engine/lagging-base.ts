@@ -1,9 +1,9 @@
 import path from 'node:path';
-import type { Change } from '../contract/change.js';
-import type { Node } from '../contract/project.js';
-import { git } from '../input/git.js';
-import type { Tree } from '../input/tree.js';
-import { hasProject } from '../sources/dbt-project.js';
+import type { Change } from '../model/change.js';
+import type { Node } from '../model/project.js';
+import { git } from '../support/git.js';
+import type { Tree } from '../support/tree.js';
+import { hasProject } from '../dbt/build/find-project.js';
 import type { DbtSides } from './dbt-sides.js';
 
 // Outside the project, these can still reach it: local packages, profiles, a workflow's variables, a manifest.

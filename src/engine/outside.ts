@@ -1,7 +1,7 @@
 import type { Config } from '../config/config.js';
-import type { Project } from '../contract/project.js';
-import { readManifest } from '../formats/dbt/manifest.js';
-import { readOpenLineage } from '../formats/openlineage/read.js';
+import type { Project } from '../model/project.js';
+import { readManifest } from '../dbt/manifest/manifest.js';
+import { readOpenLineage } from '../consumers/openlineage/read.js';
 import { fetchSource, type Workspace } from '../sources/source.js';
 import type { Request } from './request.js';
 

@@ -1,7 +1,7 @@
-import { summaryOf, type Analysis, type NodeSummary, type TracedChange } from '../contract/analysis.js';
-import type { Change } from '../contract/change.js';
-import type { Node, Project } from '../contract/project.js';
-import type { Traced } from '../lineage/trace.js';
+import { summaryOf, type Analysis, type NodeSummary, type TracedChange } from '../model/analysis.js';
+import type { Change } from '../model/change.js';
+import type { Node, Project } from '../model/project.js';
+import type { Traced } from '../impact/trace.js';
 
 /** Keeps only what the gate and the renderers need. In `projects` the base comes first, since it decides. */
 export function summarize(

@@ -1,5 +1,5 @@
 import type { Settings } from '../config/settings.js';
-import type { Analysis } from '../contract/analysis.js';
+import type { Analysis } from '../model/analysis.js';
 import { undecided } from '../gate/decide.js';
 import { assignFindings } from '../owners/assign.js';
 import { createDirectory } from '../owners/directory.js';

@@ -1,6 +1,6 @@
 import { Octokit } from '@octokit/rest';
-import { InputError, messageOf } from '../input/error.js';
-import { fieldsOf, listOf } from '../input/json.js';
+import { InputError, messageOf } from '../support/error.js';
+import { fieldsOf, listOf } from '../support/json.js';
 import { withRetries } from './retry.js';
 
 export interface Endpoints {

@@ -1,4 +1,4 @@
-import { decodeText } from '../input/text.js';
+import { decodeText } from '../support/text.js';
 import { attempt, query, type Api } from './api.js';
 
 interface Blob {

@@ -1,5 +1,5 @@
 import type { Post, Review } from '../gate/answers.js';
-import { InputError } from '../input/error.js';
+import { InputError } from '../support/error.js';
 import { allNodes, attempt, PAGE_INFO, query, type Api, type Connection } from './api.js';
 
 export interface Comment extends Post {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, messageOf } from '../input/error.js';
-import { fieldsOf, listOf, textOf, type Fields } from '../input/json.js';
+import { InputError, messageOf } from '../support/error.js';
+import { fieldsOf, listOf, textOf, type Fields } from '../support/json.js';
 
 export const RETRIES = 3;
 export const BACKOFF_MS = 500;

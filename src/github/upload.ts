@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { InputError, messageOf } from '../input/error.js';
+import { InputError, messageOf } from '../support/error.js';
 
 export type Upload = (name: string, file: string) => Promise<void>;
 

@@ -6,7 +6,7 @@ import {
   type ConsumerSummary,
   type NodeSummary,
   type TracedChange,
-} from '../contract/analysis.js';
+} from '../model/analysis.js';
 import type { Directory, Ownership } from './directory.js';
 import { ownersKey, uniqueHandles } from './handle.js';
 

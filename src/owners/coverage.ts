@@ -1,6 +1,6 @@
-import { summaryOf } from '../contract/analysis.js';
-import { readDate } from '../contract/date.js';
-import { displayName, type Node, type Project } from '../contract/project.js';
+import { summaryOf } from '../model/analysis.js';
+import { readDate } from '../model/date.js';
+import { displayName, type Node, type Project } from '../model/project.js';
 import { addTo } from '../support/maps.js';
 import type { Directory } from './directory.js';
 import { isTeam, uniqueHandles } from './handle.js';

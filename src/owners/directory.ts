@@ -1,5 +1,5 @@
-import type { NodeSummary } from '../contract/analysis.js';
-import type { DeclaredOwner } from '../contract/project.js';
+import type { NodeSummary } from '../model/analysis.js';
+import type { DeclaredOwner } from '../model/project.js';
 import type { Codeowners } from './codeowners.js';
 import { HANDLE, isTeam, uniqueHandles } from './handle.js';
 

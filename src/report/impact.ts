@@ -1,5 +1,5 @@
-import { isAsked, nodeIn, type ConsumerSummary, type TracedChange } from '../contract/analysis.js';
-import { IMPACTS } from '../contract/consumer.js';
+import { isAsked, nodeIn, type ConsumerSummary, type TracedChange } from '../model/analysis.js';
+import { IMPACTS } from '../model/consumer.js';
 import { ownersKey } from '../owners/handle.js';
 import { addTo } from '../support/maps.js';
 import { plain } from './escape.js';

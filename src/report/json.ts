@@ -1,4 +1,4 @@
-import { nodeIn, type ConsumerSummary, type TracedChange } from '../contract/analysis.js';
+import { nodeIn, type ConsumerSummary, type TracedChange } from '../model/analysis.js';
 import { notesOf, verdictOf, type Report } from './report.js';
 
 /** Programs read these keys: add to them, and never rename or remove one. */

@@ -4,7 +4,7 @@ import {
   type Analysis,
   type ConsumerSummary,
   type TracedChange,
-} from '../contract/analysis.js';
+} from '../model/analysis.js';
 import { addTo } from '../support/maps.js';
 import { mermaidLabel } from './escape.js';
 

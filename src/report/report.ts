@@ -1,5 +1,5 @@
-import { isAsked, nodeIn, withSeverity, type Analysis } from '../contract/analysis.js';
-import type { Remedy } from '../contract/change.js';
+import { isAsked, nodeIn, withSeverity, type Analysis } from '../model/analysis.js';
+import type { Remedy } from '../model/change.js';
 import type { Decision } from '../gate/decide.js';
 import type { Directory } from '../owners/directory.js';
 import { groupBy } from '../support/maps.js';

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
-import { nodeIn, type Analysis, type TracedChange } from '../contract/analysis.js';
-import type { Severity } from '../contract/change.js';
+import { nodeIn, type Analysis, type TracedChange } from '../model/analysis.js';
+import type { Severity } from '../model/change.js';
 import type { Acknowledgement } from '../gate/decide.js';
 import { plain } from './escape.js';
 import { breakingCount, notesOf, remediesOf, verdictOf, type Report } from './report.js';

@@ -1,7 +1,7 @@
-import type { ConsumerSummary, NodeSummary } from '../contract/analysis.js';
-import { quote } from '../contract/change.js';
-import type { Usage } from '../contract/consumer.js';
-import { NODE_KINDS, type NodeKind } from '../contract/project.js';
+import type { ConsumerSummary, NodeSummary } from '../model/analysis.js';
+import { quote } from '../model/change.js';
+import type { Usage } from '../model/consumer.js';
+import { NODE_KINDS, type NodeKind } from '../model/project.js';
 import type { Decision } from '../gate/decide.js';
 import type { Finding } from '../owners/assign.js';
 import type { Origin } from '../owners/directory.js';

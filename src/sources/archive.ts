@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
-import { InputError, messageOf } from '../input/error.js';
+import { InputError, messageOf } from '../support/error.js';
 import { saveCapped } from './download.js';
 
 const MAX_ENTRIES = 500_000;

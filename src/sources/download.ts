@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, messageOf } from '../input/error.js';
+import { InputError, messageOf } from '../support/error.js';
 
 export const MAX_DOWNLOAD_BYTES = 4 * 2 ** 30;
 const TIMEOUT_MS = 10 * 60_000;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { InputError } from '../input/error.js';
-import { gitBytes, tryGit } from '../input/git.js';
+import { InputError } from '../support/error.js';
+import { gitBytes, tryGit } from '../support/git.js';
 import { download } from './download.js';
 
 export type Side = 'base' | 'head';

@@ -1,7 +1,7 @@
 import type { Api } from '../../github/api.js';
 import { downloadArtifact, listArtifacts, type Artifact } from '../../github/artifacts.js';
 import { history } from '../../github/commits.js';
-import { InputError } from '../../input/error.js';
+import { InputError } from '../../support/error.js';
 import { count } from '../../report/words.js';
 import { MAX_DOWNLOAD_BYTES } from '../../sources/download.js';
 import type { ArtifactRequest, LocalFile } from '../../sources/source.js';

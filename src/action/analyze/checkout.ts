@@ -1,8 +1,8 @@
 import type { Api } from '../../github/api.js';
 import { mergeBase } from '../../github/commits.js';
-import { InputError } from '../../input/error.js';
-import { git, tryGit } from '../../input/git.js';
-import { fieldsOf, textOf } from '../../input/json.js';
+import { InputError } from '../../support/error.js';
+import { git, tryGit } from '../../support/git.js';
+import { fieldsOf, textOf } from '../../support/json.js';
 import type { Event } from '../event.js';
 
 export interface Checkout {

@@ -1,5 +1,5 @@
 import { configFiles, readBaseSettings, type Settings } from '../../config/settings.js';
-import type { Analysis } from '../../contract/analysis.js';
+import type { Analysis } from '../../model/analysis.js';
 import { answersIn, type Answer } from '../../gate/answers.js';
 import { decide, type Questions } from '../../gate/decide.js';
 import {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Ledger } from '../../gate/ledger.js';
 import { listArtifacts, readRun, type Artifact } from '../../github/artifacts.js';
-import { fieldsOf, textOf } from '../../input/json.js';
+import { fieldsOf, textOf } from '../../support/json.js';
 import type { Job } from '../job.js';
 import { loadJson } from '../store/json-artifact.js';
 import { REPORT_FILE, reportName, savedReportSchema, type SavedReport } from '../store/report.js';

@@ -3,7 +3,7 @@ import { marker, writeComment, type Written } from '../../github/comment.js';
 import { isViewer } from '../../github/pull.js';
 import { MOST_REVIEWERS, requestReviews } from '../../github/reviewers.js';
 import { postStatus, statusName, type Status } from '../../github/status.js';
-import { messageOf } from '../../input/error.js';
+import { messageOf } from '../../support/error.js';
 import { sameHandle } from '../../owners/handle.js';
 import { COMMENT_BUDGET, renderMarkdown } from '../../report/markdown/render.js';
 import type { Job } from '../job.js';

@@ -2,7 +2,7 @@ import { PermissionError } from '../../github/api.js';
 import { ownComments } from '../../github/comment.js';
 import { readPull } from '../../github/pull.js';
 import { postStatus, statusName } from '../../github/status.js';
-import { messageOf } from '../../input/error.js';
+import { messageOf } from '../../support/error.js';
 import type { Presentation } from '../../report/markdown/page.js';
 import { verdictOf, type Report } from '../../report/report.js';
 import { runsForkWorkflow, type Subject } from '../event.js';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { Analysis } from '../../contract/analysis.js';
-import { SEVERITIES } from '../../contract/change.js';
-import { IMPACTS, USAGES } from '../../contract/consumer.js';
-import { NODE_KINDS, OWNER_ORIGINS } from '../../contract/project.js';
+import type { Analysis } from '../../model/analysis.js';
+import { SEVERITIES } from '../../model/change.js';
+import { IMPACTS, USAGES } from '../../model/consumer.js';
+import { NODE_KINDS, OWNER_ORIGINS } from '../../model/project.js';
 
 const text = z.string();
 const commit = z.string().regex(/^[0-9a-f]{40,64}$/);

@@ -1,5 +1,5 @@
-import { isAsked, nodeIn, withSeverity, type TracedChange } from '../../contract/analysis.js';
-import type { Impact } from '../../contract/consumer.js';
+import { isAsked, nodeIn, withSeverity, type TracedChange } from '../../model/analysis.js';
+import type { Impact } from '../../model/consumer.js';
 import { markdownBlock, markdownCode, markdownLink, markdownSentence } from '../escape.js';
 import { renderMermaid } from '../mermaid.js';
 import { remediesOf } from '../report.js';

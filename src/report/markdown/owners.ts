@@ -1,4 +1,4 @@
-import { nodeIn, type NodeSummary } from '../../contract/analysis.js';
+import { nodeIn, type NodeSummary } from '../../model/analysis.js';
 import type { Answer } from '../../gate/answers.js';
 import type { Acknowledgement } from '../../gate/decide.js';
 import type { Finding } from '../../owners/assign.js';

@@ -1,4 +1,4 @@
-import type { Location } from '../../contract/change.js';
+import type { Location } from '../../model/change.js';
 import type { Report } from '../report.js';
 
 /** Where the Markdown is shown, and to whom. */

@@ -1,4 +1,4 @@
-import { withSeverity } from '../../contract/analysis.js';
+import { withSeverity } from '../../model/analysis.js';
 import { markdownBlock, markdownCode, markdownLink, markdownSentence, shorten } from '../escape.js';
 import { breakingCount, notesOf, type Report } from '../report.js';
 import { count, firstOf, headline } from '../words.js';

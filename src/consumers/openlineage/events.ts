@@ -1,0 +1,82 @@
+import fs from 'node:fs';
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { InputError, messageOf } from '../../support/error.js';
+import { fieldsOf, isFields, listOf, textOf, type Fields } from '../../support/json.js';
+import { decodeText } from '../../support/text.js';
+
+export interface EventFile {
+  path: string;
+  /** What messages call it. */
+  label: string;
+}
+
+const MAX_BYTES = 256 * 2 ** 20;
+const EXPORT_AGAIN = 'Give OpenLineage run events as one JSON list, or one to a line.';
+
+/** A list, one event, an API's `{"events": […]}`, or any of these one to a line. */
+export async function* eventsIn(file: EventFile): AsyncGenerator<Fields> {
+  const text = decodeText(await bytesOf(file));
+  for (const { value, line } of valuesIn(text, file.label)) {
+    const held = Array.isArray(value) ? value : (fieldsOf(value).events ?? [value]);
+    for (const event of Array.isArray(held) ? listOf(held) : [held]) {
+      if (!isFields(event) || textOf(fieldsOf(event.job ?? event.dataset).name) === undefined) {
+        throw new InputError(
+          file.label,
+          'it holds an entry that names no job or dataset',
+          EXPORT_AGAIN,
+          line,
+        );
+      }
+      yield event;
+    }
+  }
+}
+
+function* valuesIn(text: string, label: string): Generator<{ value: unknown; line?: number }> {
+  if (text.trim() === '') throw new InputError(label, 'it is empty', EXPORT_AGAIN);
+  const parse = (json: string, line?: number): { value: unknown; line?: number } => {
+    try {
+      return { value: JSON.parse(json), line };
+    } catch (error) {
+      throw new InputError(label, `invalid JSON (${messageOf(error)})`, EXPORT_AGAIN, line);
+    }
+  };
+  // Within one JSON value, a line that closes a bracket is never followed by one that opens another.
+  if (!/[}\]][ \t]*[\r\n]\s*[{[]/.test(text)) {
+    yield parse(text);
+    return;
+  }
+  let line = 1;
+  for (const json of text.split(/(?<=[}\]][ \t]*[\r\n])(?=\s*[{[])/)) {
+    yield parse(json, line + (/^\s*/.exec(json)?.[0].split('\n').length ?? 1) - 1);
+    line += json.split('\n').length - 1;
+  }
+}
+
+async function bytesOf({ path, label }: EventFile): Promise<Buffer> {
+  try {
+    const stored = await upToLimit(fs.createReadStream(path));
+    const isGzip = stored[0] === 0x1f && stored[1] === 0x8b;
+    return isGzip
+      ? await upToLimit(pipeline(Readable.from([stored]), createGunzip(), () => undefined))
+      : stored;
+  } catch (error) {
+    throw new InputError(
+      label,
+      `it cannot be read (${messageOf(error)})`,
+      "Export each job's latest run again.",
+    );
+  }
+}
+
+async function upToLimit(stream: AsyncIterable<Buffer>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > MAX_BYTES) throw new Error('it is larger than the limit of 256 MiB');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

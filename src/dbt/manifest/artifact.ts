@@ -1,0 +1,163 @@
+import { InputError } from '../../support/error.js';
+import { fieldsOf, textOf, type Fields } from '../../support/json.js';
+import { openBytes, type Bytes, type NamedFile } from './bytes.js';
+import { MAX_DEPTH } from './scanner.js';
+import { JsonFault, MAX_VALUE_BYTES, parseValue, Splitter, type Span } from './splitter.js';
+
+const REGENERATE = {
+  manifest: 'Run `dbt parse` and give its target/manifest.json.',
+  catalog: 'Run `dbt docs generate` and give its target/catalog.json.',
+};
+type Kind = keyof typeof REGENERATE;
+
+const MAX_SECTIONS = 1000;
+
+/** What people give by mistake, told by its first bytes. */
+const LOOKALIKES: [start: RegExp, problem: string, nextStep?: string][] = [
+  [/^\s*$/, 'it is empty'],
+  [
+    /^\s*<(?:!doctype|html|head|body|\?xml)/i,
+    'it is an HTML or XML page, not JSON',
+    "A download has saved a sign-in or error page: check the download's address and credentials.",
+  ],
+  [
+    /^version https:\/\/git-lfs/,
+    'it is a Git LFS pointer, not the file itself',
+    'Run `git lfs pull`, or set `lfs: true` on actions/checkout.',
+  ],
+  [/^PK[^\s!-~]{2}/, 'it is a zip archive', 'Unzip it and give the JSON file inside.'],
+  [/^.{257}ustar/s, 'it is a tar archive', 'Unpack it and give the JSON file inside.'],
+  [/^\0?[{\s]\0/, 'it is UTF-16 or UTF-32 text with no byte order mark', 'Save it as UTF-8.'],
+];
+
+/** Consumes one entry of a section, such as one node of `nodes`. */
+export type EntryVisitor = (section: string, id: string, splitter: Splitter) => void;
+
+/** One of dbt's JSON files: `metadata`, and sections that map ids to entries. It is never in memory whole. */
+export class Artifact {
+  metadata: Fields = {};
+  /** The version of the file's schema: 12 for manifest v12. */
+  version = 0;
+  /** What each top-level key holds. */
+  readonly sections = new Map<string, 'object' | 'nothing' | 'other'>();
+
+  private constructor(
+    private readonly label: string,
+    private readonly kind: Kind,
+    private readonly bytes: Bytes,
+  ) {}
+
+  /** Checks all of the file, and shows each entry to `visit`. The file stays open until `close`. */
+  static async open(file: NamedFile, kind: Kind, visit: EntryVisitor): Promise<Artifact> {
+    const artifact = new Artifact(file.label, kind, await openBytes(file, REGENERATE[kind]));
+    try {
+      artifact.split(visit);
+      return artifact;
+    } catch (error) {
+      const explained = artifact.explain(error);
+      artifact.close();
+      throw explained;
+    }
+  }
+
+  bytesAt(span: Span): Buffer {
+    const bytes = Buffer.allocUnsafe(span.length);
+    if (this.bytes.read(bytes, span.offset) < span.length) throw this.overwritten();
+    return bytes;
+  }
+
+  parse(span: Span, bytes = this.bytesAt(span)): unknown {
+    try {
+      return parseValue(bytes, span);
+    } catch (error) {
+      throw this.explain(error);
+    }
+  }
+
+  /** Offsets hold only for the file as it was split. */
+  assertUnchanged(): void {
+    if (this.bytes.hasChanged()) throw this.overwritten();
+  }
+
+  refuse(problem: string, nextStep = REGENERATE[this.kind], line?: number): InputError {
+    return new InputError(this.label, problem, nextStep, line);
+  }
+
+  close(): void {
+    this.bytes.close();
+  }
+
+  private split(visit: EntryVisitor): void {
+    const splitter = new Splitter(this.bytes.read);
+    if (!splitter.isAtObject()) throw this.lookalike() ?? this.notOurs('it is not a JSON object');
+    const { sections } = this;
+    splitter.members((section) => {
+      if (sections.has(section)) throw this.refuse(`it is damaged: \`${section}\` stands in it twice`);
+      if (sections.size === MAX_SECTIONS) throw this.notOurs(`it has over ${MAX_SECTIONS} top-level keys`);
+      const isObject = splitter.isAtObject();
+      sections.set(section, isObject ? 'object' : 'other');
+      if (section === 'metadata') this.identify(fieldsOf(this.parse(splitter.value())));
+      else if (isObject) splitter.members((id) => visit(section, id, splitter));
+      else if (/^(?:null|\[\])/.test(this.textAt(splitter.value().offset, 4)))
+        sections.set(section, 'nothing');
+    });
+    splitter.end();
+    if (sections.has('metadata')) return;
+    const isSemantic = sections.has('project_configuration');
+    throw this.notOurs(isSemantic ? "it is dbt's semantic_manifest.json" : 'it has no `metadata`');
+  }
+
+  private identify(metadata: Fields): void {
+    const schema = textOf(metadata.dbt_schema_version) ?? '';
+    const [, kind, version] = /\/([\w-]{1,40})\/v(\d+)(?:\.json|\/|$)/.exec(schema) ?? [];
+    if (kind === undefined) throw this.notOurs('`metadata.dbt_schema_version` names no schema');
+    if (kind !== this.kind) throw this.notOurs(`it is dbt's ${kind.replaceAll('-', '_')}.json`);
+    this.metadata = metadata;
+    this.version = Number(version);
+  }
+
+  private notOurs(evidence: string): InputError {
+    return this.refuse(`it is not a dbt ${this.kind}: ${evidence}`);
+  }
+
+  private overwritten(): InputError {
+    return this.refuse('it changed while it was being read', 'Wait for dbt to finish, then run again.');
+  }
+
+  private lookalike(): InputError | undefined {
+    const start = this.textAt(0, 512);
+    const [, problem, nextStep] = LOOKALIKES.find(([pattern]) => pattern.test(start)) ?? [];
+    return problem === undefined ? undefined : this.refuse(problem, nextStep);
+  }
+
+  private explain(error: unknown): unknown {
+    if (this.bytes.hasChanged()) return this.overwritten();
+    if (!(error instanceof JsonFault)) return error;
+    const { kind, offset } = error;
+    if (kind === 'cut-off') return this.refuse(`it is cut off: the JSON stops after ${offset} bytes`);
+    const isConflict = this.textAt(offset, 7) === '<<<<<<<';
+    const problems = {
+      syntax: isConflict ? 'it holds a merge conflict' : `it is not valid JSON at byte ${offset}`,
+      encoding: `the entry at byte ${offset} is not UTF-8 text`,
+      'too-deep': `the entry at byte ${offset} nests deeper than the limit of ${MAX_DEPTH} levels`,
+      'too-large': `the entry at byte ${offset} is larger than the limit of ${MAX_VALUE_BYTES / 2 ** 20} MiB`,
+    };
+    const nextStep = kind.startsWith('too-') ? 'Simplify that entry in the dbt project.' : undefined;
+    return this.lookalike() ?? this.refuse(problems[kind], nextStep, this.lineAt(offset));
+  }
+
+  private textAt(offset: number, length: number): string {
+    const bytes = Buffer.alloc(length);
+    return bytes.toString('latin1', 0, this.bytes.read(bytes, offset));
+  }
+
+  /** Nothing for the first line: dbt writes the whole file on it. */
+  private lineAt(offset: number): number | undefined {
+    const step = 2 ** 20;
+    let line = 1;
+    for (let start = 0; start < offset; start += step) {
+      line += this.textAt(start, Math.min(step, offset - start)).split('\n').length - 1;
+    }
+    return line > 1 ? line : undefined;
+  }
+}

@@ -1,0 +1,149 @@
+import type { Node, NodeKind, Project } from '../../model/project.js';
+import type { Macro } from '../../model/reading.js';
+import { fieldsOf, textOf, type Fields } from '../../support/json.js';
+import type { Artifact } from './artifact.js';
+import type { NamedFile } from './bytes.js';
+import { nodeOf, type NodeContext } from './nodes.js';
+import { outlineOf, type Outline } from './outline.js';
+import { damageIn } from './shape.js';
+import type { Span } from './splitter.js';
+
+export interface ManifestFile extends NamedFile {
+  /** The project's folder in this repository; absent for another repository's manifest. */
+  projectDir?: string;
+}
+
+const DBT_KINDS: NodeKind[] = [
+  'model',
+  'source',
+  'snapshot',
+  'seed',
+  'exposure',
+  'metric',
+  'semantic_model',
+  'saved_query',
+  'function',
+];
+
+/** A manifest whose nodes can be built. */
+interface Side extends Outline {
+  context: NodeContext;
+}
+
+/** The node that the other side has for these bytes, if it has one. */
+type FindTwin = (id: string, bytes: Buffer, span: Span) => Node | undefined;
+
+export async function readManifest(file: ManifestFile): Promise<Project> {
+  return projectOf(await open(file));
+}
+
+/** Both sides at once. A node that the head leaves as it was is read once, and is the same object in both. */
+export async function readManifests(base: ManifestFile, head: ManifestFile): Promise<[Project, Project]> {
+  const [before, after] = [await open(base), await open(head)];
+  if (before.projectId && after.projectId && before.projectId !== after.projectId) {
+    const nameOf = (side: Side): string => (side.project ? `project "${side.project}"` : 'another project');
+    throw after.artifact.refuse(
+      `it is of ${nameOf(after)}, but ${base.label} is of ${nameOf(before)}`,
+      'Give two manifests of the same project.',
+    );
+  }
+  const baseProject = projectOf(before);
+  return [baseProject, projectOf(after, twinFinder(before, baseProject, after.context))];
+}
+
+async function open(file: ManifestFile): Promise<Side> {
+  const outline = await outlineOf(file);
+  const { artifact } = outline;
+  const groups = [...outline.groups].map(([id, span]) => checked(artifact, id, artifact.parse(span)));
+  const context: NodeContext = {
+    project: outline.project,
+    projectDir: file.projectDir,
+    groups: new Map(groups.map((group) => [textOf(group.name) ?? '', group])),
+  };
+  return { ...outline, context };
+}
+
+/** The second pass: parses one node at a time, and keeps only what the rules read. */
+function projectOf({ artifact, context, ...outline }: Side, findTwin?: FindTwin): Project {
+  const nodes = new Map<string, Node>();
+  for (const [id, span] of outline.nodes) {
+    const bytes = artifact.bytesAt(span);
+    const node = findTwin?.(id, bytes, span) ?? build(id, bytes, span, artifact, context);
+    if (node) nodes.set(id, node);
+  }
+  artifact.assertUnchanged();
+  return {
+    name: context.project,
+    warehouse: textOf(artifact.metadata.adapter_type)?.toLowerCase(),
+    nodes,
+    disabled: new Set(outline.disabled.keys()),
+    macros: macroLoader(artifact, [...outline.macros.values()]),
+  };
+}
+
+function build(
+  id: string,
+  bytes: Buffer,
+  span: Span,
+  artifact: Artifact,
+  context: NodeContext,
+): Node | undefined {
+  const raw = checked(artifact, id, artifact.parse(span, bytes));
+  const kind = DBT_KINDS.find((known) => known === raw.resource_type);
+  return kind && nodeOf(id, kind, raw, context, rereader(artifact, span));
+}
+
+function checked(artifact: Artifact, id: string, entry: unknown): Fields {
+  const damage = damageIn(id, entry);
+  if (damage !== undefined) throw artifact.refuse(`it is damaged: ${damage}`);
+  return fieldsOf(entry);
+}
+
+function rereader(artifact: Artifact, span: Span): () => Fields {
+  return () => {
+    artifact.assertUnchanged();
+    return fieldsOf(artifact.parse(span));
+  };
+}
+
+function macroLoader(artifact: Artifact, spans: Span[]): () => Macro[] {
+  const macroAt = (span: Span): Macro => {
+    const raw = rereader(artifact, span)();
+    return {
+      name: textOf(raw.name) ?? '',
+      package: textOf(raw.package_name) ?? '',
+      code: textOf(raw.macro_sql) ?? '',
+    };
+  };
+  let macros: Macro[] | undefined;
+  return () => (macros ??= spans.map(macroAt));
+}
+
+/** A node is made of its own entry, its group and its project's place, so all three must be equal. */
+function twinFinder(base: Side, { nodes }: Project, head: NodeContext): FindTwin | undefined {
+  if (base.context.project !== head.project || base.context.projectDir !== head.projectDir) return undefined;
+  const groupIn = (context: NodeContext, name: string): string => JSON.stringify(context.groups.get(name));
+  const groupNames = [...base.context.groups.keys(), ...head.groups.keys()];
+  const changedGroups = new Set(
+    groupNames.filter((name) => groupIn(base.context, name) !== groupIn(head, name)),
+  );
+  return (id, bytes, { mark }) => {
+    const node = nodes.get(id);
+    const span = base.nodes.get(id);
+    if (!node || !span || span.mark !== mark || changedGroups.has(node.group ?? '')) return undefined;
+    return equalButForNumber(base.artifact.bytesAt(span), bytes, mark) ? node : undefined;
+  };
+}
+
+/** Every run of dbt stamps each node with a new `created_at`. */
+function equalButForNumber(one: Buffer, other: Buffer, at: number | undefined): boolean {
+  if (at === undefined) return one.equals(other);
+  const rest = (bytes: Buffer): number => {
+    let end = at;
+    while ('0123456789.'.includes(String.fromCharCode(bytes[end] ?? 0))) end++;
+    return end;
+  };
+  return (
+    one.compare(other, 0, at, 0, at) === 0 && one.compare(other, rest(other), other.length, rest(one)) === 0
+  );
+}

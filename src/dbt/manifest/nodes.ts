@@ -1,0 +1,103 @@
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import type { DeclaredOwner, Node, NodeKind, Ref } from '../../model/project.js';
+import type { ModelCode, Reading } from '../../model/reading.js';
+import { fieldsOf, isFields, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
+import { datasetOf, metaOf } from './dataset.js';
+import { semanticReadingOf } from './semantic.js';
+
+export interface NodeContext {
+  /** The root project's name. */
+  project?: string;
+  /** The project's folder in this repository; absent for another repository's manifest. */
+  projectDir?: string;
+  groups: Map<string, Fields>;
+}
+
+const DATASET_KINDS = new Set<NodeKind>(['model', 'snapshot', 'seed', 'source']);
+
+/** `reread` gives `raw` again, so that the node need not hold on to its code. */
+export function nodeOf(
+  id: string,
+  kind: NodeKind,
+  raw: Fields,
+  context: NodeContext,
+  reread: () => Fields,
+): Node {
+  const group = textOf(raw.group) ?? textOf(fieldsOf(raw.config).group);
+  const name = textOf(raw.name) ?? id;
+  const inRepository = (file: unknown): string | undefined =>
+    raw.package_name === context.project ? repositoryPath(textOf(file), context.projectDir) : undefined;
+  return {
+    id,
+    kind,
+    name: kind === 'source' ? `${textOf(raw.source_name) ?? ''}.${name}` : name,
+    package: textOf(raw.package_name),
+    group,
+    file: inRepository(raw.original_file_path),
+    label: kind === 'exposure' ? textOf(raw.label) : undefined,
+    url: textOf(raw.url),
+    owners: ownersOf(raw, fieldsOf(context.groups.get(group ?? ''))),
+    parents: [...new Set(textsOf(fieldsOf(raw.depends_on).nodes))],
+    refs: listOf(raw.refs).flatMap(refOf),
+    dataset: DATASET_KINDS.has(kind) ? datasetOf(raw, inRepository(raw.patch_path)) : undefined,
+    reading: readingOf(kind, raw, reread),
+  };
+}
+
+function repositoryPath(file: string | undefined, projectDir: string | undefined): string | undefined {
+  if (file === undefined || projectDir === undefined) return undefined;
+  return path.posix.join(projectDir, file.replace(/^[^/\\]+:\/\//, '').replaceAll('\\', '/'));
+}
+
+function ownersOf(raw: Fields, group: Fields): DeclaredOwner[] {
+  const inMeta = (holder: Fields): string[] => {
+    const meta = metaOf(holder);
+    return [...ownerNames(meta.owner), ...ownerNames(meta.owners)];
+  };
+  const tiers: DeclaredOwner[] = [
+    { origin: 'meta', names: inMeta(raw) },
+    { origin: 'exposure', names: ownerNames(raw.owner) },
+    { origin: 'group', names: inMeta(group) },
+    { origin: 'group', names: ownerNames(group.owner) },
+  ];
+  return tiers.filter((tier) => tier.names.length > 0);
+}
+
+/** An owner is a name, a list, or an object such as `{name, email, github}`. */
+function ownerNames(owner: unknown): string[] {
+  if (Array.isArray(owner)) return owner.flatMap(ownerNames);
+  if (!isFields(owner)) return textsOf(owner);
+  // Other keys, such as `slack`, hold handles of other services.
+  const handles = textsOf(owner.github).map((handle) => handle.replace(/^@?/, '@'));
+  return [...handles, ...textsOf(owner.name), ...textsOf(owner.email)];
+}
+
+/** Before manifest v9 a ref is `[name]` or `[package, name]`. */
+function refOf(ref: unknown): Ref[] {
+  const fields = Array.isArray(ref) ? { name: listOf(ref).at(-1), package: listOf(ref).at(-2) } : ref;
+  const { name, package: owner, version } = fieldsOf(fields);
+  return typeof name === 'string' ? [{ name, package: textOf(owner), version: textOf(version) }] : [];
+}
+
+function readingOf(kind: NodeKind, raw: Fields, reread: () => Fields): Reading | undefined {
+  if (kind === 'exposure') return { by: 'exposure', columns: metaOf(raw).columns };
+  if (kind !== 'model' && kind !== 'snapshot') return semanticReadingOf(kind, raw);
+  const code = rawCodeOf(raw);
+  return {
+    by: 'code',
+    language: textOf(raw.language) ?? 'sql',
+    digest:
+      code === '' ? undefined : createHash('sha1').update(code.replaceAll('\r', '').trim()).digest('hex'),
+    load: () => modelCodeOf(reread()),
+  };
+}
+
+function modelCodeOf(raw: Fields): ModelCode {
+  return { raw: rawCodeOf(raw), compiled: textOf(raw.compiled_code), config: fieldsOf(raw.config) };
+}
+
+/** Early builds of dbt 2.0 leave the code out. */
+function rawCodeOf(raw: Fields): string {
+  return raw.raw_code === '--placeholder--' ? '' : (textOf(raw.raw_code) ?? '');
+}

@@ -1,0 +1,53 @@
+import { parse, type ScalarTag, type Tags } from 'yaml';
+import { InputError, messageOf } from '../../support/error.js';
+import { fieldsOf, isFields, textOf, type Fields } from '../../support/json.js';
+
+export interface ProjectFile {
+  name?: string;
+  profile?: string;
+  /** As written: a value may hold Jinja, and a package's own vars stand under its name. */
+  vars: Fields;
+}
+
+/** dbt's YAML has `yes` and `off` for booleans, but not `y` and `n`. */
+const BOOLEAN: ScalarTag = {
+  tag: 'tag:yaml.org,2002:bool',
+  default: true,
+  test: /^(?:[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF)$/,
+  resolve: (text) => /^(?:yes|true|on)$/i.test(text),
+};
+
+/** Reads `dbt_project.yml` as dbt does: YAML 1.1, in which the last of two equal keys wins. */
+export function readProjectFile(text: string, file: string): ProjectFile {
+  const project = parseLikeDbt(text, file);
+  if (!isFields(project)) {
+    throw new InputError(file, 'it holds no settings', 'Check that `dbt parse` accepts it.');
+  }
+  return { name: plainText(project.name), profile: plainText(project.profile), vars: fieldsOf(project.vars) };
+}
+
+function parseLikeDbt(text: string, file: string): unknown {
+  // A date stays text, which is how it lands in SQL.
+  const customTags = (tags: Tags): Tags => [
+    ...tags.filter((tag) => typeof tag === 'string' || !/:(?:bool|timestamp)$/.test(tag.tag)),
+    BOOLEAN,
+  ];
+  try {
+    return parse(text, {
+      version: '1.1',
+      customTags,
+      uniqueKeys: false,
+      logLevel: 'error',
+      maxAliasCount: 10_000,
+    });
+  } catch (error) {
+    const [cause = ''] = messageOf(error).split(/:?\n/);
+    throw new InputError(file, `invalid YAML (${cause})`, 'Check that `dbt parse` accepts it.');
+  }
+}
+
+/** A value with Jinja in it is known only to dbt. */
+function plainText(value: unknown): string | undefined {
+  const text = textOf(value);
+  return text !== undefined && /\{[{%]/.test(text) ? undefined : text;
+}

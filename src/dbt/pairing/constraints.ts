@@ -1,0 +1,157 @@
+import type { Constraint } from '../../model/dataset.js';
+import type { Project } from '../../model/project.js';
+import { isQuotedName, isWord, plainText, tokensOf, unquoted } from '../../warehouses/types/tokens.js';
+import type { DataType } from '../../warehouses/types/type.js';
+import { isModel } from '../versions.js';
+import type { Place, Shape } from './declared-columns.js';
+
+/** What a constraint promises, apart from its name, its flags and where it is written. */
+export interface Guarantee {
+  kind: string;
+  /** Equal for equal promises. */
+  identity: string;
+  columns: Place[];
+  /** Its own columns, and those that its expression names. */
+  involves: Place[];
+  /** A check's expression or a foreign key's target, to show. */
+  detail?: string;
+}
+
+type TargetOf = (written: string) => string;
+
+export function isKey({ kind }: Guarantee): boolean {
+  return kind === 'primary_key' || kind === 'unique';
+}
+
+export function identityOf(kind: string, columns: Place[]): string {
+  return `${kind}(${[...new Set(columns.map(({ key }) => key))].sort().join(',')})`;
+}
+
+/** By identity. */
+export function guaranteesOf(
+  constraints: Constraint[],
+  shape: Shape,
+  targetOf: TargetOf,
+): Map<string, Guarantee> {
+  const all = [
+    ...withOnePrimaryKey(constraints).flatMap((constraint) => guaranteesIn(constraint, shape, targetOf)),
+    ...requiredFields(shape.root, { key: '', path: [] }).map((place) => onColumns('not_null', [place])),
+  ];
+  return new Map(all.map((guarantee) => [guarantee.identity, guarantee]));
+}
+
+/** A table has one primary key: older versions of dbt let each of its columns be marked. */
+function withOnePrimaryKey(constraints: Constraint[]): Constraint[] {
+  const isPart = ({ kind, onModel }: Constraint): boolean => kind === 'primary_key' && onModel === false;
+  const parts = constraints.filter(isPart);
+  if (parts.length < 2) return constraints;
+  const key = { kind: 'primary_key', columns: parts.flatMap(({ columns }) => columns), toColumns: [] };
+  return [key, ...constraints.filter((constraint) => !isPart(constraint))];
+}
+
+function guaranteesIn(constraint: Constraint, shape: Shape, targetOf: TargetOf): Guarantee[] {
+  const kind = constraint.kind.toLowerCase();
+  const columns = constraint.columns.map((name) => shape.placeOf(name));
+  if (kind === 'not_null') return columns.map((column) => onColumns(kind, [column]));
+  if (kind === 'primary_key' || kind === 'unique') return [onColumns(kind, columns)];
+  if (kind === 'foreign_key') return [foreignKey(constraint, columns, targetOf)];
+  const tokens = withoutOuterBrackets(tokensOf(constraint.expression ?? ''));
+  const named = tokens
+    .filter((token) => isWord(token) || isQuotedName(token))
+    .flatMap((token) => shape.declared.get(shape.placeOf(token).key) ?? []);
+  // A check says the same wherever it is written; a custom clause applies to the column that it follows.
+  const subject = kind === 'check' ? kind : identityOf(kind, columns);
+  return [
+    {
+      kind,
+      identity: `${subject} ${plainText(tokens).replaceAll('!=', '<>')}`,
+      columns,
+      involves: [...new Map([...columns, ...named].map((place) => [place.key, place])).values()],
+      detail: constraint.expression?.trim().replace(/\s+/g, ' '),
+    },
+  ];
+}
+
+function onColumns(kind: string, columns: Place[]): Guarantee {
+  return { kind, identity: identityOf(kind, columns), columns, involves: columns };
+}
+
+function withoutOuterBrackets(tokens: string[]): string[] {
+  let outer = Math.max(
+    0,
+    tokens.findIndex((token) => token !== '('),
+  );
+  const end = tokens.findLastIndex((token) => token !== ')');
+  let depth = outer;
+  for (const token of tokens.slice(outer, end + 1)) {
+    depth += Number(token === '(') - Number(token === ')');
+    outer = Math.min(outer, depth);
+  }
+  return outer > 0 ? tokens.slice(outer, -outer) : tokens;
+}
+
+/** Before `to` existed, the target was an expression: `schema.customers (id)`. */
+function foreignKey(
+  { to, toColumns, expression = '' }: Constraint,
+  columns: Place[],
+  targetOf: TargetOf,
+): Guarantee {
+  const listStart = /^[^{]*$|\}\}/.test(expression)
+    ? expression.indexOf('(', expression.lastIndexOf('}}'))
+    : -1;
+  const inExpression = listStart < 0 ? [] : (expression.slice(listStart + 1).split(')')[0] ?? '').split(',');
+  const target = targetOf(to ?? (listStart < 0 ? expression : expression.slice(0, listStart)));
+  const theirs = (to === undefined ? inExpression : toColumns).map((name) =>
+    unquoted(name.trim()).toLowerCase(),
+  );
+  const links = columns.map(({ key }, index) => `${key}=${theirs[index] ?? ''}`).sort();
+  return {
+    ...onColumns('foreign_key', columns),
+    identity: `foreign_key(${links.join(',')}) ${target}`,
+    detail: target || undefined,
+  };
+}
+
+/** Names a foreign key's target in one way, whether it is a `ref`, a `source` or a table under any target. */
+export function foreignTargets(project: Project): TargetOf {
+  const names = new Map<string, string>();
+  for (const node of project.nodes.values()) {
+    const { database, schema, name } = node.dataset?.relation ?? {};
+    if (name === undefined) continue;
+    const parts = [database ?? '', schema ?? '', name];
+    for (const start of [0, 1, 2]) {
+      const table = parts.slice(start).join('.').toLowerCase();
+      if (isModel(node) || !names.has(table)) names.set(table, node.name.toLowerCase());
+    }
+  }
+  return (written) => {
+    const text = written.toLowerCase();
+    const call = /\b(ref|source)\s*\(([^)]*)\)/.exec(text);
+    if (call) {
+      const positional = (call[2] ?? '').split(',').filter((argument) => !argument.includes('='));
+      const values = positional.map((argument) => argument.replace(/['"\s]/g, '')).filter(Boolean);
+      return call[1] === 'ref' ? (values.at(-1) ?? '') : values.join('.');
+    }
+    const parts = text
+      .replace(/["`[\]]/g, '')
+      .trim()
+      .split('.')
+      .slice(-3);
+    const known = parts.map((_, start) => names.get(parts.slice(start).join('.'))).find(Boolean);
+    return known ?? parts.at(-1) ?? '';
+  };
+}
+
+/** Fields that a struct type marks `not null`. */
+function requiredFields(type: DataType, parent: Place): Place[] {
+  if (type.kind === 'array') return requiredFields(type.element, parent);
+  if (type.kind === 'map') return requiredFields(type.value, parent);
+  if (type.kind !== 'struct') return [];
+  return [...type.fields].flatMap(([key, field]) => {
+    const place = {
+      key: parent.key === '' ? key : `${parent.key}.${key}`,
+      path: [...parent.path, field.name],
+    };
+    return [...(field.notNull ? [place] : []), ...requiredFields(field.type, place)];
+  });
+}

@@ -1,0 +1,114 @@
+import { isDeepStrictEqual } from 'node:util';
+import { aliasOf, type Model } from '../versions.js';
+import type { Pair } from './pair.js';
+import type { Scope } from './projects.js';
+import { dependsOnRun, formulasOf, isEdited, varsDiffer } from './settings.js';
+import { configured, resolved, type Part } from './targets.js';
+import { fingerprint } from '../../model/text.js';
+
+/** A part of a table's name that the pull request moves. */
+export interface Move {
+  part: Part;
+  setting: (typeof SETTINGS)[Part];
+  cause: 'setting' | 'macro' | 'model';
+  /** The same under any target. */
+  before: string;
+  after: string;
+}
+
+const SETTINGS = { database: 'database', schema: 'schema', name: 'alias' } as const;
+const PARTS = ['database', 'schema', 'name'] as const;
+
+export function movesOf(pair: Pair, scope: Scope): Move[] {
+  return PARTS.flatMap((part) => moveOf(pair, part, scope) ?? []);
+}
+
+/** The setting in force, empty for the target's own database or schema. */
+export function settingOf(model: Model, part: Part): string {
+  return part === 'name' ? aliasOf(model).toLowerCase() : configured(model, part);
+}
+
+function moveOf(pair: Pair, part: Part, scope: Scope): Move | undefined {
+  const { base, head } = pair;
+  const setting = SETTINGS[part];
+  const [before, after] = [settingOf(base, part), settingOf(head, part)];
+  const [from, to] = [resolved(base, part), resolved(head, part)];
+  if (before !== after) {
+    // Spelling out where it already is moves nothing. But a CI target may ignore a setting that production obeys.
+    if (from === to && [before, after].some((value) => value !== '' && to.includes(value))) return undefined;
+    if (!isEdited(pair, setting, scope)) return undefined;
+    const formulas = formulasOf(pair, setting, scope);
+    const canonical = (formula: string, value: string): string =>
+      dependsOnRun(formula) ? fingerprint(formula) : value;
+    return {
+      part,
+      setting,
+      cause: 'setting',
+      before: canonical(formulas.before, before),
+      after: canonical(formulas.after, after),
+    };
+  }
+  if (from === to) return undefined;
+  const call = `generate_${setting}_name()`;
+  const macros = { before: scope.base.macros(call), after: scope.head.macros(call) };
+  if (macros.before !== macros.after || varsDiffer(macros.after, scope)) {
+    if (isExplainedByTarget(pair, part, macros, scope)) return undefined;
+    return {
+      part,
+      setting,
+      cause: 'macro',
+      before: fingerprint(macros.before),
+      after: fingerprint(macros.after),
+    };
+  }
+  if (!hasMovedAlone(pair, part, macros.after, scope)) return undefined;
+  return { part, setting, cause: 'model', before: base.file ?? '', after: head.file ?? '' };
+}
+
+/** The naming macro changed and the table is elsewhere: would another target have put it there anyway? */
+function isExplainedByTarget(
+  { base, head }: Pair,
+  part: Part,
+  macros: { before: string; after: string },
+  scope: Scope,
+): boolean {
+  const [from, to] = [resolved(base, part), resolved(head, part)];
+  const comesFromMacro = (name: string, other: string, macro: string, otherMacro: string): boolean =>
+    wordsOf(name).some(
+      (word) =>
+        !wordsOf(other).includes(word) &&
+        wordsOf(macro).includes(word) &&
+        !wordsOf(otherMacro).includes(word),
+    );
+  const targets = scope.targets();
+  if (part === 'name') {
+    const isNewText =
+      comesFromMacro(to, from, macros.after, macros.before) ||
+      comesFromMacro(from, to, macros.before, macros.after);
+    return !targets.same && dependsOnRun(macros.before) && dependsOnRun(macros.after) && !isNewText;
+  }
+  const defaults = targets.defaults(part);
+  if (!defaults || defaults.before === defaults.after) return false;
+  // Where the whole default moved by a prefix or suffix that the macro brings, it is not the target.
+  const { before, after } = defaults;
+  if (after.includes(before) && comesFromMacro(after, before, macros.after, macros.before)) return false;
+  if (before.includes(after) && comesFromMacro(before, after, macros.before, macros.after)) return false;
+  if (from.includes(before) && to === from.replace(before, () => after)) return true;
+  // The common macro: production takes the setting as it is, and other targets use or prefix their own schema.
+  const isProduction = from === configured(base, part) && dependsOnRun(macros.before);
+  return isProduction && (to === after || to === `${after}_${from}`);
+}
+
+function wordsOf(text: string): string[] {
+  return text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+}
+
+/** A naming macro may read the model's folder or `meta`; then the model parts from its peers. */
+function hasMovedAlone({ base, head }: Pair, part: Part, macro: string, scope: Scope): boolean {
+  if (part === 'name' && macro === '') return true;
+  const isTouched = base.file !== head.file || !isDeepStrictEqual(base.dataset.meta, head.dataset.meta);
+  const expected = isTouched ? scope.targets().neighboursGoTo(base, part) : undefined;
+  if (expected !== undefined && expected !== resolved(head, part)) return true;
+  const couldBeTarget = !isTouched && dependsOnRun(macro) && !scope.targets().same;
+  return !couldBeTarget && scope.targets().peersStay(base, part);
+}

@@ -1,0 +1,253 @@
+import type { Macro } from '../../model/reading.js';
+import type { ModelContext, ProjectContext, RenderedTable } from './context.js';
+import { FUNCTIONS } from '../../jinja/globals.js';
+import { type Host, Scope } from '../../jinja/interpreter.js';
+import { fail, nested, Refusal } from '../../jinja/limits.js';
+import { parseTemplate } from '../../jinja/parse.js';
+import {
+  type Args,
+  type Callable,
+  fromData,
+  keyOf,
+  NotKnown,
+  table,
+  type Text,
+  textOf,
+  Thing,
+  Unknown,
+  type Value,
+} from '../../jinja/values.js';
+import type { Macros } from './macros.js';
+import { PACKAGE_ANSWERS, type Warehouse } from './packages.js';
+import { dbtObject, ofProject, ofRun, Relations } from './relations.js';
+
+/** The code stops dbt with an error of its own, so this run compiles to nothing. */
+export class Raised extends Refusal {}
+
+/** What all the runs of one model share. */
+export interface Setting {
+  project: ProjectContext;
+  model: ModelContext;
+  macros: Macros;
+  askedWarehouse: boolean;
+}
+
+const TABLE_FINDERS = new Set(['ref', 'source']);
+
+/** The rest of what dbt offers a model. */
+const OF_PROJECT = new Set('graph dbt_version metric local_md5 toyaml diff_of_two_dicts cycler'.split(' '));
+const OF_RUN = new Set(
+  `flags run_started_at invocation_id invocation_args_dict thread_id dbt_metadata_envs selected_resources
+  defer_relation context load_result store_result pre_hooks post_hooks sql compiled_code`.split(/\s+/),
+);
+
+/** One run of a model's code, with the names that dbt gives it. */
+export class Compilation implements Host, Warehouse {
+  private readonly relations: Relations;
+  /** What `ref` and `source` have given so far, by the relation's text. */
+  private readonly tables = new Map<string, { table: RenderedTable; built: boolean }>();
+  private readonly builtins: Map<string, Value>;
+
+  constructor(
+    private readonly setting: Setting,
+    readonly decide: (condition: Unknown) => boolean,
+  ) {
+    const { project, model } = setting;
+    this.relations = new Relations(project.warehouse);
+    const self = this.relations.relation(model.self.name);
+    const config = this.config();
+    const warehouse = project.warehouse ?? ofProject('its warehouse is not known');
+    this.builtins = table<Value>({
+      ref: (args) => this.ref(args),
+      source: (args) => this.source(args),
+      var: (args) => this.variable(args),
+      env_var: (args) =>
+        ofRun(`it reads the environment variable ${nameIn(args)}`, `env ${keyOf(args.all())}`),
+      function: (args) => this.quote(args.positional.at(-1)),
+      this: self,
+      config,
+      execute: true,
+      project_name: project.name ?? ofProject("its project's name is not known"),
+      database: model.self.name.database ?? null,
+      schema: model.self.name.schema ?? null,
+      model: dbtObject('model', { name: model.name, package_name: model.package, config }),
+      target: dbtObject('target', { type: warehouse }),
+      modules: dbtObject('modules', {
+        re: ofProject('it reads modules.re'),
+        itertools: ofProject('it reads modules.itertools'),
+      }),
+      api: this.relations.api(),
+      adapter: dbtObject('adapter', {
+        type: () => warehouse,
+        quote: (args) => this.quote(args.get(0, 'identifier')),
+        dispatch: (args) => this.dispatch(args),
+        get_relation: (args) => this.existing(this.relations.create(args)),
+        get_columns_in_relation: (args) => this.columns(args.get(0, 'relation')),
+        execute: (args) => this.query(args.get(0, 'sql')),
+      }),
+      exceptions: new Thing('exceptions', (name) => (name.startsWith('warn') ? () => '' : raise)),
+      builtins: new Thing('builtins', (name) => this.builtins.get(name)),
+      render: (args) => this.render(args.get(0, 'string')),
+    });
+  }
+
+  global(name: string): Value {
+    const { macros, model } = this.setting;
+    const macro = macros.visible(name, model.package);
+    const builtin = this.builtins.get(name);
+    if (macro)
+      return typeof builtin === 'function' && TABLE_FINDERS.has(name)
+        ? replaced(builtin, this.macro(macro))
+        : this.macro(macro);
+    if (builtin !== undefined) return builtin;
+    if (macros.hasPackage(name)) return this.package(name);
+    if (name === 'is_incremental') return isIncremental;
+    if (OF_PROJECT.has(name)) return ofProject(`it reads ${name}`);
+    return OF_RUN.has(name) ? ofRun(`it reads ${name}`) : FUNCTIONS.get(name);
+  }
+
+  unionByName(): string {
+    return this.setting.project.warehouse === 'bigquery' ? 'full union all by name' : 'union all by name';
+  }
+
+  quote(name: Value): Value {
+    return this.relations.quote(name);
+  }
+
+  columnNames(relation: Value): string[] | Unknown {
+    const columns = this.columns(relation);
+    return columns instanceof Unknown ? columns : columns.map((column) => textOf(column.member('name')));
+  }
+
+  private package(packageName: string): Thing {
+    return new Thing(packageName, (name) => {
+      const macro = this.setting.macros.inPackage(packageName, name);
+      return macro && this.macro(macro);
+    });
+  }
+
+  private macro(macro: Macro): Callable {
+    const { macros } = this.setting;
+    if (macro.name === 'is_incremental' && macros.isInternal(macro)) return isIncremental;
+    const answer = PACKAGE_ANSWERS.get(`${macro.package}.${macro.name}`);
+    return (args) => new Scope(this).macro(macros.definition(macro), (scope) => answer?.(scope, this))(args);
+  }
+
+  private dispatch(args: Args): Value {
+    const { macros, model } = this.setting;
+    const name = textOf(args.get(0, 'macro_name'));
+    const namespace = textOf(args.get(1, 'macro_namespace') ?? '') || undefined;
+    const shim = (namespace ? macros.shims(name, namespace) : []).find((each) =>
+      this.decide(ofProject(`it may dispatch ${namespace} to ${each.package}`)),
+    );
+    return this.macro(
+      shim ?? macros.dispatched(name, namespace, model.package) ?? fail(`${name} is not defined`),
+    );
+  }
+
+  private ref(args: Args): Value {
+    const [name = '', packageName] = args.positional.map(textOf).reverse();
+    const version = textOf(args.named.get('version') ?? args.named.get('v') ?? '') || undefined;
+    return this.parent(name, this.setting.model.ref({ name, package: packageName, version }), true);
+  }
+
+  private source(args: Args): Value {
+    const [source, name] = [textOf(args.get(0, 'source_name')), textOf(args.get(1, 'table_name'))];
+    return this.parent(`${source}.${name}`, this.setting.model.source(source, name), false);
+  }
+
+  private parent(name: string, found: RenderedTable | undefined, built: boolean): Thing {
+    if (!found) throw new Refusal(`it can read ${name}, which the manifest does not list for it`);
+    const relation = this.relations.relation(found.name);
+    this.tables.set(textOf(relation), { table: found, built });
+    return relation;
+  }
+
+  /** dbt builds a model before those that ref it. Any other table may be missing. */
+  private existing(relation: Value): Value {
+    this.setting.askedWarehouse = true;
+    if (relation instanceof Unknown || this.tables.get(textOf(relation))?.built) return relation;
+    return this.decide(ofRun('it asks the warehouse whether a table exists', keyOf(relation)))
+      ? relation
+      : null;
+  }
+
+  private columns(relation: Value): Thing[] | Unknown {
+    this.setting.askedWarehouse = true;
+    if (relation instanceof Unknown) return new Unknown(relation.origin, `columns of ${relation.key}`);
+    const names = this.tables.get(textOf(relation))?.table.columns();
+    if (names) return names.map((name) => this.relations.listedColumn(name));
+    const name = this.relations.nameOf(relation)?.name ?? 'a table';
+    return ofRun(`it asks the warehouse for the columns of ${name}`, `columns of ${keyOf(relation)}`);
+  }
+
+  /** A query that reads a table depends on columns that the model's SQL never shows, whatever is done with its result. */
+  private query(sql: Value): Unknown {
+    this.setting.askedWarehouse = true;
+    const result = ofRun('it runs a query while it compiles', `result of ${keyOf(sql)}`);
+    if (sql instanceof Unknown || /\b(?:from|update|merge|call|table)\b/i.test(textOf(sql))) {
+      throw new NotKnown(result.origin);
+    }
+    return result;
+  }
+
+  private variable(args: Args): Value {
+    const { project, model } = this.setting;
+    const name = textOf(args.get(0, 'var_name'));
+    const packageName = model.package ?? project.name ?? '';
+    const value = own(own(project.vars, packageName)?.data, name) ?? own(project.vars, name);
+    if (value) return typeof value.data === 'string' ? this.render(value.data) : fromData(value.data);
+    // An installed package has a `dbt_project.yml` of its own, which may set the var.
+    const complete = project.vars && (project.name === undefined || packageName === project.name);
+    const fallback = args.get(1, 'default');
+    // A default of none is how a model says that the value comes with `--vars`.
+    if (complete && fallback !== undefined && fallback !== null) return fallback;
+    return ofProject(`the value of the var ${name} is not known`, `var ${keyOf(args.all())}`);
+  }
+
+  private render(template: Value): Text {
+    return template instanceof Unknown
+      ? template
+      : nested(() => new Scope(this).render(parseTemplate(textOf(template))));
+  }
+
+  private config(): Thing {
+    const { config } = this.setting.model;
+    const getter =
+      (settings: unknown): Callable =>
+      (args) => {
+        const found = own(settings, textOf(args.get(0, 'name')));
+        return found ? fromData(found.data) : args.get(1, 'default', null);
+      };
+    const [get, meta] = [getter(config), getter(config.meta)];
+    const methods = table<Value>({ get, require: get, meta_get: meta, meta_require: meta, set: () => '' });
+    return new Thing('config', (name) => methods.get(name) ?? (own(config, name) && fromData(config[name])));
+  }
+}
+
+/** A project's own `ref` or `source` mostly moves the table, for which the manifest's name stands, but may wrap it in a query. */
+function replaced(builtin: Callable, macro: Callable): Callable {
+  return (args) => {
+    const result = macro(args);
+    return /\bselect\b/i.test(keyOf(result)) ? result : builtin(args);
+  };
+}
+
+function isIncremental(): Unknown {
+  return ofRun('it is incremental');
+}
+
+function raise(): never {
+  throw new Raised('its Jinja raises an error');
+}
+
+function nameIn(args: Args): string {
+  const name = args.get(0, 'var');
+  return typeof name === 'string' ? name : 'that its code chooses';
+}
+
+/** Wrapped, since a key that is set to null is still set. */
+function own(record: unknown, key: string): { data: unknown } | undefined {
+  if (typeof record !== 'object' || record === null || !Object.hasOwn(record, key)) return undefined;
+  return { data: (record as Record<string, unknown>)[key] };
+}

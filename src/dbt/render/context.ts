@@ -1,0 +1,40 @@
+import type { TableName } from '../../model/dataset.js';
+import type { Ref } from '../../model/project.js';
+import type { Macro } from '../../model/reading.js';
+
+/** What dbt would know while it compiles any model of one project. */
+export interface ProjectContext {
+  name?: string;
+  warehouse?: string;
+  macros: Macro[];
+  /** Absent where `dbt_project.yml` could not be read: then even a `var` with a default is not known. */
+  vars?: Record<string, unknown>;
+}
+
+/** What dbt would know while it compiles one model. */
+export interface ModelContext {
+  name: string;
+  package?: string;
+  config: Record<string, unknown>;
+  /** The manifest's `compiled_code`. Where it shows that the warehouse answered, `dependsOnRun` can be false. */
+  compiled?: string;
+  self: RenderedTable;
+  ref(ref: Ref): RenderedTable | undefined;
+  source(source: string, table: string): RenderedTable | undefined;
+}
+
+export interface RenderedTable {
+  /** Rendered in the warehouse's quotes, part by part. */
+  name: TableName;
+  /** All of its columns, or nothing where they are not all known. Asked only when needed. */
+  columns(): string[] | undefined;
+}
+
+/** Every SQL text that the model can compile to, or why that is not known. */
+export type Rendering = ({ variants: string[] } | { reason: string }) & {
+  /**
+   * The SQL depends on the run: the code asks the warehouse, or branches on `is_incremental()`, the target or the
+   * environment. A manifest's `compiled_code` then shows one run at best, and is no proof of what the model reads.
+   */
+  dependsOnRun?: boolean;
+};

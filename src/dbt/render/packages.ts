@@ -1,0 +1,144 @@
+import type { Scope } from '../../jinja/interpreter.js';
+import { join } from '../../jinja/strings.js';
+import {
+  concatenate,
+  Dict,
+  isTrue,
+  itemsOf,
+  table,
+  textOf,
+  Unknown,
+  type Value,
+} from '../../jinja/values.js';
+
+export interface Warehouse {
+  /** The names of a relation's columns. */
+  columnNames(relation: Value): string[] | Unknown;
+  quote(name: Value): Value;
+  /** The union that matches by name, and fills in the columns that one side lacks. */
+  unionByName(): string;
+}
+
+/**
+ * Package macros that we cannot run, mostly because they ask the warehouse. Each is answered with SQL that reads the
+ * same columns as the real thing. An answer of `undefined` lets the macro itself run.
+ */
+export const PACKAGE_ANSWERS = table<(parameters: Scope, warehouse: Warehouse) => Value>({
+  'dbt_utils.default__star': star,
+  'dbt_utils.default__union_relations': unionRelations,
+  'dbt_utils.default__unpivot': unpivot,
+  // It only sizes a date spine, whose own SQL repeats both of the dates that it was asked about.
+  'dbt_utils.default__get_intervals_between': () => 1,
+  'dbt_date.default__get_intervals_between': () => 1,
+  'dbt.default__get_intervals_between': () => 1,
+  'dbt_utils.slugify': slugify,
+  'fivetran_utils.fill_staging_columns': (parameters) => {
+    // It reads each staging column that exists, so it reads the most where they all do.
+    if (parameters.lookUp('source_columns') instanceof Unknown) {
+      parameters.define('source_columns', parameters.lookUp('staging_columns'));
+    }
+    return undefined;
+  },
+});
+
+/** Its own code needs regular expressions, which a template may not run, since they have no step limit. */
+function slugify(parameters: Scope): Value {
+  const text = parameters.lookUp('string');
+  if (typeof text !== 'string') return undefined;
+  return textOf(text).toLowerCase().replace(/[ -]+/g, '_').replace(/\W/g, '').replace(/^\d/, '_$&');
+}
+
+function namesIn(list: Value): string[] {
+  return isTrue(list) ? itemsOf(list).map(textOf) : [];
+}
+
+function among(names: string[]): (name: string) => boolean {
+  const folded = new Set(names.map((name) => name.toLowerCase()));
+  return (name) => folded.has(name.toLowerCase());
+}
+
+/** The SQL parser reads `except` after a star in every dialect. */
+function starWithout(names: string[], warehouse: Warehouse): string {
+  return names.length === 0 ? '*' : `* except (${names.map((name) => written(name, warehouse)).join(', ')})`;
+}
+
+function written(name: string, warehouse: Warehouse): string {
+  return textOf(warehouse.quote(name));
+}
+
+function star(parameters: Scope, warehouse: Warehouse): Value {
+  const columns = warehouse.columnNames(parameters.lookUp('from'));
+  if (!(columns instanceof Unknown)) return undefined;
+  if (isTrue(parameters.lookUp('prefix')) || isTrue(parameters.lookUp('suffix'))) return columns;
+  const alias = parameters.lookUp('relation_alias');
+  const qualifier = isTrue(alias) ? `${textOf(alias)}.` : '';
+  const except = namesIn(parameters.lookUp('except'));
+  const rename = parameters.lookUp('rename');
+  const renamed = (rename instanceof Dict ? rename.entries() : [])
+    .map(([from, to]) => ({ from: textOf(from), to: textOf(to) }))
+    .filter(({ from }) => !among(except)(from));
+  const sql = [
+    qualifier + starWithout([...except, ...renamed.map(({ from }) => from)], warehouse),
+    ...renamed.map(({ from, to }) => `${qualifier}${written(from, warehouse)} as ${to}`),
+  ].join(', ');
+  return new Unknown(columns.origin, `${columns.key} ${sql}`, { standIn: { sql, fits: startsSelectItem } });
+}
+
+/** Elsewhere, as in `group by` or `count(…)`, a star does not mean the list of columns. */
+function startsSelectItem(before: string): boolean {
+  const words = before.toLowerCase().match(/\w+|\S/g) ?? [];
+  if (!['select', 'distinct', 'all', ','].includes(words.at(-1) ?? '')) return false;
+  let depth = 0;
+  const opener = words.findLast((word) => {
+    depth += Number(word === ')') - Number(word === '(');
+    return depth < 0 || (depth === 0 && (word === 'select' || word === 'by'));
+  });
+  return opener === 'select';
+}
+
+function unionRelations(parameters: Scope, warehouse: Warehouse): Value {
+  const include = namesIn(parameters.lookUp('include'));
+  const exclude = namesIn(parameters.lookUp('exclude'));
+  const label = parameters.lookUp('source_column_name');
+  const where = parameters.lookUp('where');
+  const selects = itemsOf(parameters.lookUp('relations')).map((relation) => {
+    const list = selectList(warehouse.columnNames(relation), include, exclude, warehouse);
+    if (isTrue(label)) list.unshift(`'relation' as ${textOf(label)}`);
+    const filter = where instanceof Unknown || isTrue(where) ? [' where ', where] : [];
+    return concatenate(['(select ', list.join(', '), ' from ', relation, ...filter, '\n)']);
+  });
+  return join(selects, `\n${warehouse.unionByName()}\n`);
+}
+
+/** A star where one will do: dbt lists the columns afresh on each run, so the loss of one breaks nothing by itself. */
+function selectList(
+  columns: string[] | Unknown,
+  include: string[],
+  exclude: string[],
+  warehouse: Warehouse,
+): string[] {
+  const listed = (names: string[]): string[] => names.map((name) => written(name, warehouse));
+  if (columns instanceof Unknown)
+    return include.length > 0 ? listed(include) : [starWithout(exclude, warehouse)];
+  const [included, excluded] = [among(include), among(exclude)];
+  const kept = columns.filter((name) => (include.length > 0 ? included(name) : !excluded(name)));
+  return kept.length === columns.length ? ['*'] : listed(kept);
+}
+
+function unpivot(parameters: Scope, warehouse: Warehouse): Value {
+  const relation = parameters.lookUp('relation') ?? parameters.lookUp('table');
+  const kept = namesIn(parameters.lookUp('exclude'));
+  const skipped = [...kept, ...namesIn(parameters.lookUp('remove'))];
+  const spell = (name: Value): string =>
+    textOf(isTrue(parameters.lookUp('quote_identifiers')) ? warehouse.quote(name) : name);
+  // Each of the other columns makes rows of its own, so each decides which rows there are, as it does under `distinct`.
+  const columns = warehouse.columnNames(relation);
+  const others =
+    columns instanceof Unknown
+      ? [starWithout(skipped, warehouse)]
+      : columns.filter((name) => !among(skipped)(name)).map((name) => written(name, warehouse));
+  const made = ['field_name', 'value_name'].map((name) => `null as ${spell(parameters.lookUp(name))}`);
+  const list = [...kept.map((name) => `kept.${spell(name)}`), ...made].join(', ');
+  const from = textOf(relation);
+  return `select ${list} from ${from} as kept cross join (select distinct ${others.join(', ')} from ${from}) as others`;
+}

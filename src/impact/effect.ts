@@ -1,0 +1,63 @@
+import type { ColumnPath } from '../model/change.js';
+import type { Usage } from '../model/consumer.js';
+
+/** Why something can be neither shown nor ruled out. */
+export interface Doubt {
+  reason: string;
+  /** The cause is code that could not be rendered, parsed or resolved. */
+  unreadable?: boolean;
+}
+
+/** What a change is by the time it leaves a node. */
+export type Signal =
+  /** The dataset as a whole, or its rows. */
+  | { kind: 'whole' }
+  | { kind: 'column'; column: ColumnPath }
+  /** An ephemeral model names the column, and dbt pastes that SQL into each of its readers. */
+  | { kind: 'inlined' }
+  /** A contract's field, which may travel unseen inside a payload column. `landed` is where its siblings would be. */
+  | { kind: 'payload'; field: string; landed?: ColumnPath[] };
+
+export interface Flow {
+  signal: Signal;
+  doubt?: Doubt;
+  /** The id of the one reader that it goes to. */
+  only?: string;
+}
+
+/** What a signal does to a reader. With neither `usage` nor `doubt`, the reader provably does not depend on it. */
+export interface Effect {
+  /** Present where the reader depends on it for certain. */
+  usage?: Usage[];
+  doubt?: Doubt;
+  flows: Flow[];
+}
+
+export const WHOLE: Signal = { kind: 'whole' };
+export const NO_EFFECT: Effect = { flows: [] };
+
+export function keyOf(signal: Signal): string {
+  if (signal.kind === 'column') return JSON.stringify(signal.column);
+  return signal.kind === 'payload' ? `payload ${signal.field} ${signal.landed?.length ?? ''}` : signal.kind;
+}
+
+export function columnFlow(column: ColumnPath, doubt?: Doubt): Flow {
+  return { signal: { kind: 'column', column }, doubt };
+}
+
+export function wholly(usage: Usage[]): Effect {
+  return { usage, flows: [{ signal: WHOLE }] };
+}
+
+export function doubted(doubt: Doubt): Effect {
+  return { doubt, flows: [{ signal: WHOLE, doubt }] };
+}
+
+export function combined(effects: Effect[]): Effect {
+  const certain = effects.filter((effect) => effect.usage);
+  return {
+    usage: certain.length > 0 ? [...new Set(certain.flatMap((effect) => effect.usage ?? []))] : undefined,
+    doubt: effects.find((effect) => effect.doubt)?.doubt,
+    flows: effects.flatMap((effect) => effect.flows),
+  };
+}

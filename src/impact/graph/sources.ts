@@ -1,0 +1,39 @@
+import type { ColumnPath } from '../../model/change.js';
+import type { Node } from '../../model/project.js';
+import { groupBy } from '../../support/maps.js';
+import { columnFlow, NO_EFFECT, type Effect, type Flow } from '../effect.js';
+import { folded, overlaps } from '../../model/names.js';
+import { landingOf } from './event-columns.js';
+import type { Match, TableFinder } from './tables.js';
+import { connect, isLink, type Graph, type Vertex } from './vertex.js';
+
+/** Joins each dbt source to the model, contract or job that fills its table. */
+export function connectSources(graph: Graph, findTables: TableFinder): void {
+  const feeds = groupBy(
+    [...graph.values()].flatMap((vertex) => {
+      const names = [vertex, vertex.before].flatMap((it) => it?.node.dataset?.feeds ?? []);
+      return [...new Set(names)].map((name) => ({ name, vertex }));
+    }),
+    ({ name }) => folded(name),
+  );
+  for (const to of graph.values()) {
+    const relation = to.node.dataset?.relation;
+    if (to.node.kind !== 'source' || to.written || to.removed) continue;
+    const declared: Match[] = feeds.get(folded(to.node.name)) ?? [];
+    const found = relation ? findTables(relation, to) : [];
+    const others = found.filter((match) => !declared.some(({ vertex }) => vertex === match.vertex));
+    for (const { vertex: from, doubt } of [...declared, ...others]) {
+      connect({ from, to, byName: true, doubt, follow: (column) => sourceEffect(from.node, to, column) });
+    }
+  }
+}
+
+function sourceEffect(filler: Node, source: Vertex, column: ColumnPath): Effect {
+  const flows = filler.kind === 'contract' ? landingOf(column, filler, source.node) : [columnFlow(column)];
+  // A source that nothing reads is its own consumer, of the columns that it declares.
+  const isDeclared = ({ signal, doubt }: Flow): boolean =>
+    signal.kind === 'column' &&
+    !doubt &&
+    (source.node.dataset?.columns ?? []).some(({ name }) => overlaps(name, signal.column));
+  return isLink(source) || flows.some(isDeclared) ? { usage: ['named'], flows } : NO_EFFECT;
+}

@@ -1,0 +1,82 @@
+import type { TableName } from '../../model/dataset.js';
+import { groupBy } from '../../support/maps.js';
+import type { Doubt } from '../effect.js';
+import { partsOf, sameTable } from '../../model/names.js';
+import { isEphemeral, type Graph, type Vertex } from './vertex.js';
+
+export interface Match {
+  vertex: Vertex;
+  doubt?: Doubt;
+}
+
+/** The datasets that a reader may mean by a table's name. */
+export type TableFinder = (name: string | TableName, reader: Vertex) => Match[];
+
+const BY_NAME_ALONE: Doubt = { reason: 'the table is matched by its own name alone' };
+
+/** Base and head share the relation of each unchanged node. */
+const tableParts = new WeakMap<TableName, string[]>();
+
+export function tableFinder(graph: Graph, productionNames: boolean | undefined): TableFinder {
+  const vertices = [...graph.values()];
+  const byName = groupBy(vertices, (vertex) => tableOf(vertex).at(-1));
+  let isProduction = productionNames;
+  const hasProductionNames = (): boolean => (isProduction ??= looksLikeProduction(vertices, byName));
+  return (name, reader) => {
+    const parts = partsOf(name);
+    const namesakes = (byName.get(parts.at(-1) ?? '') ?? []).filter((vertex) => vertex !== reader);
+    const isExact = (vertex: Vertex): boolean => sameTable(tableOf(vertex), parts);
+    const built = namesakes.filter((vertex) => vertex.node.kind !== 'source');
+    const isAnotherTable =
+      (parts.length > 1 && built.some((vertex) => isBuiltByDbt(vertex) && isExact(vertex))) ||
+      namesakes.some((vertex) => !vertex.outside && vertex.node.kind === 'source' && isExact(vertex));
+    return built.flatMap((vertex): Match[] => {
+      const isVague = vertex.node.kind !== 'contract' && Math.min(parts.length, tableOf(vertex).length) === 1;
+      if (isExact(vertex)) return [{ vertex, doubt: isVague ? BY_NAME_ALONE : undefined }];
+      // Where either was built under another target, only the table's own name can match.
+      const mayDiffer = isBuiltByDbt(vertex)
+        ? !vertex.outside && vertex.project !== reader.project && !isAnotherTable
+        : vertex.node.kind === 'contract' && !reader.outside;
+      return mayDiffer && !hasProductionNames() ? [{ vertex, doubt: BY_NAME_ALONE }] : [];
+    });
+  };
+}
+
+/** The parts of its table's name. The base's, since the head is seldom built under production's target. */
+export function tableOf(vertex: Vertex): string[] {
+  const { node } = vertex.before ?? vertex;
+  const relation = isEphemeral(node) ? undefined : node.dataset?.relation;
+  if (relation && !tableParts.has(relation)) tableParts.set(relation, partsOf(relation));
+  return (relation && tableParts.get(relation)) ?? [];
+}
+
+export function isBuiltByDbt({ node }: Vertex): boolean {
+  return node.kind === 'model' || node.kind === 'snapshot' || node.kind === 'seed';
+}
+
+function looksLikeProduction(vertices: Vertex[], byName: Map<string, Vertex[]>): boolean {
+  const isOurs = (vertex: Vertex): boolean => !vertex.outside && vertex.node.kind === 'model';
+  const places = vertices.filter(isOurs).map((vertex) => tableOf(vertex).slice(0, -1).join('.'));
+  const placed = places.filter((place) => place !== '');
+  if (placed.length > 0 && placed.every(saysProduction)) return true;
+  return vertices
+    .filter((vertex) => vertex.outside)
+    .flatMap(tablesReadBy)
+    .filter((parts) => parts.length > 1)
+    .some((parts) =>
+      byName.get(parts.at(-1) ?? '')?.some((it) => isOurs(it) && sameTable(tableOf(it), parts)),
+    );
+}
+
+/** `prod.dbt_pr_12` and `non_prod.sales` are not production, whatever they say. */
+function saysProduction(place: string): boolean {
+  const words = place.split(/[^a-z]+/);
+  const has = (...some: string[]): boolean => words.some((word) => some.includes(word));
+  return has('prod', 'production', 'prd') && !has('ci', 'pr', 'dev', 'test', 'non', 'pre', 'dbt');
+}
+
+function tablesReadBy(vertex: Vertex): string[][] {
+  const { kind, reading } = vertex.node;
+  if (reading?.by === 'name') return reading.reads.map((read) => partsOf(read.target));
+  return kind === 'source' && !vertex.written ? [tableOf(vertex)] : [];
+}

@@ -1,0 +1,71 @@
+import type { ColumnPath } from '../../model/change.js';
+import type { Node, Project } from '../../model/project.js';
+import type { Doubt, Effect } from '../effect.js';
+
+export interface World {
+  /** This repository's projects: dbt, and contract files. */
+  base: Project[];
+  head: Project[];
+  /** Other dbt projects, declared consumers and OpenLineage jobs. */
+  outside: Project[];
+  /** Whether the base's tables bear the names that they have in production. Absent where that is not known. */
+  productionNames?: boolean;
+}
+
+/** A node in its place on one side. */
+export interface Vertex {
+  /** The node's id, after its project's name where another project has the same. */
+  id: string;
+  node: Node;
+  project: Project;
+  outside: boolean;
+  /** On the head: the same node on the base. */
+  before?: Vertex;
+  /** On the head: it is gone, and stands here for those who still name it. */
+  removed?: boolean;
+  /** A table that a job writes: a link, and nobody's node. */
+  written?: boolean;
+  inputs: Edge[];
+  readers: Edge[];
+}
+
+export interface Edge {
+  from: Vertex;
+  to: Vertex;
+  /** The id by which the reader's manifest knows it, where it reads through `ref()` or `source()`. */
+  parent?: string;
+  /** The reader names the table, and so does not follow a move. */
+  byName?: boolean;
+  /** The reader gets whichever version is the latest. */
+  unpinned?: boolean;
+  /** It is not certain that the reader means this dataset. */
+  doubt?: Doubt;
+  /** What a change of one column does to the reader. Absent where its code decides. */
+  follow?: (column: ColumnPath) => Effect;
+}
+
+export type Graph = Map<string, Vertex>;
+
+export function connect(edge: Edge): void {
+  if (edge.from === edge.to) return;
+  edge.from.readers.push(edge);
+  edge.to.inputs.push(edge);
+}
+
+/** A source that is read stands for its table: its readers are the ones to ask. */
+export function isLink(vertex: Vertex): boolean {
+  return vertex.written === true || (vertex.node.kind === 'source' && vertex.readers.length > 0);
+}
+
+export function isLatest({ dataset }: Node): boolean {
+  return dataset?.latestVersion === undefined || dataset.version === dataset.latestVersion;
+}
+
+/** What all versions of a model have in common. */
+export function familyOf(node: Node): string {
+  return `${node.kind}.${node.package ?? ''}.${node.name}`;
+}
+
+export function isEphemeral(node: Node): boolean {
+  return node.dataset?.materialization === 'ephemeral';
+}

@@ -1,0 +1,40 @@
+import { isFields } from '../support/json.js';
+import { mentions } from '../model/names.js';
+
+/** Settings that name a model's own columns, and choose by them which rows a run keeps. */
+const MERGE_KEYS = [
+  'unique_key',
+  'incremental_predicates',
+  'predicates',
+  'check_cols',
+  'updated_at',
+  'event_time',
+];
+/** SQL that runs beside the model's own, and can name any column of any table. */
+const HOOKS = ['pre-hook', 'post-hook', 'pre_hook', 'post_hook', 'sql_header'];
+/** A statement that leaves every row and value as it is. */
+const HARMLESS_HOOK = /^\s*(grant|revoke|comment|analyze|create\s+(unique\s+)?index)\b[^;]*;?\s*$/i;
+
+type Config = Record<string, unknown>;
+
+/** Whether an output column decides which rows a snapshot or an incremental model keeps. */
+export function decidesRows(config: Config, output: string): boolean {
+  if (config.materialized === 'snapshot' && config.check_cols === 'all') return true;
+  if (config.materialized !== 'snapshot' && config.materialized !== 'incremental') return false;
+  const overwrites = config.incremental_strategy === 'insert_overwrite';
+  const keys = overwrites ? [...MERGE_KEYS, 'partition_by'] : MERGE_KEYS;
+  return keys.flatMap((key) => textsIn(config[key])).some((text) => mentions(text, output));
+}
+
+/** What the hooks that name a column do with it. */
+export function hookUse(config: Config, column: string): 'none' | 'names' | 'rewrites' {
+  const naming = HOOKS.flatMap((key) => textsIn(config[key])).filter((sql) => mentions(sql, column));
+  if (naming.length === 0) return 'none';
+  return naming.every((sql) => HARMLESS_HOOK.test(sql)) ? 'names' : 'rewrites';
+}
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  if (Array.isArray(value)) return value.flatMap(textsIn);
+  return isFields(value) ? Object.values(value).flatMap(textsIn) : [];
+}

@@ -1,0 +1,45 @@
+import type { ColumnPath } from './change.js';
+import type { TableName } from './dataset.js';
+
+const WORD = /[\p{L}\p{N}_]/u;
+
+export function unquoted(name: string): string {
+  return name.replace(/["`[\]]/g, '');
+}
+
+/** A name with neither its case nor its quotes. */
+export function folded(name: string): string {
+  return unquoted(name).toLowerCase();
+}
+
+/** A dotted name's folded parts. */
+export function partsOf(name: string | TableName): string[] {
+  const parts = typeof name === 'string' ? [name] : [name.database, name.schema, name.name];
+  return parts.flatMap((part) => (part ? folded(part.trim()).split('.') : []));
+}
+
+/** Whether two names agree in every part that both give. */
+export function sameTable(one: string[], other: string[]): boolean {
+  const shared = Math.min(one.length, other.length);
+  return shared > 0 && one.slice(-shared).join('.') === other.slice(-shared).join('.');
+}
+
+/** Whether a column as people write it is the changed one, holds it, or is a field of it. */
+export function overlaps(written: string, column: ColumnPath): boolean {
+  const [one, other] = [partsOf(written), column.flatMap(partsOf)];
+  return one.every((part, index) => part === '*' || part === (other[index] ?? part));
+}
+
+/** Whether a name stands in a text as a word of its own. */
+export function mentions(text: string, name: string): boolean {
+  // A pattern with Unicode classes takes about a millisecond to compile, so there is none for each name.
+  const [lower, wanted] = [text.toLowerCase(), name.toLowerCase()];
+  for (let at = lower.indexOf(wanted); at >= 0 && at < lower.length; at = lower.indexOf(wanted, at + 1)) {
+    if (!WORD.test(lower.charAt(at - 1) + lower.charAt(at + wanted.length))) return true;
+  }
+  return false;
+}
+
+export function literal(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+}

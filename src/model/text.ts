@@ -1,0 +1,18 @@
+import { createHash } from 'node:crypto';
+import { quote } from './change.js';
+
+/** Stands for a long text in a finding's identity. */
+export function fingerprint(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}
+
+/** "`a`, `b` and `c`". */
+export function quoteAll(names: string[]): string {
+  const quoted = names.map(quote);
+  return quoted.length < 2 ? quoted.join('') : `${quoted.slice(0, -1).join(', ')} and ${quoted.at(-1) ?? ''}`;
+}
+
+/** A value from YAML, as its author would recognise it. */
+export function shown(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value ?? null);
+}

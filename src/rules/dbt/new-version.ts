@@ -1,0 +1,189 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Document, isSeq, visit } from 'yaml';
+import { quote, type Remedy } from '../../model/change.js';
+import type { Column, Constraint } from '../../model/dataset.js';
+import { readDate } from '../../model/date.js';
+import { fieldsOf, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
+import { groupBy } from '../../support/maps.js';
+import { aliasOf, defaultAlias, latestOf, type Model } from '../../dbt/versions.js';
+import { fairDate } from '../notice.js';
+import type { Pair } from '../../dbt/pairing/pair.js';
+import type { Scope } from '../../dbt/pairing/projects.js';
+
+/** The `versions:` that keep each broken version of one model as it was, and add the new shape beside them. */
+export function newVersion(broken: Pair[], scope: Scope): Remedy | undefined {
+  const newest = broken.at(-1);
+  if (newest?.head.kind !== 'model') return undefined;
+  const family = scope.head.familyOf(newest.head);
+  const next = nextVersion([...scope.base.familyOf(newest.base), ...family]);
+  const entries = family.map((model) => {
+    const pair = broken.find(({ head }) => head === model);
+    return pair ? restored(pair, scope) : entryOf(model, scope);
+  });
+  const stillLatest = latestOf(scope.base.familyOf(newest.base));
+  const latest = family.find(({ id }) => id === stillLatest?.id) ?? newest.head;
+  return {
+    advice: adviceFor(broken, newest, next),
+    yaml: render({ latest_version: versionOf(latest), versions: [...entries, added(newest, next, scope)] }),
+  };
+}
+
+function adviceFor(broken: Pair[], { base, head }: Pair, next: number): string {
+  const extension = head.file?.endsWith('.py') ? 'py' : 'sql';
+  const fileFor = (version: number): string => quote(`${head.name}_v${version}.${extension}`);
+  const current = (model: Model): string =>
+    quote(model.file?.split('/').at(-1) ?? `${defaultAlias(model)}.${extension}`);
+  const isVersioned = head.dataset.version !== undefined;
+  const steps = [
+    `Ship it as a new version beside the old one. Put this in the YAML entry of ${quote(head.name)}${isVersioned ? ', in place of its `latest_version` and `versions`' : ''}.`,
+    isVersioned
+      ? `Save the new code as ${fileFor(next)}, and put the old code back in ${broken.map((pair) => current(pair.head)).join(' and ')}.`
+      : `Rename ${current(head)} to ${fileFor(next)}, and save its old code as ${fileFor(1)}.`,
+    'Add back the data tests of the old columns, which this YAML does not hold.',
+    `Readers move over with ${quote(`ref('${head.name}', v=${next})`)}.`,
+  ];
+  const setsAlias = head.reading?.by === 'code' && /\balias\s*=/.test(head.reading.load().raw);
+  if (setsAlias) steps.push('Take `alias` out of the `config()` of the new file.');
+  // A version with no constraints of its own inherits the model's.
+  if (modelConstraints(base).length === 0 && modelConstraints(head).length > 0) {
+    steps.push("Delete the model's top-level `constraints`; the new version has them.");
+  }
+  return steps.join(' ');
+}
+
+function nextVersion(models: Model[]): number {
+  return Math.floor(Math.max(1, ...models.map(({ dataset }) => Number(dataset.version) || 0))) + 1;
+}
+
+function versionOf({ dataset: { version = '1' } }: Model): string | number {
+  return String(Number(version)) === version ? Number(version) : version;
+}
+
+/** The version's entry as the head has it. Where the YAML cannot be read, one that spells everything out. */
+function entryOf(model: Model, scope: Scope): Fields {
+  const { version, columns, deprecationDate } = model.dataset;
+  if (version === undefined) return { v: 1 };
+  const [own, parent] = scope.head.properties(model);
+  if (own && parent) return own.fields;
+  const constraints = columnConstraints(model);
+  return {
+    v: versionOf(model),
+    deprecation_date: readDate(deprecationDate).day,
+    config: aliasOf(model) === defaultAlias(model) ? undefined : { alias: aliasOf(model) },
+    constraints: nonEmpty(modelConstraints(model)),
+    columns: [{ include: [] }, ...columns.map((column) => columnYaml(column, constraints))],
+  };
+}
+
+function restored({ base, head }: Pair, scope: Scope): Fields {
+  const { v, deprecation_date, ...entry } = reshaped(entryOf(head, scope), head, base);
+  const alias = base.dataset.relation?.unrendered?.name ?? aliasOf(base);
+  const keepsName = head.dataset.version !== undefined && aliasOf(head) === aliasOf(base);
+  return {
+    v,
+    deprecation_date: readDate(base.dataset.deprecationDate).day ?? deprecation_date ?? fairDate(scope),
+    ...(keepsName ? {} : { config: {} }),
+    ...entry,
+    ...(keepsName ? {} : { config: { ...fieldsOf(entry.config), alias } }),
+  };
+}
+
+function added({ base, head }: Pair, next: number, scope: Scope): Fields {
+  const entry = reshaped(entryOf(head, scope), base, head);
+  // An alias that the versions share would give two of them one table.
+  const hasAlias = head.dataset.relation?.configured?.name !== undefined;
+  const config = hasAlias ? { ...fieldsOf(entry.config), alias: `${head.name}_v${next}` } : entry.config;
+  return { ...entry, v: next, defined_in: undefined, deprecation_date: undefined, config };
+}
+
+/** Makes an entry give the columns and constraints of `wanted`, whichever of the two the model's own list has. */
+function reshaped(entry: Fields, other: Model, wanted: Model): Fields {
+  const [theirs, ours] = [columnsYaml(other), columnsYaml(wanted)];
+  const unwanted = [...theirs.keys()].filter((name) => !ours.has(name));
+  const shape = (column: Fields | undefined): unknown[] => [
+    column?.data_type,
+    column?.quote,
+    column?.constraints,
+  ];
+  const differing = [...ours].filter(
+    ([name, column]) => !theirs.has(name) || !isDeepStrictEqual(shape(column), shape(theirs.get(name))),
+  );
+  const replaced = new Set([...unwanted, ...differing.map(([name]) => name)]);
+  const items = listOf(entry.columns).map(fieldsOf);
+  const own = items.filter(({ name }) => name !== undefined && !replaced.has(textOf(name) ?? ''));
+  const selector = items.find(({ name }) => name === undefined);
+  const constraints = modelConstraints(wanted);
+  return {
+    ...entry,
+    ...(isDeepStrictEqual(constraints, modelConstraints(other))
+      ? {}
+      : { constraints: nonEmpty(constraints) }),
+    columns: nonEmpty([
+      ...selectorWithout(selector, unwanted),
+      ...own,
+      ...differing.map(([, column]) => column),
+    ]),
+  };
+}
+
+function selectorWithout(selector: Fields | undefined, unwanted: string[]): Fields[] {
+  const { include = 'all', exclude } = selector ?? {};
+  if (Array.isArray(include))
+    return [{ include: textsOf(include).filter((name) => !unwanted.includes(name)) }];
+  return [{ include, exclude: nonEmpty([...new Set([...textsOf(exclude), ...unwanted])]) }];
+}
+
+function columnsYaml(model: Model): Map<string, Fields> {
+  const constraints = columnConstraints(model);
+  return new Map(model.dataset.columns.map((column) => [column.name, columnYaml(column, constraints)]));
+}
+
+function columnYaml(
+  { name, type, quoted, description, meta }: Column,
+  constraints: Map<string, Constraint[]>,
+): Fields {
+  return {
+    name,
+    data_type: type,
+    quote: quoted || undefined,
+    description: description.trim() || undefined,
+    config: Object.keys(meta).length > 0 ? { meta } : undefined,
+    constraints: constraints.get(name)?.map(constraintYaml),
+  };
+}
+
+function columnConstraints({ dataset }: Model): Map<string, Constraint[]> {
+  return groupBy(
+    dataset.constraints.filter(({ onModel }) => !onModel),
+    ({ columns }) => columns[0] ?? '',
+  );
+}
+
+function modelConstraints({ dataset }: Model): Fields[] {
+  return dataset.constraints.filter(({ onModel }) => onModel).map(constraintYaml);
+}
+
+function constraintYaml({ kind, columns, expression, to, toColumns, onModel }: Constraint): Fields {
+  return {
+    type: kind,
+    columns: onModel ? nonEmpty(columns) : undefined,
+    expression,
+    to,
+    to_columns: nonEmpty(toColumns),
+  };
+}
+
+function nonEmpty<T>(items: T[]): T[] | undefined {
+  return items.length > 0 ? items : undefined;
+}
+
+function render(value: Fields): string {
+  // dbt reads YAML 1.1, where a bare `no` or `on` is a boolean.
+  const document = new Document(value, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
+  visit(document, {
+    Pair(_key, { value: list }) {
+      if (isSeq(list)) list.flow = list.toJSON().every((item) => typeof item === 'string');
+    },
+  });
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}

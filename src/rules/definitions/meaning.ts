@@ -1,0 +1,159 @@
+import { quote } from '../../model/change.js';
+import type { Column } from '../../model/dataset.js';
+import { codeDigest } from '../../model/project.js';
+import type { Model } from '../../dbt/versions.js';
+import type { Pair } from '../../dbt/pairing/pair.js';
+import { isEdited } from '../../dbt/pairing/settings.js';
+import { quoteAll, shown } from '../../model/text.js';
+import { aboutColumn, EVERY_READER, EVERYONE_DOWNSTREAM, NOBODY, type DbtRule, type Found } from '../rule.js';
+
+const grainChanged: DbtRule = {
+  id: 'grain-changed',
+  severity: 'warning',
+  summary: 'The `unique_key` changes, and with it what one row stands for.',
+  example: '`unique_key: order_id` becomes `[order_id, line_number]`.',
+  dbt: 'Silent.',
+  kept(pair, scope) {
+    const [before, after] = [uniqueKeyOf(pair.base), uniqueKeyOf(pair.head)];
+    // A table that becomes incremental gains a key only to say what its rows already were.
+    const isFirstStated = before.length === 0 && pair.base.dataset.materialization !== 'incremental';
+    if (before.join() === after.join() || isFirstStated || !isEdited(pair, 'unique_key', scope)) return [];
+    return [
+      {
+        before: before.join(),
+        after: after.join(),
+        message: `The \`unique_key\` changed from ${quoteAll(before) || 'none'} to ${quoteAll(after) || 'none'}, so a row may stand for something else.`,
+        reach: EVERYONE_DOWNSTREAM,
+        at: { setting: 'unique_key' },
+      },
+    ];
+  },
+};
+
+function uniqueKeyOf({ dataset: { uniqueKey = [] } }: Model): string[] {
+  const columns = uniqueKey.flatMap((key) => (key.includes('(') ? key : key.split(',')));
+  return [...new Set(columns.map((column) => column.trim().toLowerCase().replace(/\s+/g, ' ')))].sort();
+}
+
+interface Notes {
+  subject: string;
+  before: Pick<Column, 'description' | 'meta'>;
+  after: Pick<Column, 'description' | 'meta'>;
+  about: Pick<Found, 'field' | 'reach' | 'at'>;
+}
+
+/** The descriptions and `meta` of the model, then of each column where they differ. */
+function notesOf(pair: Pair, setting: string): Notes[] {
+  const about = { reach: EVERY_READER, at: { setting } };
+  return [
+    { subject: 'the model', before: pair.base.dataset, after: pair.head.dataset, about },
+    ...pair.annotated().map(({ base, head }) => ({
+      subject: quote(base.path.join('.')),
+      before: base.column,
+      after: head.column,
+      about: aboutColumn(base, setting),
+    })),
+  ];
+}
+
+const classificationChanged: DbtRule = {
+  id: 'classification-changed',
+  severity: 'warning',
+  summary: '`meta.pii` or `meta.sensitivity` changes on a model or a column.',
+  example: '`email` loses `pii: true`.',
+  dbt: 'Silent.',
+  kept: (pair) =>
+    notesOf(pair, 'meta').flatMap((notes) => {
+      const [before, after] = [classificationOf(notes.before.meta), classificationOf(notes.after.meta)];
+      if (before === after) return [];
+      const [from, to] = [before, after].map((text) => (text === '' ? 'none' : quote(text)));
+      return [
+        {
+          ...notes.about,
+          before,
+          after,
+          message: `The classification of ${notes.subject} changed from ${from} to ${to}.`,
+        },
+      ];
+    }),
+};
+
+function classificationOf(meta: Record<string, unknown>): string {
+  return ['pii', 'sensitivity']
+    .flatMap((key) => {
+      if (meta[key] === undefined) return [];
+      const values = [meta[key]]
+        .flat()
+        .map((value) => shown(value).trim().toLowerCase().replace(/^yes$/, 'true'));
+      const text = values.sort().join(' ');
+      return ['', 'null', 'false', 'no'].includes(text) ? [] : `${key}: ${text}`;
+    })
+    .join(', ');
+}
+
+const descriptionChanged: DbtRule = {
+  id: 'description-changed',
+  severity: 'info',
+  summary: 'The description of a model or a column changes by more than its spacing.',
+  example: '"Gross of tax" becomes "Net of tax".',
+  dbt: 'Silent.',
+  kept: (pair) =>
+    notesOf(pair, 'description').flatMap(({ subject, about, ...notes }) => {
+      if (notes.before.description === notes.after.description) return [];
+      const [before, after] = [notes.before, notes.after].map(({ description }) =>
+        description.trim().replace(/\s+/g, ' '),
+      );
+      if (before === after) return [];
+      const verb = before === '' ? 'was added' : after === '' ? 'was removed' : 'changed';
+      const reach = { ...about.reach, shieldable: false };
+      return [{ ...about, reach, before, after, message: `The description of ${subject} ${verb}.` }];
+    }),
+};
+
+const ownerChanged: DbtRule = {
+  id: 'owner-changed',
+  severity: 'warning',
+  summary: 'The owner that a model declares, in `meta` or through its group, changes.',
+  example: '`meta.owner` goes from `@acme/core` to `@acme/finance`.',
+  dbt: 'Silent.',
+  kept({ base, head }) {
+    const [from, to] = [base.owners[0]?.names ?? [], head.owners[0]?.names ?? []];
+    const [before, after] = [from, to].map((names) =>
+      [...new Set(names.map((name) => name.trim().toLowerCase()))].sort().join(),
+    );
+    if (before === after) return [];
+    const message = `The owner changed from ${quoteAll(from) || 'nobody'} to ${quoteAll(to) || 'nobody'}.`;
+    const setting = head.owners[0]?.origin === 'group' ? 'group' : 'meta';
+    return [{ before, after, message, reach: NOBODY, at: { setting } }];
+  },
+};
+
+const logicChanged: DbtRule = {
+  id: 'logic-changed',
+  severity: 'info',
+  summary:
+    "A contracted model's code changes. The gate judges what is declared, not the values; raise this rule to have every such edit acknowledged.",
+  example: 'A `where` clause is added.',
+  dbt: 'Marks the model as modified.',
+  kept({ base, head }) {
+    const [before, after] = [codeDigest(base), codeDigest(head)];
+    if (before === after || before === undefined || after === undefined) return [];
+    return [
+      {
+        before,
+        after,
+        message: 'The code changed, so values may differ.',
+        reach: EVERYONE_DOWNSTREAM,
+        at: { inCode: true },
+      },
+    ];
+  },
+};
+
+export const MEANING_RULES = [
+  grainChanged,
+  classificationChanged,
+  ownerChanged,
+  descriptionChanged,
+  logicChanged,
+];

@@ -1,0 +1,167 @@
+import { quote } from '../../model/change.js';
+import type { Access } from '../../model/dataset.js';
+import { groupBy } from '../../support/maps.js';
+import { aliasOf, type Model } from '../../dbt/versions.js';
+import { movesOf, settingOf, type Move } from '../../dbt/pairing/moves.js';
+import type { Pair } from '../../dbt/pairing/pair.js';
+import type { Scope } from '../../dbt/pairing/projects.js';
+import { isEdited } from '../../dbt/pairing/settings.js';
+import { quoteAll } from '../../model/text.js';
+import { EVERY_READER, type DbtRule } from '../rule.js';
+
+const HOLDS_CONSTRAINTS = ['table', 'incremental', 'snapshot', 'seed'];
+const HOLDS_NONE = ['view', 'ephemeral', 'materialized_view', 'dynamic_table'];
+
+export const materializationChanged: DbtRule = {
+  id: 'materialization-changed',
+  severity: 'breaking',
+  summary: 'A new materialization loses the constraints, or the table itself.',
+  example: 'A `table` with constraints becomes a `view`.',
+  dbt: 'Reports lost constraints. Silent when a model without constraints becomes `ephemeral`.',
+  kept(pair, scope) {
+    const [before, after] = [pair.base.dataset.materialization, pair.head.dataset.materialization];
+    if (before === after || before === undefined || after === undefined) return [];
+    const losesConstraints =
+      pair.base.dataset.constraints.length > 0 &&
+      !HOLDS_NONE.includes(before) &&
+      !HOLDS_CONSTRAINTS.includes(after);
+    if (!(after === 'ephemeral' || losesConstraints) || !isEdited(pair, 'materialized', scope)) return [];
+    const loss =
+      after === 'ephemeral' ? 'it is no longer in the warehouse' : 'its constraints no longer apply';
+    return [
+      {
+        before,
+        after,
+        message: `The materialization changed from ${quote(before)} to ${quote(after)}, so ${loss}.`,
+        reach: EVERY_READER,
+        at: { setting: 'materialized' },
+        remedy: { advice: `Keep it as ${quote(before)}, or make the change in a new version of the model.` },
+      },
+    ];
+  },
+};
+
+const relationChanged: DbtRule = {
+  id: 'relation-changed',
+  severity: 'breaking',
+  summary: "The table's name, schema or database moves. Another target alone is no move.",
+  example: '`fct_refunds` gets `alias: refunds`.',
+  dbt: 'Silent.',
+  kept(pair, scope) {
+    const [from, to] = [pair.base.dataset.materialization, pair.head.dataset.materialization];
+    if (from === 'ephemeral' || (to === 'ephemeral' && scope.blocks(materializationChanged.id))) return [];
+    const moves = movesOf(pair, scope);
+    if (moves.length === 0) return [];
+    const canonical = (side: 'before' | 'after'): string =>
+      moves.map((move) => `${move.setting}=${move[side]}`).join(' ');
+    const isRenamed = moves.every(({ part, cause }) => part === 'name' && cause === 'setting');
+    const keep = isRenamed
+      ? `Keep the table's name with ${quote(`alias: ${aliasOf(pair.base)}`)}`
+      : 'Keep the table where it is';
+    return [
+      {
+        before: canonical('before'),
+        after: canonical('after'),
+        message: `${moveDescribed(pair, moves, scope)}, so queries that name the old table fail.`,
+        reach: { readers: 'by-name', shieldable: true },
+        at: { setting: moves[0]?.setting },
+        remedy: { advice: `${keep}, or leave a view under the old name until its readers have moved.` },
+      },
+    ];
+  },
+};
+
+/** Under two targets the full names differ anyway, so only what moved is named. */
+function moveDescribed({ base, head }: Pair, moves: Move[], scope: Scope): string {
+  const [from, to] = [fullName(base), fullName(head)];
+  const macro = moves.find(({ cause }) => cause === 'macro');
+  const through = macro ? ` through ${quote(`generate_${macro.setting}_name`)}` : '';
+  if (from !== to && (scope.targets().same || moves.some(({ cause }) => cause !== 'setting'))) {
+    return `The table moves from ${quote(from)} to ${quote(to)}${through}`;
+  }
+  const value = (model: Model, { part }: Move): string =>
+    settingOf(model, part) ? quote(settingOf(model, part)) : 'the default';
+  const parts = moves.map((move) => `${move.part} changes from ${value(base, move)} to ${value(head, move)}`);
+  return `The table's ${parts.join(' and its ')}`;
+}
+
+function fullName({ dataset: { relation } }: Model): string {
+  return [relation?.database, relation?.schema, relation?.name].filter(Boolean).join('.');
+}
+
+const OPENNESS: Access[] = ['private', 'protected', 'public'];
+
+export const accessNarrowed: DbtRule = {
+  id: 'access-narrowed',
+  severity: 'breaking',
+  summary: 'Access goes from public to protected or private, or from protected to private.',
+  example: '`access: public` is removed, so other projects can no longer ref the model.',
+  dbt: 'Refuses a ref from the same project that loses access. Silent about other projects.',
+  kept({ base, head }) {
+    const [before = 'protected', after = 'protected'] = [base.dataset.access, head.dataset.access];
+    if (OPENNESS.indexOf(after) >= OPENNESS.indexOf(before)) return [];
+    const losers = after === 'private' ? 'models outside its group' : 'other projects';
+    return [
+      {
+        before,
+        after,
+        message: `Access narrowed from ${quote(before)} to ${quote(after)}, so ${losers} can no longer ref it.`,
+        reach: { readers: 'lost-access', shieldable: true },
+        at: { setting: 'access' },
+        remedy: { advice: `Keep ${quote(`access: ${before}`)} until those readers have moved.` },
+      },
+    ];
+  },
+};
+
+const grantRemoved: DbtRule = {
+  id: 'grant-removed',
+  severity: 'warning',
+  summary: 'A role loses a privilege in `grants`. Grants that only follow the target are no change.',
+  example: '`reporter` is taken out of `grants.select`.',
+  dbt: 'Silent.',
+  kept(pair, scope) {
+    const before = grantsOf(pair.base);
+    if (before.size === 0) return [];
+    const after = grantsOf(pair.head);
+    const lost = [...before].filter(
+      ([key, { role }]) => !after.has(key) && !after.has(grantKey('all', role)),
+    );
+    if (lost.length === 0 || !isEdited(pair, 'grants', scope)) return [];
+    const losses = [
+      ...groupBy(
+        lost.map(([, grant]) => grant),
+        ({ privilege }) => privilege,
+      ),
+    ].map(
+      ([privilege, grants]) =>
+        `${quote(privilege)} is no longer granted to ${quoteAll(grants.map(({ role }) => role))}`,
+    );
+    const keys = lost.map(([key]) => key).sort();
+    return [
+      {
+        before: keys.join(', '),
+        message: `${losses.join('; ')}.`,
+        reach: EVERY_READER,
+        at: { setting: 'grants' },
+      },
+    ];
+  },
+};
+
+function grantsOf({ dataset }: Model): Map<string, { privilege: string; role: string }> {
+  const grants = Object.entries(dataset.grants ?? {}).flatMap(([written, roles]) => {
+    const privilege = written
+      .replace(/^\+/, '')
+      .toLowerCase()
+      .replace(/^all privileges$/, 'all');
+    return roles.map((role) => ({ privilege, role }));
+  });
+  return new Map(grants.map((grant) => [grantKey(grant.privilege, grant.role), grant]));
+}
+
+function grantKey(privilege: string, role: string): string {
+  return `${privilege} to ${role.trim().toLowerCase()}`;
+}
+
+export const TABLE_RULES = [materializationChanged, relationChanged, accessNarrowed, grantRemoved];

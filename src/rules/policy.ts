@@ -1,0 +1,53 @@
+import picomatch from 'picomatch';
+import type { Change, Severity } from '../model/change.js';
+
+/** What a repository's config says about the rules. */
+export interface Policy {
+  rules: Record<string, Severity | 'off'>;
+  /** Globs on a dataset's name, `name.vN` or id. */
+  ignore: string[];
+  noticeDays: number;
+}
+
+/** Drops what is ignored or off, sets the configured severities, and sorts. `namesOf` takes a dataset's id. */
+export function applyPolicy(
+  changes: Change[],
+  policy: Policy,
+  namesOf: (dataset: string) => string[] = () => [],
+): Change[] {
+  const isIgnored = picomatch(policy.ignore.filter(Boolean), { dot: true, nocase: true, nonegate: true });
+  return sortChanges(
+    changes
+      .filter(({ dataset }) => ![dataset, ...namesOf(dataset)].some((name) => isIgnored(name)))
+      .flatMap((change) => withSeverity(change, policy) ?? []),
+  );
+}
+
+export function severityUnder(policy: Policy, rule: string, otherwise: Severity): Severity | 'off' {
+  return (Object.hasOwn(policy.rules, rule) ? policy.rules[rule] : undefined) ?? otherwise;
+}
+
+function withSeverity({ ifStillRead, ...change }: Change, policy: Policy): Change | undefined {
+  const severity = severityUnder(policy, change.rule, change.severity);
+  const removal = ifStillRead ? severityUnder(policy, ifStillRead.rule, ifStillRead.severity) : 'off';
+  if (!ifStillRead || removal === 'off') return severity === 'off' ? undefined : { ...change, severity };
+  // A retirement that is switched off stays, as info: it may yet turn out to be a removal.
+  return {
+    ...change,
+    severity: severity === 'off' ? 'info' : severity,
+    ifStillRead: { ...ifStillRead, severity: removal },
+  };
+}
+
+const RANK: Record<Severity, number> = { breaking: 0, warning: 1, info: 2 };
+const SORT_KEYS = ['dataset', 'field', 'rule', 'before', 'after', 'message'] as const;
+
+/** Worst first, then by code point, so that the order is the same in every locale. */
+export function sortChanges(changes: Change[]): Change[] {
+  return changes.toSorted((a, b) => {
+    if (a.severity !== b.severity) return RANK[a.severity] - RANK[b.severity];
+    const key = SORT_KEYS.find((name) => (a[name] ?? '') !== (b[name] ?? ''));
+    if (key === undefined) return 0;
+    return (a[key] ?? '') < (b[key] ?? '') ? -1 : 1;
+  });
+}

@@ -1,0 +1,227 @@
+import { quote, type Direction } from '../../model/change.js';
+import { textsOf } from '../../support/json.js';
+import { ANY_KEY, DIRECTIONS, directions, type Difference } from '../common/contract.js';
+import {
+  defaultChange,
+  descriptionChange,
+  settingOf,
+  shown,
+  SUNSET_KEYS,
+  sunsetChange,
+  sunsetOf,
+  unjudgedKeys,
+} from '../common/keywords.js';
+import { pairBy } from '../common/pairing.js';
+import type { Place } from '../common/place.js';
+import { branchStep, type Step } from '../common/walk.js';
+import { logicalChange } from './logical.js';
+import { shortName, typeName, type AvroField, type AvroType } from './schema.js';
+
+const FIELD_KEYS = new Set(['name', 'type', 'doc', 'aliases', 'default', ...SUNSET_KEYS]);
+const TYPE_KEYS = new Set([
+  ...FIELD_KEYS,
+  ...['namespace', 'fields', 'symbols', 'size', 'items', 'values', 'logicalType', 'precision', 'scale'],
+]);
+
+/** What a reader of each primitive can also read. */
+const PROMOTED_FROM = new Map([
+  ['long', ['int']],
+  ['float', ['int', 'long']],
+  ['double', ['int', 'long', 'float']],
+  ['bytes', ['string']],
+  ['string', ['bytes']],
+]);
+
+/** One level of the specification's schema resolution, in both directions. */
+export function compareTypes(before: AvroType, after: AvroType): Step<AvroType>[] {
+  if (before.kind === 'union' || after.kind === 'union') return unionSteps(before, after);
+  const promotes = (from: AvroType, to: AvroType): boolean =>
+    PROMOTED_FROM.get(to.kind)?.includes(from.kind) === true;
+  if (before.kind !== after.kind) {
+    const breaks = directions(!promotes(before, after), !promotes(after, before));
+    const meaning = breaks.length < 2 ? logicalChange(before, after) : [];
+    return [retyped(before, after, breaks), ...meaning].map((difference) => ({ difference }));
+  }
+  const differences = [
+    ...nameChange(before, after),
+    ...sizeChange(before, after),
+    ...(before.kind === 'enum' ? symbolChanges(before, after) : []),
+    ...logicalChange(before, after),
+    ...descriptionChange(before.at.text('doc'), after.at.text('doc'), after.at),
+    ...unjudgedKeys(before.at, after.at, TYPE_KEYS),
+  ];
+  const steps: Step<AvroType>[] = differences.map((difference) => ({ difference }));
+  const [[old], [now]] = [before.inner, after.inner];
+  if (old && now) steps.push({ inner: [old, now], name: before.kind === 'map' ? ANY_KEY : undefined });
+  return [...steps, ...fieldSteps(before.fields, after.fields)];
+}
+
+function retyped(before: AvroType, after: AvroType, breaks: Direction[]): Difference {
+  const [old, now] = [typeName(before), typeName(after)];
+  const says = `changes type from ${shown(old)} to ${shown(now)}`;
+  return { rule: 'type-changed', says, before: old, after: now, breaks, at: after.at };
+}
+
+function unionSteps(before: AvroType, after: AvroType): Step<AvroType>[] {
+  const [olds, news] = [branchesOf(before), branchesOf(after)];
+  const isSingle = [olds, news].every(
+    (branches) => branches.filter(({ kind }) => kind !== 'null').length === 1,
+  );
+  const { pairs, removed, added } = pairBy(
+    olds,
+    news,
+    (branch) => `${branch.kind} ${branch.fullName ?? ''}`,
+    (branch) => branch.fullName && `${branch.kind} ${shortName(branch.fullName)}`,
+    (branch) => (isSingle && branch.kind !== 'null' ? 'the value' : undefined),
+  );
+  const unpaired = (branch: AvroType, direction: Direction): Difference => {
+    const difference = retyped(before, after, [direction]);
+    if (branch.kind !== 'null') return difference;
+    return direction === 'forward'
+      ? { ...difference, rule: 'column-made-optional', says: 'may now be null' }
+      : { ...difference, rule: 'column-made-required', says: 'may no longer be null' };
+  };
+  return [
+    ...pairs.map((inner) => ({ inner, ...branchStep([olds, news], ...inner) })),
+    ...removed.map((old) => ({
+      difference: unpaired(old, 'backward'),
+      ...branchStep([olds, news], old, undefined),
+    })),
+    ...added.map((now) => ({
+      difference: unpaired(now, 'forward'),
+      ...branchStep([olds, news], undefined, now),
+    })),
+  ];
+}
+
+function branchesOf(type: AvroType): AvroType[] {
+  return type.kind === 'union' ? type.inner : [type];
+}
+
+/** Readers match a name without its namespace, or a full name among their aliases. */
+function nameChange(before: AvroType, after: AvroType): Difference[] {
+  const [old = '', now = ''] = [before.fullName, after.fullName];
+  if (old === now) return [];
+  const differs = shortName(old) !== shortName(now);
+  return [
+    {
+      rule: 'type-changed',
+      says: `has its ${before.kind} ${quote(old)} renamed to ${quote(now)}`,
+      before: old,
+      after: now,
+      breaks: directions(differs && !after.aliases.includes(old), differs && !before.aliases.includes(now)),
+      advice: 'Keep the name: an alias helps only the readers that have the new schema.',
+      at: after.at.at('name'),
+    },
+  ];
+}
+
+function sizeChange(before: AvroType, after: AvroType): Difference[] {
+  const [old, now] = [before, after].map(({ at }) => `fixed(${at.text('size') ?? ''})`);
+  if (before.kind !== 'fixed' || old === now) return [];
+  const says = `changes type from ${quote(old ?? '')} to ${quote(now ?? '')}`;
+  return [
+    { rule: 'type-changed', says, before: old, after: now, breaks: DIRECTIONS, at: after.at.at('size') },
+  ];
+}
+
+function symbolChanges(before: AvroType, after: AvroType): Difference[] {
+  const only = (type: AvroType, other: AvroType): string => {
+    const others = new Set(textsOf(other.at.get('symbols')));
+    return textsOf(type.at.get('symbols'))
+      .filter((symbol) => !others.has(symbol))
+      .sort()
+      .join(', ');
+  };
+  const [lost, gained] = [only(before, after), only(after, before)];
+  const [oldDefault, newDefault] = [before.at.text('default'), after.at.text('default')];
+  const at = after.at.at('symbols');
+  const differences = defaultChange(oldDefault, newDefault, after.at.at('default'));
+  if (lost !== '') {
+    const breaks = directions(newDefault === undefined, false);
+    const advice = 'Keep the symbol, or give the enum a `default` for readers to fall back on.';
+    differences.push({
+      rule: 'values-narrowed',
+      says: `can no longer be ${shown(lost)}`,
+      before: lost,
+      breaks,
+      advice,
+      at,
+    });
+  }
+  if (gained !== '') {
+    const breaks = directions(false, oldDefault === undefined);
+    const says = `can now be ${shown(gained)}${oldDefault ? `, which old readers take for ${quote(oldDefault)}` : ''}`;
+    const advice = 'Give the enum a `default` first, and add the symbol once the readers have it.';
+    differences.push({ rule: 'values-widened', says, after: gained, breaks, advice, at });
+  }
+  return differences;
+}
+
+function fieldSteps(olds: AvroField[], news: AvroField[]): Step<AvroType>[] {
+  const { pairs, removed, added } = pairBy(olds, news, (field) => field.name);
+  const aliased = (reader: AvroField, writers: AvroField[]): AvroField | undefined =>
+    reader.aliases.map((alias) => writers.find((writer) => writer.name === alias)).find(Boolean);
+  const lacks = (reader: AvroField, writers: AvroField[]): boolean =>
+    !aliased(reader, writers) && !reader.at.has('default');
+  return [
+    ...pairs.flatMap(([old, now]): Step<AvroType>[] => [
+      { name: old.name, inner: [old.type, now.type] },
+      ...settingChanges(old.at, now.at).map((difference) => ({ name: old.name, difference })),
+    ]),
+    ...removed.flatMap((old): Step<AvroType>[] => {
+      const source = aliased(old, news);
+      const successor = added.find((now) => now.aliases.includes(old.name)) ?? source;
+      const removal: Step<AvroType> = {
+        name: old.name,
+        difference: removalOf(old, lacks(old, news), successor),
+      };
+      return source
+        ? [removal, { name: old.name, inner: [old.type, source.type], only: ['forward'] }]
+        : [removal];
+    }),
+    ...added.flatMap((now): Step<AvroType>[] => {
+      const source = aliased(now, olds);
+      const addition: Step<AvroType> = { name: now.name, difference: additionOf(now, lacks(now, olds)) };
+      return source
+        ? [addition, { name: source.name, inner: [source.type, now.type], only: ['backward'] }]
+        : [addition];
+    }),
+  ];
+}
+
+function settingChanges(before: Place, after: Place): Difference[] {
+  return [
+    ...defaultChange(settingOf(before, 'default'), settingOf(after, 'default'), after),
+    ...descriptionChange(before.text('doc'), after.text('doc'), after),
+    ...sunsetChange(sunsetOf(before), sunsetOf(after)),
+    ...unjudgedKeys(before, after, FIELD_KEYS),
+  ];
+}
+
+function removalOf(field: AvroField, needed: boolean, successor: AvroField | undefined): Difference {
+  return {
+    rule: 'column-removed',
+    says: 'is removed',
+    renamedTo: successor?.name,
+    before: typeName(field.type),
+    breaks: directions(false, needed),
+    sunsets: { before: sunsetOf(field.at) },
+    at: field.at,
+    gone: true,
+  };
+}
+
+function additionOf({ type, at }: AvroField, needed: boolean): Difference {
+  const after = typeName(type);
+  if (!needed) return { rule: 'column-added', says: 'is added', after, breaks: [], at };
+  const advice = 'Give it a `default`, so that old data can still be read.';
+  return {
+    rule: 'required-column-added',
+    says: 'is added with no default',
+    after,
+    breaks: ['backward'],
+    advice,
+    at,
+  };
+}

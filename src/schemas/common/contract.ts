@@ -1,0 +1,116 @@
+import type { ColumnPath, Compatibility, Direction, Severity } from '../../model/change.js';
+import type { Column, TableName } from '../../model/dataset.js';
+import type { Tree } from '../../support/tree.js';
+import type { Place, Position } from './place.js';
+
+/** All that the gate needs to know of a kind of contract file. `Shape` is its own reading of a dataset. */
+export interface ContractFormat<Shape = unknown> {
+  /** File names that can only be of this format. */
+  named?: RegExp;
+  /** Whether files so named are contracts without being listed in the config. */
+  discovered?: boolean;
+  /** Whether it is a bare schema, which a contract can hold under `schema`. */
+  wrappable?: boolean;
+  /** Whether a JSON or YAML document is of this format. Absent where the format is neither. */
+  recognizes?(document: Place): boolean;
+  /** The datasets of one file. Throws `InvalidContract`. */
+  read(file: ContractFile): Contract<Shape>[];
+  compare(before: Contract<Shape>, after: Contract<Shape>): Difference[];
+  /** For a format whose own settings decide whether a dataset may go. */
+  allowsRemoval?(before: Contract<Shape>, head: Tree): boolean;
+}
+
+export interface ContractFile {
+  path: string;
+  tree: Tree;
+  /** The folder in which the configured glob starts. */
+  folder: string;
+  /** It is compared on its own, so its neighbours count only where it refers to them. */
+  alone?: boolean;
+  /** The parsed file; for a wrapped schema, the schema alone. */
+  document(): Place;
+  /** Parses another file of the same side. */
+  open(path: string): Place | undefined;
+}
+
+/** One dataset of a contract file. */
+export interface Contract<Shape = unknown> extends Terms {
+  name: string;
+  /** The name with its namespace, package or contract. */
+  fullName: string;
+  /** What else it is known by, surest first, so that a rename or a move is no removal. */
+  identities: string[];
+  at: Position;
+  columns: Column[];
+  description?: string;
+  shape: Shape;
+}
+
+/** What a contract says beside its shape. */
+export interface Terms {
+  owners?: string[];
+  version?: string;
+  compatibility?: Compatibility | 'none';
+  relation?: TableName;
+  /** The last day of the dataset as a whole. */
+  sunset?: Sunset;
+  /** The last days of its columns, by dotted path. */
+  sunsets?: Map<string, Sunset>;
+}
+
+export interface Sunset {
+  /** As written. */
+  date: string;
+  at: Position;
+}
+
+/** What a format finds between two versions of a dataset, before the mode, the dates and the policy judge it. */
+export interface Difference {
+  rule: string;
+  /** Completes a sentence whose subject is the column, or the dataset: "is removed". */
+  says: string;
+  /** Absent for the dataset as a whole. */
+  path?: ColumnPath;
+  before?: string;
+  after?: string;
+  /** On the head, or for what is gone, on the base. */
+  at: Position;
+  gone?: boolean;
+  /** A removed column's new name, where the contract itself tells it. */
+  renamedTo?: string;
+  /** Where present, the compatibility mode decides whether it is breaking. */
+  breaks?: Direction[];
+  /** Where it is not the rule's default. */
+  severity?: Severity;
+  /** The last days announced on a column itself. */
+  sunsets?: { before?: Sunset; after?: Sunset };
+  /** Other columns that hold the same type, and so the same difference. */
+  alsoAt?: ColumnPath[];
+  /** It changes which rows or messages there are, so it reaches every reader. */
+  whole?: boolean;
+  /** Its subject is a key made of these columns. */
+  key?: string[];
+  advice?: string;
+}
+
+/** Stands in a path for any key of a map, or any position of a tuple. */
+export const ANY_KEY = '*';
+
+export const DIRECTIONS: Direction[] = ['backward', 'forward'];
+
+export function directions(backward: boolean, forward: boolean): Direction[] {
+  return DIRECTIONS.filter((direction) => (direction === 'backward' ? backward : forward));
+}
+
+export function columnOf(name: string, type: string | undefined, description = ''): Column {
+  return { name, quoted: false, type, description, meta: {} };
+}
+
+/** `events/orders-value.avsc` is the schema of `orders`, as schema registries name them. */
+export function stemOf(file: string): string {
+  return file.replace(/^.*[/\\]/, '').replace(/(-value)?(\.(schema|odcs|contract))?\.\w+$/i, '');
+}
+
+export function fieldOf({ path = [], key }: Difference): string | undefined {
+  return key?.join(',') ?? (path.length === 0 ? undefined : path.join('.'));
+}

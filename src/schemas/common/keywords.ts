@@ -1,0 +1,99 @@
+import { quote } from '../../model/change.js';
+import { isFields, listOf, textsOf } from '../../support/json.js';
+import type { Difference, Sunset } from './contract.js';
+import type { Place, Position } from './place.js';
+
+export const SUNSET_KEYS = ['remove_after', 'sunset', 'x-remove-after', 'x-sunset'];
+const MAX_SHOWN = 80;
+
+/** The same text for the same value, whatever the order of its keys. */
+export function canonical(value: unknown): string {
+  if (Array.isArray(value)) return `[${listOf(value).map(canonical).join(',')}]`;
+  if (!isFields(value)) return JSON.stringify(value ?? null);
+  const keys = Object.keys(value).sort();
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join(',')}}`;
+}
+
+export function shown(text: string): string {
+  return quote(text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text);
+}
+
+/** "gains `x`", "loses `x`" or "changes `x`", with the values. */
+export function settingChange(
+  key: string,
+  before?: string,
+  after?: string,
+): Pick<Difference, 'says' | 'before' | 'after'> {
+  const [old, now] = [before, after].map((value) => (value === undefined ? undefined : `${key}: ${value}`));
+  const says =
+    before === undefined || after === undefined
+      ? `${old === undefined ? 'gains' : 'loses'} ${shown(old ?? now ?? key)}`
+      : `changes ${quote(key)} from ${shown(before)} to ${shown(after)}`;
+  return { says, before: old, after: now };
+}
+
+export function unjudged(
+  key: string,
+  before: string | undefined,
+  after: string | undefined,
+  at: Position,
+): Difference[] {
+  if (before === after) return [];
+  const change = settingChange(key, before, after);
+  return [{ ...change, rule: 'keyword-changed', says: `${change.says}, which is not judged`, at }];
+}
+
+/** A warning for each changed key that is not among those already judged. */
+export function unjudgedKeys(before: Place, after: Place, judged: ReadonlySet<string>): Difference[] {
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .filter((key) => !judged.has(key))
+    .flatMap((key) => unjudged(key, settingOf(before, key), settingOf(after, key), after.at(key)));
+}
+
+export function settingOf(place: Place | undefined, key: string): string | undefined {
+  return place?.has(key) ? canonical(place.get(key)) : undefined;
+}
+
+/** Words for people, which wrapping and the way that accents are stored do not change. */
+export function prose(text: string): string {
+  return text.normalize().replace(/\s+/g, ' ').trim();
+}
+
+export function descriptionChange(
+  before: string | undefined,
+  after: string | undefined,
+  at: Position,
+): Difference[] {
+  const [old, now] = [before, after].map((text) => prose(text ?? ''));
+  if (old === now) return [];
+  return [{ rule: 'description-changed', says: 'has a new description', before: old, after: now, at }];
+}
+
+export function defaultChange(
+  before: string | undefined,
+  after: string | undefined,
+  at: Position,
+): Difference[] {
+  if (before === after) return [];
+  const severity = before === undefined ? 'info' : undefined;
+  return [{ ...settingChange('default', before, after), rule: 'default-changed', severity, at }];
+}
+
+export function sunsetOf(place: Place | undefined): Sunset | undefined {
+  const key = SUNSET_KEYS.find((known) => place?.text(known) !== undefined);
+  return place && key ? { date: place.text(key) ?? '', at: place.at(key) } : undefined;
+}
+
+/** Whether the new date gives fair notice is decided later, with the policy at hand. */
+export function sunsetChange(before: Sunset | undefined, after: Sunset | undefined): Difference[] {
+  if (after === undefined || before?.date === after.date) return [];
+  return [{ rule: 'deprecation-announced', says: 'is deprecated', sunsets: { before, after }, at: after.at }];
+}
+
+/** An owner is a name, a list, or an object such as `{name, email, github}`. */
+export function ownerNames(owner: unknown): string[] {
+  if (Array.isArray(owner)) return owner.flatMap(ownerNames);
+  if (!isFields(owner)) return textsOf(owner).map(prose);
+  const handles = textsOf(owner.github).map((handle) => handle.replace(/^@?/, '@'));
+  return [...handles, ...['team', 'username', 'name', 'email'].flatMap((key) => ownerNames(owner[key]))];
+}

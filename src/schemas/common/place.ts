@@ -1,0 +1,62 @@
+import { InputError } from '../../support/error.js';
+import { fieldsOf, isFields, listOf, textOf } from '../../support/json.js';
+import type { KeyPath } from '../../support/yaml.js';
+
+/** A fault of a contract itself, which on the base is only a warning. A failure of git or buf is not one. */
+export class InvalidContract extends InputError {}
+
+export interface Position {
+  file: string;
+  /** Costly, so asked only for what is reported. */
+  line(): number;
+}
+
+/** A value in a parsed file that knows where it stands. Each has one `Place`, so places can be compared. */
+export class Place implements Position {
+  private children?: Map<string, Place>;
+
+  constructor(
+    readonly value: unknown,
+    readonly file: string,
+    private readonly lineOf: (path: KeyPath) => number,
+    private readonly path: KeyPath = [],
+  ) {}
+
+  line(): number {
+    return this.lineOf(this.path);
+  }
+
+  has(key: string): boolean {
+    return isFields(this.value) && Object.hasOwn(this.value, key);
+  }
+
+  /** The value under a key of a mapping, or at an index of a list. */
+  get(key: string): unknown {
+    if (Array.isArray(this.value)) return listOf(this.value)[Number(key)];
+    return this.has(key) ? fieldsOf(this.value)[key] : undefined;
+  }
+
+  text(key: string): string | undefined {
+    return textOf(this.get(key));
+  }
+
+  at(key: string): Place {
+    this.children ??= new Map();
+    const child =
+      this.children.get(key) ?? new Place(this.get(key), this.file, this.lineOf, [...this.path, key]);
+    this.children.set(key, child);
+    return child;
+  }
+
+  keys(): string[] {
+    return Object.keys(fieldsOf(this.value));
+  }
+
+  items(): Place[] {
+    return listOf(this.value).map((_item, index) => this.at(String(index)));
+  }
+
+  fault(problem: string, nextStep: string): InvalidContract {
+    return new InvalidContract(this.file, problem, nextStep, this.line());
+  }
+}

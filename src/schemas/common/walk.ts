@@ -1,0 +1,215 @@
+import type { ColumnPath, Direction } from '../../model/change.js';
+import { InputError } from '../../support/error.js';
+import { addTo } from '../../support/maps.js';
+import { DIRECTIONS, type Difference } from './contract.js';
+
+const MAX_PAIRS = 500_000;
+/** A type that is used in more places than this is reported at the first ones, and still traced from all. */
+const MAX_VISITS = 8;
+
+export type Pair<T> = [before: T, after: T];
+
+/** One outcome of comparing two types: a difference, or two inner types to compare in turn. */
+export interface Step<T> {
+  /** The field that it concerns; absent for the type itself. */
+  name?: string;
+  difference?: Difference;
+  inner?: Pair<T>;
+  /** The directions in which it matters. By default, both. */
+  only?: Direction[];
+  /** It breaks nothing in a direction where one of these pairs is compatible, as with another branch of a union. */
+  unless?: (direction: Direction) => Pair<T>[];
+  /** Its effect is not known, so a pair that holds it is never taken for compatible. */
+  doubtful?: boolean;
+}
+
+interface Comparison<T> {
+  steps: Step<T>[];
+  broken: Set<Direction>;
+}
+
+interface Visit<T> {
+  comparison: Comparison<T>;
+  path: ColumnPath;
+  directions: Direction[];
+  parent?: Visit<T>;
+}
+
+/**
+ * Compares two graphs of types, which may share parts and refer to themselves.
+ * Each pair of types is compared once, by `compare`; this finds the paths and directions of what differs.
+ */
+export function walk<T extends object>(
+  root: Pair<T>,
+  compare: (...pair: Pair<T>) => Step<T>[],
+  file: string,
+): Difference[] {
+  const graph = new Graph(compare, file);
+  const start = graph.of(root);
+  graph.settle();
+  return merged(report(graph, start));
+}
+
+/** A branch of a union is safe wherever any branch of the other side serves, so long as it is not ruled out. */
+export function branchStep<T>(
+  [olds, news]: Pair<T[]>,
+  before: T | undefined,
+  after: T | undefined,
+  isRuledOut: (...pair: Pair<T>) => boolean = () => false,
+): Pick<Step<T>, 'unless'> {
+  const known = new Map<Direction, Pair<T>[]>();
+  const standIns = (direction: Direction): Pair<T>[] =>
+    direction === 'backward'
+      ? news.flatMap((other): Pair<T>[] => (before ? [[before, other]] : []))
+      : olds.flatMap((other): Pair<T>[] => (after ? [[other, after]] : []));
+  return {
+    unless(direction) {
+      const pairs = known.get(direction) ?? standIns(direction).filter((pair) => !isRuledOut(...pair));
+      known.set(direction, pairs);
+      return pairs;
+    },
+  };
+}
+
+class Graph<T extends object> {
+  readonly all: Comparison<T>[] = [];
+  private readonly known = new Map<T, Map<T, Comparison<T>>>();
+
+  constructor(
+    private readonly compare: (...pair: Pair<T>) => Step<T>[],
+    private readonly file: string,
+  ) {}
+
+  of([before, after]: Pair<T>): Comparison<T> {
+    const row = this.known.get(before) ?? new Map<T, Comparison<T>>();
+    let comparison = row.get(after);
+    if (comparison) return comparison;
+    if (this.all.length >= MAX_PAIRS) {
+      const problem = `comparing it takes more than the limit of ${MAX_PAIRS} pairs of types`;
+      throw new InputError(this.file, problem, 'Split it into smaller schemas.');
+    }
+    comparison = { steps: this.compare(before, after), broken: new Set() };
+    this.known.set(before, row.set(after, comparison));
+    this.all.push(comparison);
+    return comparison;
+  }
+
+  /** Every pair is compatible until shown otherwise, which is how a cycle ends. */
+  settle(): void {
+    let expanded = 0;
+    for (let changed = true; changed || expanded < this.all.length;) {
+      for (; expanded < this.all.length; expanded++) this.innerOf(this.all[expanded]);
+      changed = false;
+      for (const comparison of this.all.toReversed()) {
+        for (const direction of DIRECTIONS.filter((known) => !comparison.broken.has(known))) {
+          // Not `some`: every step must get to name the pairs that could excuse it.
+          if (comparison.steps.filter((step) => this.breaks(step, direction)).length === 0) continue;
+          comparison.broken.add(direction);
+          changed = true;
+        }
+      }
+      if (!changed) this.expandExcuses();
+    }
+  }
+
+  breaks(step: Step<T>, direction: Direction): boolean {
+    if (step.only?.includes(direction) === false) return false;
+    const itself = step.inner
+      ? this.of(step.inner).broken.has(direction)
+      : step.doubtful === true || step.difference?.breaks?.includes(direction) === true;
+    const excuses = itself ? (step.unless?.(direction) ?? []).map((pair) => this.of(pair)) : [];
+    return itself && excuses.every((excuse) => excuse.broken.has(direction));
+  }
+
+  innerOf(comparison: Comparison<T> | undefined): Comparison<T>[] {
+    return (comparison?.steps ?? []).flatMap((step) => (step.inner ? [this.of(step.inner)] : []));
+  }
+
+  /** A pair that is already broken may hold further steps whose excuses nobody has asked for yet. */
+  private expandExcuses(): void {
+    for (const step of this.all.flatMap((comparison) => comparison.steps)) {
+      if (step.unless) DIRECTIONS.forEach((direction) => this.breaks(step, direction));
+    }
+  }
+}
+
+function report<T extends object>(graph: Graph<T>, start: Comparison<T>): Difference[] {
+  const leadsTo = differingBelow(graph);
+  const found = new Map<Comparison<T>, Difference[]>();
+  const visits = new Map<Comparison<T>, Visit<T>[]>();
+  const skipped: Visit<T>[] = [];
+  const queue: Visit<T>[] = [{ comparison: start, path: [], directions: DIRECTIONS }];
+  for (const visit of queue) {
+    const { comparison } = visit;
+    const earlier = visits.get(comparison) ?? [];
+    const addsDirection = visit.directions.some(
+      (one) => !earlier.some((other) => other.directions.includes(one)),
+    );
+    if (!addsDirection && (earlier.length >= MAX_VISITS || isRecursive(visit))) {
+      skipped.push(visit);
+      continue;
+    }
+    visits.set(comparison, [...earlier, visit]);
+    const differences = found.get(comparison) ?? [];
+    found.set(comparison, differences);
+    for (const step of comparison.steps) {
+      const path = step.name === undefined ? visit.path : [...visit.path, step.name];
+      const directions = visit.directions.filter((direction) => graph.breaks(step, direction));
+      const inner = step.inner && graph.of(step.inner);
+      if (inner && leadsTo.has(inner)) queue.push({ comparison: inner, path, directions, parent: visit });
+      if (!step.difference) continue;
+      const breaks = step.difference.breaks?.filter((direction) => directions.includes(direction));
+      differences.push({ ...step.difference, path, breaks });
+    }
+  }
+  for (const { comparison, path } of skipped) {
+    for (const holder of leadsTo.get(comparison) ?? []) {
+      for (const difference of found.get(holder) ?? []) reachAlso(difference, path);
+    }
+  }
+  return [...found.values()].flat();
+}
+
+/** For each comparison, those at or below it that hold a difference. */
+function differingBelow<T extends object>(graph: Graph<T>): Map<Comparison<T>, Comparison<T>[]> {
+  const parents = new Map<Comparison<T>, Comparison<T>[]>();
+  for (const parent of graph.all) {
+    for (const inner of graph.innerOf(parent)) addTo(parents, inner, parent);
+  }
+  const below = new Map<Comparison<T>, Comparison<T>[]>();
+  for (const holder of graph.all.filter(({ steps }) => steps.some((step) => step.difference))) {
+    const above = new Set([holder]);
+    for (const comparison of above) {
+      addTo(below, comparison, holder);
+      for (const parent of parents.get(comparison) ?? []) above.add(parent);
+    }
+  }
+  return below;
+}
+
+function isRecursive<T>(visit: Visit<T>): boolean {
+  let above = visit.parent;
+  while (above && above.comparison !== visit.comparison) above = above.parent;
+  return above !== undefined;
+}
+
+/** Only the top-level column is kept, so that the list stays short however many ways lead to the type. */
+function reachAlso(difference: Difference, [column]: ColumnPath): void {
+  if (column === undefined || difference.alsoAt?.some(([known]) => known === column)) return;
+  (difference.alsoAt ??= []).push([column]);
+}
+
+/** The branches of a union can find the same thing. */
+function merged(differences: Difference[]): Difference[] {
+  const unique = new Map<string, Difference>();
+  for (const difference of differences) {
+    const key = JSON.stringify([difference.rule, difference.path, difference.before, difference.after]);
+    const first = unique.get(key) ?? difference;
+    unique.set(key, first);
+    first.breaks &&= DIRECTIONS.filter((one) =>
+      [first, difference].some(({ breaks }) => breaks?.includes(one)),
+    );
+    if (first !== difference) for (const path of difference.alsoAt ?? []) reachAlso(first, path);
+  }
+  return [...unique.values()];
+}

@@ -1,0 +1,28 @@
+import type { Compatibility } from '../../model/change.js';
+import { avro } from '../avro/format.js';
+import type { ContractFormat } from '../common/contract.js';
+import { jsonSchema } from '../json-schema/format.js';
+import { odcs } from '../odcs/format.js';
+import { protobuf } from '../protobuf/format.js';
+
+/** In the order in which they are tried on a file's content. */
+export const FORMATS = {
+  odcs,
+  avro,
+  'json-schema': jsonSchema,
+  protobuf,
+} satisfies Record<string, ContractFormat>;
+
+export type ContractFormatName = keyof typeof FORMATS;
+export const CONTRACT_FORMATS = Object.keys(FORMATS) as [ContractFormatName, ...ContractFormatName[]];
+
+/** One item of `contracts:` in the config. */
+export interface ContractEntry {
+  /** A glob, from the repository's root. */
+  files: string;
+  /** By default, told by each file's extension and content. */
+  format?: ContractFormatName;
+  compatibility?: Compatibility;
+  /** The dbt sources that these contracts fill, as `source.table`. */
+  feeds?: string[];
+}

@@ -1,0 +1,145 @@
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import { InputError } from '../../support/error.js';
+import type { Tree } from '../../support/tree.js';
+import { stemOf, type Contract, type ContractFile, type ContractFormat } from '../common/contract.js';
+import { parseDocument } from '../common/document.js';
+import { InvalidContract, type Place } from '../common/place.js';
+import { CONTRACT_FORMATS, FORMATS, type ContractFormatName } from './entry.js';
+import { folderOf, type Found } from './find.js';
+import { unwrap, type Wrapper } from './wrapper.js';
+
+/** A dataset as one side has it. */
+export interface ReadContract extends Contract {
+  source: Found;
+  format: ContractFormatName;
+  /** Where its schema is, which for a wrapped one may be another file. */
+  schemaFile: string;
+  /** Whether it is its file's only dataset. */
+  sole: boolean;
+  /** Of all the documents that it was read from. Absent where the format reads files itself. */
+  digest?: string;
+}
+
+export interface Side {
+  tree: Tree;
+  readings: ReadContract[];
+  faults: { source: Found; fault: InvalidContract }[];
+}
+
+/** Parsed documents by file and text, shared by both sides so that an unchanged file is parsed once. */
+export type Documents = Map<string, Place>;
+
+export function readSide(files: Found[], original: Tree, documents: Documents): Side {
+  const tree = remembering(original);
+  const side: Side = { tree, readings: [], faults: [] };
+  for (const source of files) {
+    try {
+      side.readings.push(...readFile(source, tree, documents));
+    } catch (error) {
+      const fault = error instanceof RangeError ? tooDeep(source.path) : error;
+      if (!(fault instanceof InvalidContract)) throw fault;
+      side.faults.push({ source, fault });
+    }
+  }
+  // A schema that a contract wraps is judged once, under that contract's terms.
+  const wrapped = new Set(
+    side.readings.filter((it) => it.schemaFile !== it.source.path).map((it) => it.schemaFile),
+  );
+  return { ...side, readings: side.readings.filter((reading) => !wrapped.has(reading.source.path)) };
+}
+
+function tooDeep(file: string): InvalidContract {
+  return new InvalidContract(
+    file,
+    'its types refer to each other too deeply',
+    'Split it into smaller schemas.',
+  );
+}
+
+/** Reads each file once, with the same line ends however it was saved. */
+function remembering(tree: Tree): Tree {
+  const texts = new Map<string, string | undefined>();
+  let files: string[] | undefined;
+  return {
+    list: () => (files ??= tree.list()),
+    read: (file) =>
+      (texts.has(file) ? texts : texts.set(file, tree.read(file)?.replace(/\r\n?/g, '\n'))).get(file),
+  };
+}
+
+function readFile(source: Found, tree: Tree, documents: Documents): ReadContract[] {
+  const opened = new Map<string, string>();
+  const open = (file: string): Place | undefined => {
+    const text = tree.read(file);
+    if (text === undefined) return undefined;
+    const digest = opened.get(file) ?? createHash('sha1').update(text).digest('hex');
+    opened.set(file, digest);
+    const document = documents.get(digest + file) ?? parseDocument(text, file);
+    documents.set(digest + file, document);
+    return document;
+  };
+  const whole = (): Place => {
+    const document = open(source.path);
+    if (document) return document;
+    throw new InputError(source.path, 'it cannot be read', 'Check that it is a file.');
+  };
+  const { format, wrapper } = identify(source, whole, open);
+  const document = (): Place => wrapper?.schema ?? whole();
+  const [entry] = source.entries;
+  const folder = entry ? folderOf(entry) : path.posix.dirname(source.path);
+  const file: ContractFile = { path: source.path, tree, folder, alone: source.alone, document, open };
+  const contracts = formatOf(format).read(file);
+  return contracts.map((contract) => ({
+    ...contract,
+    ...wrapper?.terms,
+    at: wrapper ? whole() : contract.at,
+    ...(wrapper?.name === undefined ? {} : { name: wrapper.name, fullName: wrapper.name }),
+    relation: wrapper?.terms.relation ?? contract.relation,
+    source,
+    format,
+    schemaFile: wrapper?.schema.file ?? source.path,
+    sole: contracts.length === 1,
+    digest: opened.size === 0 ? undefined : [...opened.values()].join(),
+  }));
+}
+
+export function formatOf(name: ContractFormatName): ContractFormat {
+  return FORMATS[name];
+}
+
+/** The config's word, else the file's name, else its content. A wrapped schema is told by itself alone. */
+function identify(
+  source: Found,
+  whole: () => Place,
+  open: ContractFile['open'],
+): { format: ContractFormatName; wrapper?: Wrapper } {
+  const stated = source.entries.find((entry) => entry.format)?.format;
+  const told = stated ?? formatNamed(source.path);
+  if (told && !formatOf(told).recognizes) return { format: told };
+  const wrapper = unwrap(whole(), open);
+  const { schema } = wrapper ?? {};
+  const linked = schema && schema.file !== source.path ? formatNamed(schema.file) : undefined;
+  const inner =
+    schema && [stated, linked, recognizing(schema)].find((name) => name && formatOf(name).wrappable);
+  if (inner) return { format: inner, wrapper };
+  const format = told ?? recognizing(whole());
+  if (format) return { format };
+  throw (schema ?? whole()).fault(
+    `it is in none of the contract formats (${CONTRACT_FORMATS.join(', ')})`,
+    'If it is a contract, give its `format` under `contracts` in the config; if not, leave it out of the glob.',
+  );
+}
+
+function formatNamed(file: string): ContractFormatName | undefined {
+  return CONTRACT_FORMATS.find((name) => formatOf(name).named?.test(file));
+}
+
+function recognizing(document: Place): ContractFormatName | undefined {
+  return CONTRACT_FORMATS.find((name) => formatOf(name).recognizes?.(document));
+}
+
+/** Where a contract names no table or topic, its file does. */
+export function relationOf(reading: ReadContract): NonNullable<Contract['relation']> {
+  return reading.relation ?? { name: reading.sole ? stemOf(reading.source.path) : reading.name };
+}

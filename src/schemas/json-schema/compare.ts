@@ -1,0 +1,190 @@
+import type { Direction } from '../../model/change.js';
+import { fieldsOf } from '../../support/json.js';
+import { ANY_KEY, type Difference } from '../common/contract.js';
+import {
+  canonical,
+  defaultChange,
+  descriptionChange,
+  settingOf,
+  shown,
+  sunsetChange,
+  sunsetOf,
+  unjudged,
+} from '../common/keywords.js';
+import { pairBy } from '../common/pairing.js';
+import type { Place } from '../common/place.js';
+import { branchStep, type Step } from '../common/walk.js';
+import { isDisjoint, overlaps, tagsOf } from './alternatives.js';
+import { ANNOTATIONS, JUDGED } from './keywords.js';
+import { limitChanges } from './limits.js';
+import { declaredOf, itemOf, tupleLength } from './members.js';
+import { objectSteps } from './objects.js';
+import { partWith, typeName, type Schema, type Variant } from './schema.js';
+
+export type Compared = Schema | Variant;
+
+export function compareSchemas(before: Compared, after: Compared): Step<Compared>[] {
+  if ('variants' in before && 'variants' in after)
+    return [...choiceSteps(before, after), ...annotationSteps(before, after)];
+  return 'kind' in before && 'kind' in after ? variantSteps(before, after) : [];
+}
+
+function choiceSteps(before: Schema, after: Schema): Step<Compared>[] {
+  const [olds, news] = [before.variants(), after.variants()];
+  const isOnly = (kind: string): boolean =>
+    [olds, news].every((side) => side.filter((one) => one.kind === kind).length === 1);
+  const { pairs, removed, added } = pairBy(
+    olds,
+    news,
+    (variant) => (isOnly(variant.kind) ? variant.kind : `${variant.kind} ${contentOf(variant)}`),
+    (variant) =>
+      tagsOf(variant)
+        .map(([name, values]) => `${name} ${values.join()}`)
+        .join() || undefined,
+    (variant) => (variant.kind === 'object' ? [...declaredOf(variant)].sort().join() : undefined),
+    (variant) => (tagsOf(variant).length === 0 ? variant.kind : undefined),
+  );
+  const excuse = (old?: Variant, now?: Variant): Step<Compared> =>
+    branchStep([olds, news], old, now, isDisjoint);
+  return [
+    ...pairs.map((inner) => ({ inner, ...excuse(...inner) })),
+    ...removed.map((old) => ({
+      difference: unpaired(old, 'backward', before, after),
+      ...excuse(old),
+    })),
+    ...added.map((now) => ({
+      difference: unpaired(now, 'forward', before, after),
+      ...excuse(undefined, now),
+    })),
+    ...doubts('anyOf', listsOf(before, before.tangled()), listsOf(after, after.tangled()), after.at),
+    ...(overlaps(before) || overlaps(after)
+      ? doubts('oneOf', listsOf(before), listsOf(after), after.at)
+      : []),
+  ];
+}
+
+function unpaired(variant: Variant, direction: Direction, before: Schema, after: Schema): Difference {
+  const isNew = direction === 'forward';
+  const change = { before: typeName(before), after: typeName(after), breaks: [direction], at: after.at };
+  if (variant.kind === 'null' && ![change.before, change.after].includes('any')) {
+    const rule = isNew ? 'column-made-optional' : 'column-made-required';
+    return { ...change, rule, says: isNew ? 'may now be null' : 'may no longer be null' };
+  }
+  if (!(isNew ? before : after).variants().some(({ kind }) => kind === variant.kind)) {
+    return {
+      ...change,
+      rule: 'type-changed',
+      says: `changes type from ${shown(change.before)} to ${shown(change.after)}`,
+    };
+  }
+  const name =
+    tagsOf(variant)
+      .map(([tag, values]) => `${tag}: ${values.join()}`)
+      .join(', ') || contentOf(variant);
+  return isNew
+    ? {
+        ...change,
+        rule: 'values-widened',
+        says: `gains the alternative ${shown(name)}`,
+        before: undefined,
+        after: name,
+      }
+    : {
+        ...change,
+        rule: 'values-narrowed',
+        says: `loses the alternative ${shown(name)}`,
+        before: name,
+        after: undefined,
+      };
+}
+
+/** The branch that sets a variant apart, as written. */
+function contentOf({ parts }: Variant): string {
+  const branch = parts.at(-1);
+  const keys = branch?.keys().filter((key) => !ANNOTATIONS.has(key)) ?? [];
+  return canonical(Object.fromEntries(keys.map((key) => [key, branch?.get(key)])));
+}
+
+function choicesOf({ parts }: Schema): Place[] {
+  return parts.flatMap((part) =>
+    ['anyOf', 'oneOf'].filter((key) => part.has(key)).map((key) => part.at(key)),
+  );
+}
+
+function listsOf(schema: Schema, lists = choicesOf(schema)): string[] {
+  return lists.map((list) => {
+    const branches = list.items().map((branch) => schema.schemas.fingerprint('not', branch));
+    return `${schema.exclusive().includes(list) ? 'one' : 'any'} of ${branches.sort().join(', ')}`;
+  });
+}
+
+function doubts(keyword: string, olds: string[], news: string[], at: Place): Step<Compared>[] {
+  const [old, now] = [olds, news].map((texts) => [...new Set(texts)].sort().join(', ') || undefined);
+  return unjudged(keyword, old, now, at).map((difference) => ({ difference, doubtful: true }));
+}
+
+function annotationSteps(before: Schema, after: Schema): Step<Compared>[] {
+  const both = (keyword: string): (Place | undefined)[] => [
+    partWith(before, keyword),
+    partWith(after, keyword),
+  ];
+  const [oldText, newText] = both('description').map((part) => part?.text('description'));
+  const [oldDefault, newDefault] = both('default').map((part) => settingOf(part, 'default'));
+  const [wasDeprecated, isDeprecated] = both('deprecated').map((part) => part?.get('deprecated') === true);
+  const [oldSunset, newSunset] = [before, after].map(({ parts }) => parts.map(sunsetOf).find(Boolean));
+  const differences = [
+    ...descriptionChange(oldText, newText, after.at),
+    ...defaultChange(oldDefault, newDefault, after.at),
+    ...sunsetChange(oldSunset, newSunset),
+  ];
+  if (isDeprecated && !wasDeprecated && !newSunset) {
+    differences.push({ rule: 'deprecation-announced', says: 'is deprecated, with no date', at: after.at });
+  }
+  return differences.map((difference) => ({ difference }));
+}
+
+function variantSteps(before: Variant, after: Variant): Step<Compared>[] {
+  const limits = limitChanges(before, after).map((difference) => ({
+    difference,
+    doubtful: !difference.breaks,
+  }));
+  const members =
+    before.kind === 'object'
+      ? objectSteps(before, after)
+      : before.kind === 'array'
+        ? itemSteps(before, after)
+        : [];
+  const [olds, news] = [unjudgedOf(before), unjudgedOf(after)];
+  const others = [...new Set([...olds.keys(), ...news.keys()])].flatMap((keyword) =>
+    doubts(
+      keyword,
+      olds.get(keyword) ?? [],
+      news.get(keyword) ?? [],
+      partWith(after, keyword)?.at(keyword) ?? after.at,
+    ),
+  );
+  return [...limits, ...members, ...others];
+}
+
+function itemSteps(before: Variant, after: Variant): Step<Compared>[] {
+  const length = Math.max(tupleLength(before), tupleLength(after));
+  return Array.from({ length: length + 1 }, (_item, index) => ({
+    name: length > 0 ? ANY_KEY : undefined,
+    inner: [itemOf(before, index), itemOf(after, index)],
+  }));
+}
+
+function unjudgedOf({ schemas, parts }: Variant): Map<string, string[]> {
+  const settings = new Map<string, string[]>();
+  for (const part of parts) {
+    const isJudged = (key: string): boolean => {
+      if (key === '$ref') return schemas.references.target(part) !== undefined;
+      if (key === 'dependencies') return Object.values(fieldsOf(part.get(key))).every(Array.isArray);
+      return JUDGED.has(key) || ANNOTATIONS.has(key);
+    };
+    for (const key of part.keys().filter((it) => !isJudged(it))) {
+      settings.set(key, [...(settings.get(key) ?? []), schemas.fingerprint(key, part.at(key))]);
+    }
+  }
+  return settings;
+}

@@ -1,0 +1,84 @@
+import { isFields } from '../../support/json.js';
+import { columnOf, stemOf, type ContractFormat } from '../common/contract.js';
+import type { Place } from '../common/place.js';
+import { walk, type Step } from '../common/walk.js';
+import { compareSchemas, type Compared } from './compare.js';
+import { ANNOTATIONS, DEFINITIONS, JUDGED } from './keywords.js';
+import { declaredOf, propertyOf } from './members.js';
+import { partWith, Schemas, typeName, type Schema } from './schema.js';
+
+interface Shape {
+  root: Schema;
+  /** Of a file that holds nothing but definitions for other files to use. */
+  library: Map<string, Schema>;
+}
+
+export const jsonSchema: ContractFormat<Shape> = {
+  named: /\.schema\.json$/i,
+  wrappable: true,
+  recognizes: (document) =>
+    document.keys().some((key) => JUDGED.has(key) || ['$schema', ...DEFINITIONS].includes(key)),
+  read(file) {
+    const document = file.document();
+    if (!isFields(document.value) && typeof document.value !== 'boolean') {
+      throw document.fault('it is not a JSON Schema', 'Start it with {"type": "object", "properties": …}.');
+    }
+    const schemas = new Schemas(file);
+    const definitions = libraryOf(document);
+    schemas.check([document, ...definitions.values()]);
+    const root = schemas.of([document]);
+    const library = new Map([...definitions].map(([name, at]) => [name, schemas.of([at])]));
+    const objects = root.variants().filter((variant) => variant.kind === 'object');
+    const properties = objects.flatMap((variant) =>
+      [...declaredOf(variant)].map((name) => [name, propertyOf(variant, name)] as const),
+    );
+    const name = document.text('title') ?? stemOf(file.path);
+    return [
+      {
+        name,
+        fullName: name,
+        identities: [document.text('$id') ?? []].flat(),
+        at: document,
+        columns: [...new Map(properties)].map(([key, schema]) =>
+          columnOf(key, typeName(schema), descriptionOf(schema)),
+        ),
+        description: descriptionOf(root),
+        shape: { root, library },
+      },
+    ];
+  },
+  compare({ shape: before }, { shape: after, at }) {
+    const compare = (old: Compared, now: Compared): Step<Compared>[] => [
+      ...compareSchemas(old, now),
+      ...(old === before.root && now === after.root ? librarySteps(before, after) : []),
+    ];
+    return walk<Compared>([before.root, after.root], compare, at.file);
+  },
+};
+
+function libraryOf(document: Place): Map<string, Place> {
+  const isLibrary = document.keys().every((key) => ANNOTATIONS.has(key));
+  const holders = isLibrary ? DEFINITIONS.map((key) => document.at(key)) : [];
+  return new Map(holders.flatMap((holder) => holder.keys().map((name) => [name, holder.at(name)])));
+}
+
+function librarySteps(before: Shape, after: Shape): Step<Compared>[] {
+  return [...before.library].map(([name, old]) => {
+    const now = after.library.get(name);
+    if (now) return { name, inner: [old, now] };
+    return {
+      name,
+      difference: {
+        rule: 'column-removed',
+        says: 'is removed',
+        before: typeName(old),
+        at: old.at,
+        gone: true,
+      },
+    };
+  });
+}
+
+function descriptionOf(schema: Schema): string | undefined {
+  return partWith(schema, 'description')?.text('description');
+}

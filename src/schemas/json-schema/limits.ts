@@ -1,0 +1,160 @@
+import type { Direction } from '../../model/change.js';
+import { fieldsOf, textsOf } from '../../support/json.js';
+import { DIRECTIONS, directions, type Difference } from '../common/contract.js';
+import { canonical, settingChange, shown, unjudged } from '../common/keywords.js';
+import { partWith, type Variant } from './schema.js';
+import { admitted, boundOf, isMultiple, isTighter, settingsOf, type Bound } from './values.js';
+
+/** Formats of which no value fits another. */
+const DISJOINT_FORMATS = ['date', 'date-time', 'time', 'duration', 'email', 'uuid', 'ipv4', 'ipv6'];
+
+/** How the values that two variants of one type allow differ, leaving their properties and items aside. */
+export function limitChanges(before: Variant, after: Variant): Difference[] {
+  const isPlain = before.kind !== 'object' && before.kind !== 'array';
+  const listed = before.values ?? after.values;
+  const formats =
+    before.kind === 'string' || before.kind === 'number' ? textChange('format', before, after) : [];
+  if (listed && isPlain) return [...listChanges(before, after), ...formats];
+  return [
+    ...(listed ? listChanges(before, after) : []),
+    ...formats,
+    ...boundChange('min', before, after),
+    ...boundChange('max', before, after),
+    ...(before.kind === 'number' ? [...integerChange(before, after), ...factorChange(before, after)] : []),
+    ...(before.kind === 'string' ? textChange('pattern', before, after) : []),
+    ...(before.kind === 'array' ? demandChanges('uniqueItems', before, after, uniqueness) : []),
+    ...(before.kind === 'object' ? demandChanges('dependentRequired', before, after, dependents) : []),
+  ];
+}
+
+function limitChange(
+  keyword: string,
+  after: Variant,
+  breaks: Direction[],
+  old?: string,
+  now?: string,
+): Difference[] {
+  if (breaks.length === 0) return [];
+  const rule = breaks.includes('backward') ? 'values-narrowed' : 'values-widened';
+  return [
+    {
+      ...settingChange(keyword, old, now),
+      rule,
+      breaks,
+      at: partWith(after, keyword)?.at(keyword) ?? after.at,
+    },
+  ];
+}
+
+function listChanges(before: Variant, after: Variant): Difference[] {
+  const refused = (writer: Variant, reader: Variant): string => {
+    const allowed = new Set((reader.values ?? admitted(reader, writer.values ?? [])).map(canonical));
+    const values = (writer.values ?? []).filter((value) => !allowed.has(canonical(value)));
+    return values.map(canonical).sort().join(', ');
+  };
+  const [lost, gained] = [refused(before, after), refused(after, before)];
+  if (!before.values || !after.values) {
+    const [old, now] = [before, after].map(({ values }) => values?.map(canonical).sort().join(', '));
+    return limitChange(
+      'enum',
+      after,
+      directions(!before.values || lost !== '', !after.values || gained !== ''),
+      old,
+      now,
+    );
+  }
+  const at = partWith(after, 'enum')?.at('enum') ?? after.at;
+  const differences: Difference[] = [];
+  if (lost !== '') {
+    differences.push({
+      rule: 'values-narrowed',
+      says: `can no longer be ${shown(lost)}`,
+      before: lost,
+      breaks: ['backward'],
+      at,
+    });
+  }
+  if (gained !== '') {
+    differences.push({
+      rule: 'values-widened',
+      says: `can now be ${shown(gained)}`,
+      after: gained,
+      breaks: ['forward'],
+      at,
+    });
+  }
+  return differences;
+}
+
+function boundChange(end: 'min' | 'max', before: Variant, after: Variant): Difference[] {
+  const [old, now] = [boundOf(before, end), boundOf(after, end)];
+  const breaks = directions(isTighter(now, old, end), isTighter(old, now, end));
+  const keyword = (now ?? old)?.keyword ?? end;
+  const text = (bound?: Bound): string | undefined =>
+    bound && (bound.keyword === keyword ? String(bound.value) : `${bound.value} (${bound.keyword})`);
+  return limitChange(keyword, after, breaks, text(old), text(now));
+}
+
+function integerChange(before: Variant, after: Variant): Difference[] {
+  if (before.integer === after.integer) return [];
+  const [old, now] = before.integer ? ['integer', 'number'] : ['number', 'integer'];
+  const says = `changes type from ${shown(old)} to ${shown(now)}`;
+  const breaks = directions(after.integer, before.integer);
+  return [{ rule: 'type-changed', says, before: old, after: now, breaks, at: after.at }];
+}
+
+function factorChange(before: Variant, after: Variant): Difference[] {
+  const factors = (variant: Variant): number[] => settingsOf(variant, 'multipleOf').map(Number);
+  const refuses = (reader: Variant, writer: Variant): boolean =>
+    factors(reader).some(
+      (factor) =>
+        ![...factors(writer), ...(writer.integer ? [1] : [])].some((own) => isMultiple(own, factor)),
+    );
+  const [old, now] = [before, after].map((variant) => factors(variant).join(', ') || undefined);
+  return old === now
+    ? []
+    : limitChange('multipleOf', after, directions(refuses(after, before), refuses(before, after)), old, now);
+}
+
+/** One more pattern or format allows less. Whether one pattern allows all that another does is not worked out. */
+function textChange(keyword: string, before: Variant, after: Variant): Difference[] {
+  const [olds, news] = [settingsOf(before, keyword), settingsOf(after, keyword)];
+  const breaks = directions(
+    news.some((one) => !olds.includes(one)),
+    olds.some((one) => !news.includes(one)),
+  );
+  const [old, now] = [olds, news].map((list) => list.join(', ') || undefined);
+  if (breaks.length < 2) return limitChange(keyword, after, breaks, old, now);
+  const at = partWith(after, keyword)?.at(keyword) ?? after.at;
+  const isDisjoint =
+    keyword === 'format' && [old, now].every((format) => DISJOINT_FORMATS.includes(format ?? ''));
+  if (!isDisjoint) return unjudged(keyword, old, now, at);
+  return [{ ...settingChange(keyword, old, now), rule: 'type-changed', breaks: DIRECTIONS, at }];
+}
+
+function demandChanges(
+  keyword: string,
+  before: Variant,
+  after: Variant,
+  demandsOf: (variant: Variant) => string[],
+): Difference[] {
+  const only = (variant: Variant, other: Variant): string[] => {
+    const others = new Set(demandsOf(other));
+    return demandsOf(variant).filter((demand) => !others.has(demand));
+  };
+  return [
+    ...only(after, before).flatMap((demand) => limitChange(keyword, after, ['backward'], undefined, demand)),
+    ...only(before, after).flatMap((demand) => limitChange(keyword, after, ['forward'], demand)),
+  ];
+}
+
+function uniqueness(variant: Variant): string[] {
+  return settingsOf(variant, 'uniqueItems').includes(true) ? ['true'] : [];
+}
+
+/** Draft 7 lists these under `dependencies`. */
+function dependents(variant: Variant): string[] {
+  return [...settingsOf(variant, 'dependentRequired'), ...settingsOf(variant, 'dependencies')]
+    .flatMap((setting) => Object.entries(fieldsOf(setting)))
+    .flatMap(([name, needed]) => textsOf(needed).map((other) => `${name} needs ${other}`));
+}

@@ -1,0 +1,241 @@
+import { createHash } from 'node:crypto';
+import { isFields, listOf } from '../../support/json.js';
+import type { ContractFile } from '../common/contract.js';
+import { canonical } from '../common/keywords.js';
+import type { Place } from '../common/place.js';
+import {
+  ANNOTATIONS,
+  checkKeywords,
+  holdsSchemas,
+  KINDS,
+  subschemasOf,
+  typesOf,
+  type Kind,
+} from './keywords.js';
+import { References } from './references.js';
+import { admitted, isInteger, kindOf } from './values.js';
+
+const MAX_COMBINATIONS = 100;
+const COMBINERS = ['allOf', 'anyOf', 'oneOf'];
+
+/** All that applies to one value, whichever way it is spread over `$ref`, `allOf`, `anyOf` and `oneOf`. */
+export interface Schema {
+  schemas: Schemas;
+  at: Place;
+  /** The subschemas that always apply, outermost first. */
+  parts: Place[];
+  /** A value is valid if it fits one of these. */
+  variants(): Variant[];
+  /** The `anyOf`s and `oneOf`s that had too many combinations to be taken apart. */
+  tangled(): Place[];
+  /** Every `oneOf` that was read as an `anyOf`. */
+  exclusive(): Place[];
+}
+
+/** The values of one JSON type that fit every one of `parts`. */
+export interface Variant {
+  schemas: Schemas;
+  at: Place;
+  kind: Kind;
+  integer: boolean;
+  parts: Place[];
+  /** Where they are few enough to be listed. */
+  values?: unknown[];
+}
+
+interface Expansion {
+  alternatives: Place[][];
+  tangled: Set<Place>;
+  exclusive: Set<Place>;
+}
+
+/** The schemas of one contract. The same parts give the same object, so that a walk over them ends. */
+export class Schemas {
+  readonly references: References;
+  private readonly ids = new Map<Place, number>();
+  private readonly known = new Map<string, Schema>();
+  private readonly variants = new Map<string, Variant[]>();
+
+  constructor(private readonly file: ContractFile) {
+    this.references = new References(file);
+  }
+
+  /** Checks these schemas and all that they lead to. */
+  check(roots: Place[]): void {
+    const reached = new Set(roots);
+    for (const schema of reached) {
+      checkKeywords(schema);
+      for (const inner of [...subschemasOf(schema), this.references.target(schema)])
+        if (inner) reached.add(inner);
+    }
+  }
+
+  of(places: Place[]): Schema {
+    const key = this.keyOf(places);
+    const schema = this.known.get(key) ?? this.build(places);
+    this.known.set(key, schema);
+    return schema;
+  }
+
+  /** Stands for a keyword's value and all that it refers to, however the definitions are named. */
+  fingerprint(keyword: string, at: Place): string {
+    const reached = new Map<Place, number>();
+    const plain = (schema: Place): unknown => {
+      if (Array.isArray(schema.value)) return schema.items().map(plain);
+      if (!isFields(schema.value)) return schema.value;
+      const target = this.references.target(schema);
+      if (target && !reached.has(target)) reached.set(target, reached.size);
+      const keys = schema.keys().filter((key) => !ANNOTATIONS.has(key));
+      return Object.fromEntries(
+        keys.map((key) => [
+          key,
+          target && key === '$ref' ? `#${reached.get(target)}` : under(key, schema.at(key)),
+        ]),
+      );
+    };
+    const under = (key: string, place: Place): unknown => {
+      if (holdsSchemas(key) === 'directly') return plain(place);
+      if (!holdsSchemas(key)) return place.value;
+      return Object.fromEntries(
+        place
+          .keys()
+          .sort()
+          .map((name) => [name, plain(place.at(name))]),
+      );
+    };
+    const text = canonical(under(keyword, at));
+    const hash = createHash('sha1');
+    for (const target of reached.keys()) hash.update(canonical(plain(target)));
+    return reached.size === 0 ? text : `${text} (${hash.digest('hex').slice(0, 8)})`;
+  }
+
+  private keyOf(places: Place[]): string {
+    for (const place of places) if (!this.ids.has(place)) this.ids.set(place, this.ids.size);
+    return [...new Set(places.map((place) => this.ids.get(place)))].sort().join();
+  }
+
+  private build(places: Place[]): Schema {
+    const parts = this.always(places);
+    const at = places[0] ?? this.file.document();
+    let expansion: Expansion | undefined;
+    let variants: Variant[] | undefined;
+    const expanded = (): Expansion => (expansion ??= this.expand(parts));
+    return {
+      schemas: this,
+      at,
+      parts,
+      variants: () =>
+        (variants ??= joinLists(expanded().alternatives.flatMap((one) => this.variantsOf(one)))),
+      tangled: () => [...expanded().tangled],
+      exclusive: () => [...expanded().exclusive],
+    };
+  }
+
+  private always(places: Place[]): Place[] {
+    const parts = new Set(places);
+    for (const part of parts) {
+      const inner = [this.references.target(part), ...part.at('allOf').items()];
+      for (const place of inner) if (place) parts.add(place);
+    }
+    return [...parts];
+  }
+
+  private expand(parts: Place[]): Expansion {
+    const expansion: Expansion = { alternatives: [], tangled: new Set(), exclusive: new Set() };
+    const pending = [{ parts, decided: [] as Place[] }];
+    for (const { parts: chosen, decided } of pending) {
+      const choices = chosen.flatMap((part) =>
+        ['anyOf', 'oneOf'].filter((key) => part.has(key)).map((key) => ({ key, at: part.at(key) })),
+      );
+      const open = choices.filter(({ at }) => !decided.includes(at));
+      const [choice] = open;
+      // One list may be of any length. It is lists within lists that multiply.
+      if (!choice || (decided.length > 0 && pending.length + choice.at.items().length > MAX_COMBINATIONS)) {
+        for (const { at } of open) expansion.tangled.add(at);
+        expansion.alternatives.push(chosen);
+        continue;
+      }
+      if (choice.key === 'oneOf') expansion.exclusive.add(choice.at);
+      for (const branch of choice.at.items()) {
+        pending.push({ parts: this.always([...chosen, branch]), decided: [...decided, choice.at] });
+      }
+    }
+    return expansion;
+  }
+
+  /** A part that only points on adds nothing, so all that refer to one definition share its variants. */
+  private variantsOf(all: Place[]): Variant[] {
+    const onlyPoints = (part: Place): boolean =>
+      part.value !== false &&
+      part
+        .keys()
+        .every((key) =>
+          key === '$ref' ? this.references.target(part) : COMBINERS.includes(key) || ANNOTATIONS.has(key),
+        );
+    const parts = all.filter((part) => !onlyPoints(part));
+    const key = this.keyOf(parts.length > 0 ? parts : all);
+    const variants = this.variants.get(key) ?? this.split(parts, parts[0] ?? all[0] ?? this.file.document());
+    this.variants.set(key, variants);
+    return variants;
+  }
+
+  private split(parts: Place[], at: Place): Variant[] {
+    if (parts.some((part) => part.value === false)) return [];
+    const types = parts.map(typesOf).filter((list) => list !== undefined);
+    const listed = listedValues(parts);
+    return KINDS.flatMap((kind) => {
+      if (!types.every((list) => list.includes(kind) || (kind === 'number' && list.includes('integer'))))
+        return [];
+      const integer = kind === 'number' && types.some((list) => !list.includes('number'));
+      const variant: Variant = { schemas: this, at, kind, integer, parts };
+      const possible = listed ?? { null: [null], boolean: [false, true] }[kind as string];
+      const values =
+        possible &&
+        admitted(
+          variant,
+          possible.filter((value) => kindOf(value) === kind),
+        );
+      if (!values) return [variant];
+      return values.length === 0 ? [] : [{ ...variant, values, integer: values.every(isInteger) }];
+    });
+  }
+}
+
+function listedValues(parts: Place[]): unknown[] | undefined {
+  const [first, ...others] = parts.flatMap((part) => [
+    ...(part.has('enum') ? [listOf(part.get('enum'))] : []),
+    ...(part.has('const') ? [[part.get('const')]] : []),
+  ]);
+  const allowed = others.map((list) => new Set(list.map(canonical)));
+  return first?.filter((value) => allowed.every((set) => set.has(canonical(value))));
+}
+
+/** A choice between constants is an `enum` in another spelling. */
+function joinLists(variants: Variant[]): Variant[] {
+  return KINDS.flatMap((kind) => {
+    const all = [...new Set(variants.filter((variant) => variant.kind === kind))];
+    const lists = kind === 'object' || kind === 'array' ? [] : all.filter((variant) => variant.values);
+    const [first, second] = lists;
+    if (!first || !second) return all;
+    const values = [...new Set(lists.flatMap((list) => list.values))];
+    const parts = [...new Set(lists.flatMap((list) => list.parts))];
+    return [
+      { ...first, values, parts, integer: values.every(isInteger) },
+      ...all.filter((variant) => !variant.values),
+    ];
+  });
+}
+
+export function typeName(schema: Schema): string {
+  const names = [...new Set(schema.variants().map(variantName))].sort();
+  return names.length >= KINDS.length ? 'any' : names.join(' | ') || 'nothing';
+}
+
+function variantName(variant: Variant): string {
+  return variant.integer ? 'integer' : variant.kind;
+}
+
+/** The nearest part that has a keyword. */
+export function partWith(holder: Schema | Variant, keyword: string): Place | undefined {
+  return holder.parts.find((part) => part.has(keyword));
+}

@@ -1,0 +1,152 @@
+import { quote } from '../../model/change.js';
+import type { ContractFormat, Difference } from '../common/contract.js';
+import { descriptionChange, prose, settingChange, SUNSET_KEYS, unjudgedKeys } from '../common/keywords.js';
+import type { Place } from '../common/place.js';
+import { ELEMENT_KEYS, propertyChanges } from './properties.js';
+import { qualityChanges } from './quality.js';
+import { flagOf, readOdcs, serverOf, type Table } from './read.js';
+import { slaChanges } from './sla.js';
+
+const TABLE_KEYS = new Set([
+  ...ELEMENT_KEYS.filter((key) => key !== 'physicalType'),
+  'dataGranularityDescription',
+]);
+const CONTRACT_KEYS = new Set([
+  ...[
+    'apiVersion',
+    'kind',
+    'id',
+    'name',
+    'version',
+    'status',
+    'schema',
+    'quality',
+    'team',
+    'owner',
+    'owners',
+    'roles',
+  ],
+  ...[
+    'slaProperties',
+    'sla',
+    'slaDefaultElement',
+    'servers',
+    'description',
+    'domain',
+    'dataProduct',
+    'tenant',
+    'tags',
+  ],
+  ...['support', 'authoritativeDefinitions', 'customProperties', 'contractCreatedTs', ...SUNSET_KEYS],
+]);
+const SERVER_KEYS = new Set([
+  ...['id', 'server', 'description', 'environment', 'customProperties'],
+  ...['database', 'project', 'catalog', 'schema', 'dataset'],
+]);
+const NOT_YET_PROMISED = /^(proposed|draft|(in )?development)$/;
+
+export const odcs: ContractFormat<Table> = {
+  named: /(^|[./-])odcs\.ya?ml$/i,
+  discovered: true,
+  recognizes: (document) => document.text('kind') === 'DataContract' || Array.isArray(document.get('schema')),
+  read: readOdcs,
+  compare({ shape: before }, { shape: after }) {
+    if (before.at && !after.at && after.properties.length === 0) {
+      return [{ rule: 'model-removed', says: 'is removed', at: before.at, gone: true }];
+    }
+    const warehouse = serverOf(before.contract)?.text('type');
+    return [
+      ...propertyChanges(before.properties, after.properties, warehouse),
+      ...keyChange(before, after),
+      ...(before.at && after.at ? tableChanges(before.at, after.at) : []),
+      ...slaChanges(before, after),
+      ...contractChanges(before.contract, after.contract),
+    ];
+  },
+  allowsRemoval: ({ shape, columns, at }, head) =>
+    statusOf(shape.contract) === 'retired' ||
+    (!shape.at && columns.length === 0 && head.read(at.file) !== undefined),
+};
+
+function keyChange(before: Table, after: Table): Difference[] {
+  const [old = [], now = []] = [before, after].map(({ properties }) =>
+    properties.filter(({ at }) => flagOf(at, 'primaryKey')),
+  );
+  const [oldText, newText] = [old, now].map(
+    (key) =>
+      key
+        .map((property) => property.key)
+        .sort()
+        .join(',') || undefined,
+  );
+  const isColumnGone = old.some(({ key }) => !after.properties.some((property) => property.key === key));
+  if (oldText === newText || isColumnGone) return [];
+  const change = {
+    key: (oldText ? old : now).map(({ physicalName }) => physicalName),
+    before: oldText,
+    after: newText,
+    at: after.at ?? after.contract,
+  };
+  if (oldText === undefined) return [{ ...change, rule: 'constraint-added', says: 'is now the primary key' }];
+  const says =
+    newText === undefined
+      ? 'is no longer the primary key'
+      : `gives way to ${quote(newText)} as the primary key`;
+  return [{ ...change, rule: 'constraint-removed', says, whole: true }];
+}
+
+function tableChanges(before: Place, after: Place): Difference[] {
+  const key = 'dataGranularityDescription';
+  const [old, now] = [before, after].map((table) => prose(table.text(key) ?? '') || undefined);
+  return [
+    ...(old === undefined || old === now
+      ? []
+      : [{ ...settingChange(key, old, now), rule: 'grain-changed', at: after.at(key) }]),
+    ...descriptionChange(before.text('description'), after.text('description'), after),
+    ...qualityChanges(before, after),
+    ...unjudgedKeys(before, after, TABLE_KEYS),
+  ];
+}
+
+function contractChanges(before: Place, after: Place): Difference[] {
+  const [oldServer, newServer] = [serverOf(before), serverOf(after)];
+  return [
+    ...statusChange(before, after),
+    ...roleChanges(before, after),
+    ...qualityChanges(before, after),
+    ...(oldServer ? unjudgedKeys(oldServer, newServer ?? after.at('servers'), SERVER_KEYS) : []),
+    ...unjudgedKeys(before, after, CONTRACT_KEYS),
+  ];
+}
+
+function statusOf(contract: Place): string {
+  return contract.text('status')?.trim().toLowerCase() ?? 'active';
+}
+
+function statusChange(before: Place, after: Place): Difference[] {
+  const [old, now] = [statusOf(before), statusOf(after)];
+  if (old === now) return [];
+  const change = { ...settingChange('status', old, now), at: after.at('status') };
+  if (now === 'deprecated') return [{ ...change, rule: 'deprecation-announced' }];
+  if (NOT_YET_PROMISED.test(old) || old === 'retired' || now === 'active')
+    return [{ ...change, rule: 'contract-enabled' }];
+  if (now === 'retired') return [{ ...change, rule: 'model-removed', says: 'is retired' }];
+  return [{ ...change, rule: NOT_YET_PROMISED.test(now) ? 'contract-disabled' : 'keyword-changed' }];
+}
+
+function roleChanges(before: Place, after: Place): Difference[] {
+  const grantOf = (role: Place): string =>
+    `${role.text('access') ?? 'access'} for ${role.text('role') ?? ''}`.toLowerCase();
+  const kept = new Set(after.at('roles').items().map(grantOf));
+  const lost = before
+    .at('roles')
+    .items()
+    .filter((role) => !kept.has(grantOf(role)));
+  return lost.map((at) => ({
+    rule: 'grant-removed',
+    says: `no longer grants ${quote(grantOf(at))}`,
+    before: grantOf(at),
+    at,
+    gone: true,
+  }));
+}

@@ -1,0 +1,119 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { childEnvironment } from '../../support/environment.js';
+import { InputError } from '../../support/error.js';
+import { fieldsOf, textOf } from '../../support/json.js';
+import { InvalidContract } from '../common/place.js';
+import type { Workspace } from './workspace.js';
+
+const MAX_SECONDS = 300;
+const MAX_OUTPUT_BYTES = 2 ** 29;
+const FOUND_SOMETHING = 100;
+
+/** One line of buf's `--error-format json`. */
+export interface BufProblem {
+  /** buf's rule id. */
+  type: string;
+  message: string;
+  /** Within the workspace. Absent for a file that is gone. */
+  file?: string;
+  line: number;
+  column: number;
+}
+
+/** The workspace's descriptors, as JSON. */
+export function bufBuild(workspace: Workspace): unknown {
+  const { output } = buf(['build', 'head', '--output', '-#format=json'], workspace, {
+    head: workspace.files,
+  });
+  return JSON.parse(output);
+}
+
+export function bufBreaking(base: Workspace, head: Workspace): BufProblem[] {
+  return buf(['breaking', 'head', '--against', 'base'], head, { base: base.files, head: head.files })
+    .findings;
+}
+
+function buf(
+  args: string[],
+  workspace: Workspace,
+  sides: Record<string, Map<string, string>>,
+): { output: string; findings: BufProblem[] } {
+  const result = inScratchFolder(sides, (cwd) =>
+    spawnSync('buf', [...args, '--error-format', 'json'], {
+      cwd,
+      env: environment(),
+      encoding: 'utf8',
+      timeout: MAX_SECONDS * 1000,
+      maxBuffer: MAX_OUTPUT_BYTES,
+    }),
+  );
+  if (result.status === 0) return { output: result.stdout, findings: [] };
+  if (result.error?.message.includes('ENOENT')) {
+    throw new InputError(
+      workspace.label,
+      'Protobuf contracts are judged by `buf`, which is not on the PATH',
+      'Install it (https://buf.build/docs/installation), or add `bufbuild/buf-action` with `setup_only: true` before this step.',
+    );
+  }
+  const findings = result.status === FOUND_SOMETHING ? findingsIn(`${result.stdout}\n${result.stderr}`) : [];
+  const fault = findings.find(({ type }) => type === 'COMPILE');
+  if (fault) {
+    const file = fault.file === undefined ? workspace.label : workspace.pathOf(fault.file);
+    throw new InvalidContract(
+      file,
+      `buf cannot compile it (${fault.message})`,
+      'Correct that line.',
+      fault.line,
+    );
+  }
+  if (findings.length > 0) return { output: '', findings };
+  const cause = result.error?.message ?? result.stderr.trim().replace(/^Failure: /, '');
+  const Fault = /^decode .*buf\.(work\.)?yaml/.test(cause) ? InvalidContract : InputError;
+  throw new Fault(
+    workspace.label,
+    `buf ${args[0] ?? ''} failed (${cause})`,
+    'Run `buf build` in that folder to see more.',
+  );
+}
+
+/** The head names the registries that buf talks to, and buf would offer `BUF_TOKEN` to any of them. */
+function environment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(
+    Object.entries(childEnvironment()).filter(([name]) => !/TOKEN|SECRET|PASSWORD|_KEY$/i.test(name)),
+  );
+}
+
+function inScratchFolder<T>(sides: Record<string, Map<string, string>>, run: (folder: string) => T): T {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'contract-gate-buf-'));
+  try {
+    for (const [side, files] of Object.entries(sides)) {
+      for (const [file, text] of files) {
+        const target = path.join(folder, side, file);
+        fs.mkdirSync(path.dirname(target), { recursive: true });
+        fs.writeFileSync(target, text);
+      }
+    }
+    return run(folder);
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function findingsIn(output: string): BufProblem[] {
+  return output
+    .split('\n')
+    .filter((line) => line.startsWith('{'))
+    .map((line) => fieldsOf(JSON.parse(line)))
+    .map((raw) => ({
+      type: textOf(raw.type) ?? '',
+      message: textOf(raw.message) ?? '',
+      file: textOf(raw.path)
+        ?.replaceAll('\\', '/')
+        .replace(/^(head|base)\//, ''),
+      line: Number(raw.start_line ?? 1),
+      column: Number(raw.start_column ?? 1),
+    }));
+}

@@ -1,0 +1,141 @@
+import { fieldsOf, listOf, textOf, type Fields } from '../../support/json.js';
+import { bufBuild } from './buf.js';
+import type { Workspace } from './workspace.js';
+
+/** A compiled workspace. */
+export interface Image {
+  workspace: Workspace;
+  /** By path within the workspace. */
+  files: Map<string, ProtoFile>;
+  /** By full name. */
+  declarations: Map<string, Declaration>;
+}
+
+interface ProtoFile {
+  /** Within the workspace. */
+  path: string;
+  /** As it is imported. */
+  name: string;
+  package: string;
+  /** The top-level ones. A file that has none stands for itself. */
+  declarations: Declaration[];
+}
+
+/** A message, an enum or a service. */
+export interface Declaration {
+  kind: 'message' | 'enum' | 'service' | 'file';
+  name: string;
+  fullName: string;
+  file: ProtoFile;
+  /** First line and column, last line and column, from 1. */
+  span: number[];
+  fields: Field[];
+  nested: Declaration[];
+  isMapEntry: boolean;
+}
+
+export interface Field {
+  name: string;
+  number: number;
+  /** A scalar's name, or the full name of a message or an enum. */
+  type: string;
+  line: number;
+}
+
+/** The numbers under which descriptor.proto holds each list, as source locations use them. */
+const IN_FILE = [
+  ['message', 'messageType', 4],
+  ['enum', 'enumType', 5],
+  ['service', 'service', 6],
+] as const;
+const IN_MESSAGE = [
+  ['message', 'nestedType', 3],
+  ['enum', 'enumType', 4],
+] as const;
+const FIELDS = 2;
+
+export function imageOf(workspace: Workspace): Image {
+  const image: Image = { workspace, files: new Map(), declarations: new Map() };
+  if (![...workspace.files.keys()].some((file) => file.endsWith('.proto'))) return image;
+  for (const raw of listOf(fieldsOf(bufBuild(workspace)).file).map(fieldsOf)) {
+    const name = textOf(raw.name) ?? '';
+    const [path] = [...workspace.files.keys()]
+      .filter((it) => `/${it}`.endsWith(`/${name}`))
+      .sort((a, b) => a.length - b.length);
+    if (path === undefined || fieldsOf(raw.bufExtension).isImport === true) continue;
+    const file: ProtoFile = { path, name, package: textOf(raw.package) ?? '', declarations: [] };
+    file.declarations = declarationsIn(raw, file, image);
+    image.files.set(path, file);
+  }
+  return image;
+}
+
+function declarationsIn(descriptor: Fields, file: ProtoFile, image: Image): Declaration[] {
+  const locations = listOf(fieldsOf(descriptor.sourceCodeInfo).location).map(fieldsOf);
+  const spans = new Map(
+    locations.map(({ path, span }) => [listOf(path).join(), listOf(span).map((it) => Number(it) + 1)]),
+  );
+  const spanAt = (path: number[]): number[] => {
+    const span = spans.get(path.join()) ?? [1, 1, 1];
+    return span.length === 3 ? span.toSpliced(2, 0, span[0] ?? 1) : span;
+  };
+  const within = (holder: Fields, scope: string, at: number[]): Declaration[] =>
+    (at.length === 0 ? IN_FILE : IN_MESSAGE).flatMap(([kind, key, number]) =>
+      listOf(holder[key])
+        .map(fieldsOf)
+        .map((raw, index) => {
+          const name = textOf(raw.name) ?? '';
+          const [fullName, path] = [scope === '' ? name : `${scope}.${name}`, [...at, number, index]];
+          const fields = listOf(raw.field).map((field, position) =>
+            fieldOf(fieldsOf(field), spanAt([...path, FIELDS, position])),
+          );
+          const isMapEntry = fieldsOf(raw.options).mapEntry === true;
+          const declaration = {
+            kind,
+            name,
+            fullName,
+            file,
+            span: spanAt(path),
+            fields,
+            nested: within(raw, fullName, path),
+            isMapEntry,
+          };
+          image.declarations.set(fullName, declaration);
+          return declaration;
+        }),
+    );
+  const declarations = within(descriptor, file.package, []);
+  if (declarations.length > 0) return declarations;
+  return [
+    {
+      kind: 'file',
+      name: file.name,
+      fullName: file.name,
+      file,
+      span: [1, 1, 1, 1],
+      fields: [],
+      nested: [],
+      isMapEntry: false,
+    },
+  ];
+}
+
+function fieldOf(raw: Fields, [line = 1]: number[]): Field {
+  const type = textOf(raw.typeName)?.slice(1) ?? textOf(raw.type)?.replace('TYPE_', '').toLowerCase() ?? '';
+  return { name: textOf(raw.name) ?? '', number: Number(raw.number), type, line };
+}
+
+/** The innermost declaration that holds a position. */
+export function declarationAt(
+  declarations: Declaration[],
+  line: number,
+  column: number,
+): Declaration | undefined {
+  const holder = declarations.find(
+    ({ span: [firstLine = 0, firstColumn = 0, lastLine = 0, lastColumn = 0] }) => {
+      const hasStarted = line > firstLine || (line === firstLine && column >= firstColumn);
+      return hasStarted && (line < lastLine || (line === lastLine && column < lastColumn));
+    },
+  );
+  return holder && (declarationAt(holder.nested, line, column) ?? holder);
+}

@@ -1,0 +1,108 @@
+import { quote } from '../../model/change.js';
+import { type Found, type Slot, find, rowOf } from './slots.js';
+import { type Taint, field, merge } from './taint.js';
+import type { Trace } from './trace.js';
+
+/** Something in FROM that has a name. */
+export interface Range {
+  name: string;
+  /** The database and schema that may stand before the name. */
+  qualifiers: string[];
+  slots: Slot[];
+}
+
+/** What a name can mean at one place in a query. */
+export interface Scope {
+  ranges: Range[];
+  /** What `*` and unqualified names see. */
+  slots: Slot[];
+  /** The order in which rows arrive. */
+  order?: Taint;
+  /** The outputs that can be read here by their aliases. */
+  aliases?: (name: string) => { taint: Taint } | undefined;
+  /** The warehouse may take an alias even where a column has its name. */
+  aliasesMayWin?: boolean;
+  /** Its slots are a lambda's parameters. */
+  isLambda?: boolean;
+  outer?: Scope;
+}
+
+export function resolve(parts: string[], scope: Scope, trace: Trace): Taint {
+  let taint: Taint;
+  let isShadowed = false;
+  for (let level: Scope | undefined = scope; level; level = level.outer) {
+    const found = resolveAt(parts, level, trace);
+    taint = merge(taint, isShadowed ? trace.doubted(found.taint, ambiguity(parts)) : found.taint);
+    if (found.exists === 'yes') break;
+    isShadowed ||= found.exists === 'maybe';
+  }
+  return taint;
+}
+
+function ambiguity(parts: string[]): string {
+  return `it is not known which table its ${quote(parts.join('.'))} belongs to`;
+}
+
+/** The tables that the start of a name stands for, and how many of its parts that takes. */
+export function findRanges(parts: string[], scope: Scope): { slots: Slot[]; length: number } | undefined {
+  for (let length = Math.min(parts.length, 3); length > 0; length--) {
+    const ranges = scope.ranges.filter(
+      ({ name, qualifiers }) =>
+        name === parts[length - 1] && (length === 1 || qualifiers.includes(parts[length - 2] ?? '')),
+    );
+    const [only] = ranges;
+    if (only)
+      return { slots: ranges.length === 1 ? only.slots : ranges.flatMap((range) => range.slots), length };
+  }
+  return undefined;
+}
+
+function descend(found: Found, fields: string[]): Found {
+  return found.taint ? { ...found, taint: fields.reduce<Taint>(field, found.taint) } : found;
+}
+
+function resolveAt(parts: string[], scope: Scope, trace: Trace): Found {
+  const range = parts.length > 1 ? findRanges(parts.slice(0, -1), scope) : undefined;
+  if (!range) {
+    const found = resolveUnqualified(parts, scope, trace);
+    // `main.t.x` may name the schema that `from t` left out.
+    const start = parts.slice(1, -1).findIndex((part) => findRanges([part], scope)) + 1;
+    if (start === 0 || found.exists === 'yes') return found;
+    return { ...found, taint: merge(found.taint, resolveAt(parts.slice(start), scope, trace).taint) };
+  }
+
+  const [name = '', ...fields] = parts.slice(range.length);
+  const found = descend(find(range.slots, name, trace), fields);
+  if (found.exists === 'yes' || !trace.dialect.qualifiersFallThrough) return { ...found, exists: 'yes' };
+  const other = resolveUnqualified(parts, { ...scope, ranges: [], aliases: undefined }, trace).taint;
+  return {
+    ...found,
+    taint: merge(found.taint, found.exists === 'no' ? other : trace.doubted(other, ambiguity(parts))),
+  };
+}
+
+function resolveUnqualified(parts: string[], scope: Scope, trace: Trace): Found {
+  const [name = '', ...fields] = parts;
+  const range = trace.dialect.wholeRows && fields.length === 0 ? findRanges(parts, scope) : undefined;
+  // BigQuery alone prefers a table to a column of the same name.
+  const prefersRange = range && trace.dialect.name === 'bigquery';
+  const found: Found = prefersRange
+    ? { taint: rowOf(range.slots), exists: 'yes' }
+    : find(scope.slots, name, trace);
+  if (found.exists === 'yes' && !scope.aliasesMayWin) return descend(found, fields);
+
+  const alias = scope.aliases?.(name);
+  const row = range && found.exists !== 'yes' ? rowOf(range.slots) : undefined;
+  const other = merge(alias?.taint, row ?? elementOf(name, scope));
+  if (other && found.exists === 'maybe') trace.wantsColumns = true;
+  // `a.b` is far more often a column of an outer table than a field of a column that nobody has seen.
+  const isOpen = found.exists === 'maybe' && fields.length === 0;
+  const exists = found.exists === 'yes' ? 'yes' : isOpen || alias || range ? 'maybe' : 'no';
+  return descend({ taint: merge(found.taint, other), exists }, fields);
+}
+
+/** In `from t, t.items as item`, the alias is a value. */
+function elementOf(name: string, scope: Scope): Taint {
+  const slot = scope.ranges.find((range) => range.name === name)?.slots[0];
+  return slot?.gap === 'fields' ? slot.taint : undefined;
+}

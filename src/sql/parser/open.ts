@@ -1,0 +1,56 @@
+import type { SqlParser } from './parser.js';
+import type { Reply, Request } from './protocol.js';
+import { Thread } from './thread.js';
+
+const PARSE_DEADLINE_MS = 10_000;
+/** More would only hold their trees in memory for longer. */
+const MOST_AHEAD = 64;
+
+type Parsed = ReturnType<SqlParser['parse']>;
+
+/** The parser runs in a thread, so that it can be stopped. That starts on first use, and needs no closing. */
+export function openSqlParser(deadlineMs = PARSE_DEADLINE_MS): SqlParser {
+  let thread: Thread | undefined;
+  /** What the thread is working through, oldest first. */
+  const queue = new Set<string>();
+  const replies = new Map<string, Reply | undefined>();
+
+  function send(request: Request): string {
+    const key = `${request.dialect} ${request.sql}`;
+    if (!queue.has(key) && !replies.has(key)) {
+      (thread ??= new Thread()).send(request);
+      queue.add(key);
+    }
+    return key;
+  }
+
+  function takeReply(): void {
+    const [oldest = ''] = queue;
+    const reply = thread?.receive(deadlineMs);
+    queue.delete(oldest);
+    replies.set(oldest, reply);
+    if (reply?.kind === 'parsed' || reply?.kind === 'refused') return;
+    // What was queued behind it is sent again when it is asked for.
+    thread?.stop();
+    thread = undefined;
+    queue.clear();
+  }
+
+  return {
+    anticipate(sql, dialect) {
+      if (queue.size + replies.size < MOST_AHEAD) send({ sql, dialect });
+    },
+    parse(sql, dialect) {
+      let key: string;
+      while (!replies.has((key = send({ sql, dialect })))) takeReply();
+      const reply = replies.get(key);
+      replies.delete(key);
+      return parsedOf(reply);
+    },
+  };
+}
+
+function parsedOf(reply: Reply | undefined): Parsed {
+  if (reply?.kind === 'parsed') return { statements: JSON.parse(reply.json) as unknown[] };
+  return { reason: reply ? 'its SQL could not be parsed' : 'its SQL could not be parsed in time' };
+}

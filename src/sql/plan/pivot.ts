@@ -1,0 +1,96 @@
+import { type Fields, listOf } from '../../support/json.js';
+import type { Context } from './context.js';
+import { planExpression, planExpressions } from './expression.js';
+import type { Origin, Pivot, Source } from './plan.js';
+import { planSource } from './source.js';
+import { bareNameOf, literalOf, nameOf, namesOf, nodeOf, unwrap } from './tree.js';
+
+/** A pivot after a join has no input of its own. */
+function planInput(fields: Fields, context: Context): Source | undefined {
+  return unwrap(fields.this)[0] === 'null' ? undefined : planSource(fields.this, context);
+}
+
+export function planPivot(fields: Fields, context: Context): Pivot {
+  // DuckDB's statement, PIVOT t ON … USING …, has no FOR.
+  const isStatement = listOf(fields.fields).length === 0;
+  const aggregates = listOf(isStatement ? fields.using : fields.expressions);
+  const on = listOf(isStatement ? fields.expressions : fields.fields);
+  const headings = on.map((node) => nodeOf(node, 'in'));
+  const values = headings.flatMap((heading) => listOf(heading?.expressions));
+  const operands = [
+    on.map((node, index) => headings[index]?.this ?? node),
+    headings.map((heading) => heading?.query),
+    values.filter((value) => unwrap(value)[0] === 'select'),
+    fields.default_on_null,
+  ];
+  return {
+    kind: 'pivot',
+    input: planInput(fields, context),
+    aggregates: aggregates.map((node) => planExpression(node, context)),
+    on: planExpressions(operands, context),
+    groupBy: fields.group ? planExpressions(fields.group, context) : undefined,
+    outputs: on.length === 1 ? pivotOutputs(values, aggregates, context.dialect.name) : undefined,
+  };
+}
+
+function pivotOutputs(values: unknown[], aggregates: unknown[], dialect: string): Pivot['outputs'] {
+  const aliases = aggregates.map((node) => nameOf(nodeOf(node, 'alias')?.alias));
+  if (aliases.length > 1 && aliases.includes(undefined)) return undefined;
+  const outputs: Pivot['outputs'] = [];
+  for (const value of values) {
+    const heading = headingOf(value, dialect);
+    for (const [aggregate, alias] of aliases.entries()) {
+      const name = heading && pivotName(heading, alias, aliases.length, dialect);
+      if (!name) return undefined;
+      outputs.push({ name, aggregate });
+    }
+  }
+  return outputs.length > 0 ? outputs : undefined;
+}
+
+function headingOf(value: unknown, dialect: string): string | undefined {
+  const alias = nodeOf(value, 'pivot_alias')?.alias;
+  if (alias) return bareNameOf(alias);
+  const text = literalOf(value, 'string')?.toLowerCase();
+  if (text === undefined || !/^[a-z_]\w*$/.test(text)) return undefined;
+  return dialect === 'snowflake' ? `'${text}'` : text;
+}
+
+function pivotName(
+  heading: string,
+  alias: string | undefined,
+  count: number,
+  dialect: string,
+): string | undefined {
+  if (alias === undefined) return heading;
+  if (dialect === 'bigquery') return `${alias}_${heading}`;
+  if (dialect === 'databricks') return count === 1 ? heading : `${heading}_${alias}`;
+  return dialect === 'duckdb' || dialect === 'redshift' ? `${heading}_${alias}` : undefined;
+}
+
+export function planUnpivot(fields: Fields, context: Context): Origin {
+  const input = planInput(fields, context);
+  // Redshift's UNPIVOT of an object.
+  if (input && !fields.columns && listOf(fields.expressions).length === 0)
+    return { kind: 'opaque', input, args: [] };
+
+  const into = nodeOf(fields.into, 'unpivot_columns');
+  const values = [
+    ...namesOf([fields.value_column, ...listOf(fields.extra_value_columns)]),
+    ...listOf(into?.expressions).flatMap((node) => bareNameOf(node) ?? []),
+  ];
+  const groups = listOf(fields.columns ?? fields.expressions).map((node) => {
+    const group = nodeOf(node, 'pivot_alias')?.this ?? nodeOf(node, 'alias')?.this ?? node;
+    return listOf(nodeOf(group, 'tuple')?.expressions ?? [group]).map((each) =>
+      planExpression(each, context),
+    );
+  });
+  return {
+    kind: 'unpivot',
+    input,
+    groups,
+    label: nameOf(fields.name_column) ?? bareNameOf(into?.this) ?? 'name',
+    values: values.length > 0 ? values : ['value'],
+    keepsNulls: fields.include_nulls === true,
+  };
+}

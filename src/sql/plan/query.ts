@@ -1,0 +1,212 @@
+import { type Fields, fieldsOf, listOf } from '../../support/json.js';
+import type { Context, CteScope } from './context.js';
+import { partsWithin, planExpression, planExpressions, planWindow } from './expression.js';
+import type { Branch, Cte, Expression, Item, Key, Plan, Select, Sort } from './plan.js';
+import { planFrom, planSource } from './source.js';
+import { bareNameOf, literalOf, nameOf, namesOf, nodeOf, omit, unwrap } from './tree.js';
+
+const SET_KINDS = new Set(['union', 'intersect', 'except']);
+export const QUERY_KINDS = new Set([
+  ...SET_KINDS,
+  'select',
+  'subquery',
+  'values',
+  'pivot',
+  'unpivot',
+  'table',
+]);
+
+const LIMITS = ['limit', 'offset', 'fetch', 'top', 'limit_by'];
+const ORDERS = ['order_by', 'sort_by', 'cluster_by', 'distribute_by'];
+/** Any other clause is taken to filter. */
+const CLAUSES = [
+  ...LIMITS,
+  ...ORDERS,
+  ...[
+    'expressions',
+    'from',
+    'joins',
+    'lateral_views',
+    'group_by',
+    'having',
+    'qualify',
+    'distinct_on',
+    'with',
+  ],
+  ...['windows', 'exclude', 'hint'],
+];
+
+export function planQuery(node: unknown, context: Context): Plan {
+  const [kind, fields] = unwrap(node);
+  if (fields.with) return planWith(fieldsOf(fields.with), { [kind]: { ...fields, with: null } }, context);
+  if (kind === 'select') return planSelect(fields, context);
+  if (SET_KINDS.has(kind)) return sorted(planSetOperation(node, context), fields, context);
+  if (kind === 'subquery') return sorted(planQuery(fields.this, context), fields, context);
+  if (kind === 'paren' || kind === 'annotated') return planQuery(fields.this, context);
+  if (kind === 'values') return planValues(fields, context);
+  return { kind: 'source', source: planSource(node, context) };
+}
+
+function planWith(clause: Fields, body: unknown, context: Context): Plan {
+  const declared = listOf(clause.ctes)
+    .map(fieldsOf)
+    .map((fields) => ({ fields, name: nameOf(fields.alias) ?? '', cte: declareCte(fields) }));
+  const ahead = new Map(declared.map(({ name, cte }) => [name, cte]));
+  const scope: CteScope = { visible: new Map(), ahead, recursive: false, outer: context.ctes };
+  const inside = { ...context, ctes: scope };
+  for (const { fields, name, cte } of declared) {
+    scope.current = cte;
+    scope.recursive =
+      (clause.recursive === true || context.dialect.impliesRecursive) && isSetOperation(fields.this);
+    // A table of the same name must not be lost to a recursion that nobody declared.
+    if (scope.recursive && !clause.recursive && context.lookup({ name })) scope.recursive = false;
+    cte.query = planQuery(fields.this, inside);
+    // DuckDB's USING KEY, and SEARCH and CYCLE, change a recursion in ways that are not followed.
+    if (clause.search || listOf(fields.key_expressions).length > 0) {
+      cte.query = { kind: 'sorted', query: cte.query, sort: { keys: [{ kind: 'unread' }] } };
+    }
+    scope.visible.set(name, cte);
+  }
+  return { kind: 'with', ctes: declared.map(({ cte }) => cte), query: planQuery(body, inside) };
+}
+
+function declareCte(fields: Fields): Cte {
+  return { query: selectOf([]), columns: namesOf(fields.columns), readsItself: false };
+}
+
+function isSetOperation(node: unknown): boolean {
+  const [kind, fields] = unwrap(node);
+  return kind === 'subquery' || kind === 'paren' ? isSetOperation(fields.this) : SET_KINDS.has(kind);
+}
+
+function matchOf(
+  { corresponding, side, kind, by_name: byName }: Fields,
+  { dialect }: Context,
+): Branch['match'] {
+  if (side === 'FULL') return 'name';
+  if (corresponding || side || kind) return 'some-names';
+  if (!byName) return 'position';
+  return dialect.name === 'bigquery' ? 'same-names' : 'name';
+}
+
+function planSetOperation(node: unknown, context: Context): Plan {
+  const rest: Branch[] = [];
+  let left = node;
+  do {
+    const [kind, fields] = unwrap(left);
+    const on = planExpressions(fields.on_columns, context);
+    rest.push({
+      query: planQuery(fields.right, context),
+      keepsAll: kind === 'union' && fields.all === true,
+      match: on.length > 0 ? 'some-names' : matchOf(fields, context),
+      on,
+    });
+    left = fields.left;
+  } while (
+    SET_KINDS.has(unwrap(left)[0]) &&
+    !['with', ...LIMITS, ...ORDERS].some((key) => unwrap(left)[1][key])
+  );
+  return { kind: 'set', first: planQuery(left, context), rest: rest.reverse() };
+}
+
+function selectOf(items: Item[]): Select {
+  const empty = { from: [], where: [], afterwards: [], groupBy: [], distinct: [], idle: [], exclude: [] };
+  return { kind: 'select', items, sort: { keys: [] }, asValue: false, ...empty };
+}
+
+function planValues(fields: Fields, context: Context): Plan {
+  const rows = listOf(fields.expressions).map((row) => listOf(fieldsOf(row).expressions));
+  const column = (index: number): unknown[] => rows.map((row) => row[index]);
+  return selectOf(
+    (rows[0] ?? []).map((_, index) => ({ expression: planExpression(column(index), context) })),
+  );
+}
+
+function sorted(query: Plan, fields: Fields, context: Context): Plan {
+  const sort = planSort(fields, context);
+  if (sort.keys.length === 0 && !sort.limit) return query;
+  // `(select a from t) order by b` may sort by a column that is not selected.
+  const isUnsorted = query.kind === 'select' && query.sort.keys.length === 0 && !query.sort.limit;
+  return isUnsorted ? { ...query, sort } : { kind: 'sorted', query, sort };
+}
+
+function planSort(fields: Fields, context: Context): Sort {
+  const terms = ORDERS.flatMap((key) => listOf(fieldsOf(fields[key]).expressions));
+  const nodes = terms.map((term) => fieldsOf(term).this ?? term);
+  const limits = LIMITS.map((key) => fields[key]).filter(Boolean);
+  const isAll = nodes.some((node) => bareNameOf(node) === 'all');
+  return {
+    keys: isAll ? 'all' : planKeys(nodes, context),
+    limit: limits.length > 0 ? planExpressions(limits, context) : undefined,
+  };
+}
+
+function planKeys(nodes: unknown[], context: Context): Key[] {
+  return nodes.flatMap((node): Key[] => {
+    const [kind, fields] = unwrap(node);
+    const ordinal = literalOf(node, 'number') ?? /^#(\d+)$/.exec(bareNameOf(node) ?? '')?.[1];
+    if (ordinal !== undefined) return [Number(ordinal) - 1];
+    if (kind === 'paren' || kind === 'annotated') return planKeys([fields.this], context);
+    if (kind === 'collation') return planKeys([fields.this], context);
+    if (/^(tuple|rollup|cube|grouping_sets)$/.test(kind))
+      return planKeys(listOf(fields.expressions), context);
+    const isGrouping = kind === 'function' && /^(rollup|cube|grouping sets)$/.test(nameOf(fields.name) ?? '');
+    return isGrouping ? planKeys(listOf(fields.args), context) : [planExpression(node, context)];
+  });
+}
+
+function planSelect(fields: Fields, outer: Context): Select {
+  const windows = new Map<string, Expression>();
+  const context = { ...outer, windows };
+  for (const window of listOf(fields.windows).map(fieldsOf)) {
+    windows.set(nameOf(window.name) ?? '', planWindow(window.spec, context));
+  }
+  const groupBy = fieldsOf(fields.group_by);
+  const groups = listOf(groupBy.expressions);
+  const distinctOn = listOf(fields.distinct_on);
+  return {
+    kind: 'select',
+    items: listOf(fields.expressions).flatMap((node) => planItems(node, context)),
+    from: planFrom(listOf(fieldsOf(fields.from).expressions), fields, context),
+    where: planExpressions(omit(fields, CLAUSES), context),
+    afterwards: planExpressions([fields.having, fields.qualify], context),
+    groupBy: groupBy.all && groups.length === 0 ? 'all' : planKeys(groups, context),
+    distinct: fields.distinct && distinctOn.length === 0 ? 'all' : planKeys(distinctOn, context),
+    sort: planSort(fields, context),
+    idle: [...windows.values()],
+    exclude: listOf(fields.exclude).flatMap((node) => nameOf(unwrap(node)[1].name) ?? []),
+    asValue: fields.kind === 'VALUE',
+  };
+}
+
+function planItems(node: unknown, context: Context): Item[] {
+  const [kind, fields] = unwrap(node);
+  if (kind === 'annotated') return planItems(fields.this, context);
+  const assigned = kind === 'eq' && context.dialect.name === 'tsql' ? bareNameOf(fields.left) : undefined;
+  if (assigned !== undefined) return [{ name: assigned, expression: planExpression(fields.right, context) }];
+
+  const expression = planExpression(node, context);
+  const names = kind === 'alias' ? namesOf(fields.column_aliases) : [];
+  if (names.length > 0)
+    return names.map((name) => ({ name, expression: { kind: 'call', args: [expression] } }));
+
+  const alias = kind === 'alias' ? nameOf(fields.alias) : undefined;
+  if (expression.kind === 'star') return [{ expression, spreads: alias !== undefined }];
+  // DuckDB's unnest of a struct makes a column of each field, whatever its alias.
+  const generatorSpreads = alias === undefined || context.dialect.name === 'duckdb';
+  const spreads = [...partsWithin(expression)].some(
+    (part) =>
+      (part.kind === 'star' && part.repeats) ||
+      (part.kind === 'call' && part.role === 'generator' && generatorSpreads),
+  );
+  return [{ expression, spreads, name: alias ?? impliedName(node, context) }];
+}
+
+function impliedName(node: unknown, context: Context): string | undefined {
+  const [kind, fields] = unwrap(node);
+  if (kind === 'column') return /^[$#]\d/.test(nameOf(fields.name) ?? '') ? undefined : nameOf(fields.name);
+  if (kind === 'dot') return nameOf(fields.field);
+  if (kind === 'pseudocolumn') return nameOf(fields.name);
+  const keepsName = kind === 'paren' || (kind === 'cast' && context.dialect.castsKeepNames);
+  return keepsName && !nodeOf(fields.this, 'subquery') ? impliedName(fields.this, context) : undefined;
+}

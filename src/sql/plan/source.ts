@@ -1,0 +1,120 @@
+import { type Fields, fieldsOf, listOf } from '../../support/json.js';
+import { type Context, findCte } from './context.js';
+import { planExpressions } from './expression.js';
+import { planPivot, planUnpivot } from './pivot.js';
+import type { Expression, Join, Origin, Source } from './plan.js';
+import { QUERY_KINDS, planQuery } from './query.js';
+import { nameOf, namesOf, nodeOf, omit, unwrap } from './tree.js';
+
+/** These take a table's name, or a whole query, as text. */
+const READS_BY_NAME = /^(identifier|query|query_table|to_query|result_scan|crosstab|dblink)$/;
+const NAMING = ['alias', 'column_aliases', 'offset_alias'];
+
+/** The tables of a FROM clause, then the joins and lateral views that `fields` holds. */
+export function planFrom(tables: unknown[], fields: Fields, context: Context): Join[] {
+  return [
+    ...tables.map((table) => planJoin({ this: table }, context)),
+    ...listOf(fields.joins).map((join) => planJoin(fieldsOf(join), context)),
+    ...listOf(fields.lateral_views)
+      .map(fieldsOf)
+      .map((view) => planJoin({ this: { lateral: { ...view, alias: view.table_alias } } }, context)),
+  ];
+}
+
+function planJoin(fields: Fields, context: Context): Join {
+  const kind = typeof fields.kind === 'string' ? fields.kind : '';
+  const source = planSource(fields.this, context);
+  const on = planExpressions([fields.on, fields.match_condition], context);
+  return {
+    source: /Apply|Lateral/.test(kind) ? lateral(source) : source,
+    on: kind.endsWith('Array') ? [{ kind: 'unread' }] : on,
+    using: kind.startsWith('Natural') ? 'natural' : namesOf(fields.using),
+    filtersOnly: /^(Left)?(Semi|Anti)$/.test(kind),
+    pivots: listOf(fields.pivots).map((pivot) => planSource(pivot, context)),
+  };
+}
+
+function lateral(source: Source): Source {
+  return source.kind === 'query' ? { ...source, lateral: true } : source;
+}
+
+function aliased(origin: Origin | Source, fields: Fields): Source {
+  const columns = namesOf(fields.column_aliases ?? fields.alias_columns);
+  const alias = nameOf(fields.alias);
+  return { columns: [], ...origin, ...(alias && { alias }), ...(columns.length > 0 && { columns }) };
+}
+
+export function planSource(node: unknown, context: Context): Source {
+  const [kind, fields] = unwrap(node);
+  switch (kind) {
+    case 'table':
+      return planTable(fields, context);
+    case 'column':
+      // The parser's reading of a table after PIVOT, or of a path in Redshift.
+      return planTable({ name: fields.name, schema: fields.table }, context, true);
+    case 'alias':
+    case 'paren':
+    case 'annotated':
+      return aliased(planSource(fields.this, context), fields);
+    case 'lateral':
+      return aliased(lateral(planSource(fields.this, context)), fields);
+    case 'joined_table':
+      return aliased({ kind: 'joins', joins: planFrom([fields.left], fields, context) }, fields);
+    case 'pivot':
+      return aliased(fields.unpivot ? planUnpivot(fields, context) : planPivot(fields, context), fields);
+    case 'unpivot':
+      return aliased(planUnpivot(fields, context), fields);
+    case 'match_recognize':
+    case 'table_sample':
+      return aliased({ kind: 'opaque', input: planSource(fields.this, context), args: [] }, fields);
+    case 'at_index':
+      return planSource(fields.this, context);
+    default:
+      if (!QUERY_KINDS.has(kind)) return planFunction(kind, fields, context);
+      return aliased(
+        {
+          kind: 'query',
+          query: planQuery(node, context),
+          lateral: fields.lateral === true || kind === 'values',
+        },
+        fields,
+      );
+  }
+}
+
+function planTable(fields: Fields, context: Context, isJoined = false): Source {
+  const written = [fields.catalog, fields.schema, fields.name].flatMap((part) => {
+    const { name, quoted } = fieldsOf(part);
+    if (typeof name !== 'string') return [];
+    return context.dialect.name === 'bigquery' || (!quoted && (isJoined || part === fields.catalog))
+      ? name.split('.')
+      : name;
+  });
+  const parts = written.map((part) => part.toLowerCase());
+  const [name = '', schema, database] = written.toReversed();
+  const alias = name.toLowerCase();
+  if (fields.identifier_func)
+    return aliased({ kind: 'function', args: [{ kind: 'unread' }], unnests: false }, fields);
+
+  const cte = parts.length === 1 ? findCte(alias, context) : undefined;
+  const origin: Origin = cte
+    ? { kind: 'cte', cte }
+    : { kind: 'table', parts, table: context.lookup({ database, schema: schema || undefined, name }) };
+  const source = aliased({ ...origin, alias, columns: [] }, fields);
+  const args = planExpressions([fields.table_sample, fields.changes], context);
+  return args.length > 0 ? { kind: 'opaque', input: source, args, alias: source.alias, columns: [] } : source;
+}
+
+function planFunction(kind: string, fields: Fields, context: Context): Source {
+  const name = kind === 'function' ? (nameOf(fields.name) ?? '') : kind;
+  const [first] = listOf(fields.args);
+  if (name === 'table' && first !== undefined && !nodeOf(first, 'literal')) return planSource(first, context);
+
+  const isUnread = READS_BY_NAME.test(name) || /^(table|raw|command|semantic_view)$/.test(name);
+  const operands = kind === 'method_call' ? fields.args : omit(fields, NAMING);
+  const args: Expression[] = isUnread ? [{ kind: 'unread' }] : planExpressions(operands, context);
+  const unnests = /^(unnest|explode(_outer)?)$/.test(name) && args.length === 1;
+  const hasOffset = context.dialect.name === 'bigquery' && fields.with_ordinality;
+  const offset = hasOffset ? (nameOf(fields.offset_alias) ?? 'offset') : undefined;
+  return aliased({ kind: 'function', args, unnests, offset }, fields);
+}

@@ -1,0 +1,85 @@
+import { type Fields, fieldsOf, listOf } from '../../support/json.js';
+import type { Context } from './context.js';
+import { planExpression } from './expression.js';
+import type { Expression, Star } from './plan.js';
+import { literalOf, nameOf, namesOf, nodeOf, partsOf } from './tree.js';
+
+/** The parser has no `* ILIKE 'x'`, so that is handed to it as an excluded column that starts with this. */
+export const LIKE_MARK = 'contract gate like:';
+
+const MOST_QUANTIFIERS = 4;
+
+export function starOf(of?: Expression): Star {
+  return { kind: 'star', of, except: [], replace: [], rename: [] };
+}
+
+/** In BigQuery one pair of backticks may hold a whole path. */
+export function qualifierOf(table: unknown, { dialect }: Context): string[] {
+  const parts = partsOf(table);
+  return dialect.name === 'bigquery' ? parts.flatMap((part) => part.split('.')) : parts;
+}
+
+export function planStar(fields: Fields, context: Context): Star {
+  const parts = qualifierOf(fields.table, context);
+  const except = listOf(fields.except).map(partsOf);
+  const like = except.find(([name]) => name?.startsWith(LIKE_MARK));
+  return {
+    ...starOf(parts.length > 0 ? { kind: 'name', parts } : undefined),
+    except: except.filter((name) => name !== like),
+    replace: listOf(fields.replace)
+      .map(fieldsOf)
+      .map((each) => [nameOf(each.alias) ?? '', planExpression(each.this, context)]),
+    rename: listOf(fields.rename)
+      .map(namesOf)
+      .map(([from = '', to = '']) => [from, to]),
+    filter: like && likeFilter(like.join('.').slice(LIKE_MARK.length)),
+  };
+}
+
+/** DuckDB's COLUMNS(…), given its argument. */
+export function planColumns(argument: unknown, context: Context): Star {
+  const star = nodeOf(argument, 'star');
+  return {
+    ...(star ? planStar(star, context) : { ...starOf(), filter: columnsFilter(argument) }),
+    repeats: true,
+  };
+}
+
+function columnsFilter(argument: unknown): Star['filter'] {
+  const pattern = literalOf(argument, 'string');
+  if (pattern !== undefined) return regexFilter(pattern);
+
+  const names = listOf(nodeOf(argument, 'array_func')?.expressions).map((each) => literalOf(each, 'string'));
+  if (names.length > 0 && names.every((name) => name !== undefined)) {
+    return new RegExp(`^(${names.map(escape).join('|')})$`, 'i');
+  }
+
+  const body = nodeOf(argument, 'lambda')?.body;
+  const like = nodeOf(body, 'like') ?? nodeOf(body, 'i_like');
+  const text =
+    like && nodeOf(like.left, 'column') && !like.escape ? literalOf(like.right, 'string') : undefined;
+  return text === undefined ? 'unknown' : likeFilter(text);
+}
+
+function escape(text: string): string {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+}
+
+function likeFilter(pattern: string): Star['filter'] {
+  if (pattern.includes('\\')) return 'unknown';
+  return regexFilter(`^${escape(pattern).replaceAll('%', '.*').replaceAll('_', '.')}$`);
+}
+
+/** Only patterns that mean the same here, in either letter case, and that cannot backtrack for long. */
+function regexFilter(pattern: string): Star['filter'] {
+  const quantifiers = pattern.match(/[*+?{|]/g)?.filter((each) => each !== '|').length ?? 0;
+  const groups = pattern.split('(').length - 1;
+  if (Math.max(quantifiers, groups) > MOST_QUANTIFIERS || /\)[*+{]|\[\^|\[:|\(\?|\\[^dw\W]/.test(pattern)) {
+    return 'unknown';
+  }
+  try {
+    return new RegExp(pattern, 'i');
+  } catch {
+    return 'unknown';
+  }
+}
