@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { licensesOf } from './licenses.js';
+import { WAREHOUSE_LIST, warehouseList } from './warehouse-list.js';
 
 const outdir = process.argv[2] ?? 'dist';
 const inputs: string[] = [];
@@ -15,6 +16,8 @@ async function bundle(name: string, entry: string, shebang = ''): Promise<void> 
     entryPoints: { [name]: entry },
     outdir,
     bundle: true,
+    // Its default build loads its own files in a way that no bundler can follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     platform: 'node',
     target: 'node20',
     format: 'esm',
@@ -29,6 +32,7 @@ async function bundle(name: string, entry: string, shebang = ''): Promise<void> 
   inputs.push(...Object.keys(metafile.inputs));
 }
 
+fs.writeFileSync(WAREHOUSE_LIST, warehouseList());
 fs.rmSync(outdir, { recursive: true, force: true });
 await bundle('index', 'src/action/main.ts');
 await bundle('cli', 'src/cli/main.ts', '#!/usr/bin/env node\n');

@@ -1,8 +1,8 @@
+import { SEVERITIES } from '../src/model/change.js';
 import { RULES } from '../src/rules/all.js';
 import type { Rule } from '../src/rules/rule.js';
-import { SEVERITIES } from '../src/model/change.js';
 
-const INTRODUCTION = `<!-- Written by \`npm run docs\` from src/changes/rules/. Edit the rules, not this page. -->
+const INTRODUCTION = `<!-- Written by \`npm run docs\` from src/rules/definitions/. Edit the rules, not this page. -->
 
 # Rules
 

@@ -8,15 +8,15 @@
  */
 import fs from 'node:fs';
 import { parseArgs } from 'node:util';
-import type { Project } from '../src/model/project.js';
+import { ModelAnalyzer } from '../src/dbt/analyzer/analyzer.js';
 import { readManifest } from '../src/dbt/manifest/manifest.js';
 import { readProjectFile } from '../src/dbt/manifest/project-file.js';
-import { decodeText } from '../src/support/text.js';
-import { CodeLibrary } from '../src/dbt/analyzer/analyzer.js';
-import { baseGraph } from '../src/impact/graph/build.js';
-import type { Vertex } from '../src/impact/graph/vertex.js';
+import type { DbtNode, DbtProject } from '../src/dbt/project.js';
+import { modelEffect } from '../src/impact/model-effect.js';
 import { openSqlParser } from '../src/sql/parser/open.js';
+import { withCleanUp } from '../src/support/clean-up.js';
 import { groupBy } from '../src/support/maps.js';
+import { decodeText } from '../src/support/text.js';
 
 interface Result {
   id: string;
@@ -38,7 +38,9 @@ parser.parse('select 1', 'generic');
 
 const results: Result[] = [];
 for (const path of positionals) {
-  const measured = measure({ ...(await readManifest({ path, label: path })), vars });
+  const measured = await withCleanUp(async (onEnd) =>
+    measure({ ...(await readManifest({ path, label: path }, onEnd)), vars }),
+  );
   console.log(`${path}: ${summary(measured)}`);
   results.push(...measured);
 }
@@ -56,30 +58,34 @@ for (const [reason, models] of [...reasons].sort(([, a], [, b]) => b.length - a.
   );
 }
 
-function measure(project: Project): Result[] {
-  const library = new CodeLibrary(parser);
-  const graph = baseGraph({ base: [project], head: [], outside: [] });
+function measure(project: DbtProject): Result[] {
+  const analyzer = new ModelAnalyzer(project, parser);
   // No change can reach a model with no parent.
-  const models = [...graph.values()].filter(({ node, inputs }) => node.kind === 'model' && inputs.length > 0);
+  const models = [...project.nodes.values()].filter(
+    ({ kind, parents }) => kind === 'model' && parents.length > 0,
+  );
   return models.map((model) => {
-    const { reading } = model.node;
-    const isCompiled = reading?.by === 'code' && reading.load().compiled !== undefined;
+    const isCompiled = model.code?.load().compiled !== undefined;
     const start = process.cpuUsage();
-    const first = doubtAbout(model, library, () => ['a_made_up_column']);
+    const first = doubtAbout(model, analyzer, () => ['a_made_up_column']);
     const { user, system } = process.cpuUsage(start);
-    const reason = first ?? doubtAbout(model, library, declaredBy);
+    const reason = first ?? doubtAbout(model, analyzer, declaredBy);
     return { id: model.id, isCompiled, reason, ms: (user + system) / 1000 };
   });
 }
 
-function declaredBy(parent: Vertex): string[] {
-  return parent.node.dataset?.columns.map(({ name }) => name) ?? [];
+function declaredBy(parent: DbtNode): string[] {
+  return parent.dataset?.columns.map(({ name }) => name) ?? [];
 }
 
-function doubtAbout(model: Vertex, library: CodeLibrary, columnsOf: typeof declaredBy): string | undefined {
-  for (const edge of model.inputs) {
-    for (const name of columnsOf(edge.from)) {
-      const { doubt } = library.effectOn(edge, { kind: 'column', column: name.split('.') });
+function doubtAbout(
+  model: DbtNode,
+  analyzer: ModelAnalyzer,
+  columnsOf: typeof declaredBy,
+): string | undefined {
+  for (const parent of model.parents.flatMap((id) => analyzer.project.nodes.get(id) ?? [])) {
+    for (const name of columnsOf(parent)) {
+      const { doubt } = modelEffect(analyzer, model, parent, { kind: 'column', column: name.split('.') });
       if (doubt) return doubt.reason;
     }
   }

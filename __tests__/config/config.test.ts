@@ -30,7 +30,6 @@ test.each([
   ['aliases:\n  Data Team:', '`aliases.Data Team` has no value'],
   ['ignore: [a]\n---\nignore: [b]', 'gate.yml:2: it holds more than one YAML document'],
   ['- a', 'the file must be a set of'],
-  ['aliases: { Jos\uFFFD: "@a" }', 'not UTF-8'],
   ['ignore: [a]\nignore: [b]', 'gate.yml:2'],
 ])('%j is refused', (text, message) => {
   expect(() => config(text)).toThrow(message);

@@ -47,7 +47,7 @@ test.each([
     {
       id: 'job.airflow.tax.export',
       owners: [{ origin: 'openlineage', names: ['@acme/tax'] }],
-      reading: {
+      usage: {
         reads: [{ target: ORDERS, columns: undefined, certain: false }, { target: { name: 'shop.refunds' } }],
       },
     },
@@ -59,8 +59,8 @@ test('column lineage says which columns are read, and which decide rows', async 
     fields: { net: { inputFields: [{ ...orders, field: 'amount', transformations: [{ type: 'DIRECT' }] }] } },
     dataset: [{ ...orders, field: 'status', transformations: [{ type: 'INDIRECT', subtype: 'FILTER' }] }],
   };
-  const [{ reading }] = await jobsIn(JSON.stringify({ ...START, outputs: writing(lineage) }));
-  expect(reading).toMatchObject({
+  const [{ usage }] = await jobsIn(JSON.stringify({ ...START, outputs: writing(lineage) }));
+  expect(usage).toMatchObject({
     reads: [{ columns: ['amount', 'status'] }],
     writes: [
       {
@@ -76,8 +76,8 @@ test('column lineage says which columns are read, and which decide rows', async 
 
 test('lineage that is silent on filters and joins clears no column', async () => {
   const lineage = { fields: { net: { inputFields: [{ ...orders, field: 'amount' }] } } };
-  const [{ reading }] = await jobsIn(JSON.stringify({ ...START, outputs: writing(lineage) }));
-  expect(reading).toMatchObject({
+  const [{ usage }] = await jobsIn(JSON.stringify({ ...START, outputs: writing(lineage) }));
+  expect(usage).toMatchObject({
     reads: [{ columns: undefined }],
     writes: [{ columns: [{ column: 'amount' }] }],
   });
@@ -87,10 +87,10 @@ test('a folder is also known by the table over it', async () => {
   const facets = {
     symlinks: { identifiers: [{ namespace: 'hive://metastore', name: 'sales.orders', type: 'TABLE' }] },
   };
-  const [{ reading }] = await jobsIn(
+  const [{ usage }] = await jobsIn(
     JSON.stringify({ ...START, inputs: [{ namespace: 's3://lake', name: '/sales/orders.parquet', facets }] }),
   );
-  expect(reading).toMatchObject({
+  expect(usage).toMatchObject({
     reads: [{ target: { name: '/sales/orders.parquet' } }, { target: { schema: 'sales', name: 'orders' } }],
   });
 });

@@ -14,6 +14,7 @@ import {
   saved,
   smallManifest,
 } from '../support/manifest-files.js';
+import { afterTest } from '../support/sandbox.js';
 
 const clean = JSON.stringify(smallManifest());
 const pretty = JSON.stringify(smallManifest(), null, '\t');
@@ -56,13 +57,13 @@ describe('a manifest reads the same as a clean one', () => {
 
 describe('the wrong file is named for what it is', () => {
   test('a missing file', async () => {
-    expect(await refusal(readManifest({ path: `${folder}/none.json`, label: 'target/manifest.json' }))).toBe(
-      'target/manifest.json: there is no such file. Run `dbt parse` and give its target/manifest.json.',
-    );
+    expect(
+      await refusal(readManifest({ path: `${folder}/none.json`, label: 'target/manifest.json' }, afterTest)),
+    ).toBe('target/manifest.json: there is no such file. Run `dbt parse` and give its target/manifest.json.');
   });
 
   test('a folder', async () => {
-    expect(await refusal(readManifest({ path: folder, label: 'target' }))).toContain(
+    expect(await refusal(readManifest({ path: folder, label: 'target' }, afterTest))).toContain(
       'target: it is a folder',
     );
   });
@@ -169,7 +170,7 @@ describe('limits', () => {
   test('the size of the file', async () => {
     const file = saved(clean);
     fs.truncateSync(file.path, 2 ** 31 + 1);
-    expect(await refusal(readManifest(file))).toContain('larger than the limit of 2 GiB');
+    expect(await refusal(readManifest(file, afterTest))).toContain('larger than the limit of 2 GiB');
   });
 
   test('what gzip unpacks to', async () => {

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
-import type { CodeReading } from '../../src/model/reading.js';
 import { readManifest, readManifests } from '../../src/dbt/manifest/manifest.js';
 import {
   BOARD,
@@ -17,9 +16,10 @@ import {
   shopText,
   smallManifest,
 } from '../support/manifest-files.js';
+import { afterTest } from '../support/sandbox.js';
 
 const readBoth = (base: unknown, head: unknown) =>
-  readManifests(saved(base, 'base.json'), saved(head, 'head.json'));
+  readManifests(saved(base, 'base.json'), saved(head, 'head.json'), afterTest);
 
 function asVersion7(manifest: any, project = 'shop') {
   manifest.metadata = {
@@ -50,7 +50,7 @@ describe('a manifest', () => {
 
   test('gives code, config and macros on request', async () => {
     const project = await read(smallManifest());
-    expect((project.nodes.get(ORDERS)!.reading as CodeReading).load()).toMatchObject({
+    expect(project.nodes.get(ORDERS)!.code!.load()).toMatchObject({
       raw: 'select 1 as id,\n  2026 as année',
       config: { materialized: 'table' },
     });
@@ -61,9 +61,9 @@ describe('a manifest', () => {
 
   test('that dbt overwrites during the run is not read at stale offsets', async () => {
     const file = saved(smallManifest());
-    const project = await readManifest(file);
+    const project = await readManifest(file, afterTest);
     fs.writeFileSync(file.path, JSON.stringify(smallManifest(), null, 1));
-    const { load } = project.nodes.get(ORDERS)!.reading as CodeReading;
+    const { load } = project.nodes.get(ORDERS)!.code!;
     expect(load).toThrow('manifest.json: it changed while it was being read');
   });
 
@@ -84,7 +84,7 @@ describe('a manifest', () => {
       file: undefined,
       dataset: { enforced: false, columns: [] },
     });
-    const outside = await readManifest({ ...saved(manifest), projectDir: undefined });
+    const outside = await readManifest({ ...saved(manifest), projectDir: undefined }, afterTest);
     expect(outside.nodes.get(ORDERS)!.file).toBeUndefined();
   });
 
@@ -151,8 +151,8 @@ test('an early dbt 2.0 manifest declares v20, and its placeholder is no code', a
       delete m.nodes[ORDERS].contract.checksum;
     }),
   );
-  const reading = nodes.get(ORDERS)!.reading as CodeReading;
-  expect([reading.digest, reading.load().raw]).toEqual([undefined, '']);
+  const code = nodes.get(ORDERS)!.code!;
+  expect([code.digest, code.load().raw]).toEqual([undefined, '']);
   expect(nodes.get(ORDERS)!.dataset!.enforced).toBe(true);
 });
 
@@ -192,10 +192,14 @@ describe('two sides', () => {
   });
 
   test('keep their own paths when the project has moved', async () => {
-    const [, head] = await readManifests(saved(smallManifest()), {
-      ...saved(smallManifest()),
-      projectDir: 'new',
-    });
+    const [, head] = await readManifests(
+      saved(smallManifest()),
+      {
+        ...saved(smallManifest()),
+        projectDir: 'new',
+      },
+      afterTest,
+    );
     expect(head.nodes.get(ORDERS)!.file).toBe('new/models/orders.sql');
   });
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { unmatchedReads } from '../../src/impact/unmatched.js';
+import { noteUnmatchedReads } from '../../src/impact/unmatched.js';
 import {
   changeOf,
   consumersOf,
@@ -155,7 +155,9 @@ describe('a declared consumer', () => {
       projectOf([declared('export', { target: 'odrers' }, { target: 'orders' }, { target: 'fresh' })]),
     ];
     const world = worldOf({ base, head: [project([model('fresh', 'select 1')])], outside });
-    expect(unmatchedReads(world).map(({ read }) => read.target)).toEqual(['odrers']);
+    expect(noteUnmatchedReads(world)).toEqual([
+      'The config says that `export` reads `odrers`, but no dataset here has that name.',
+    ]);
   });
 });
 

@@ -1,9 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { readQuery } from '../../src/sql/read.js';
-import { openSqlParser } from '../../src/sql/parser/open.js';
 import { macro, sqlOf } from '../support/jinja.js';
+import { listOf, readWith } from '../support/sql-query.js';
 
-const parser = openSqlParser();
 const macros = [
   macro(`dbt_utils.default__star(from, relation_alias=false, except=[])`),
   macro(`dbt_utils.default__union_relations(relations, exclude=[], source_column_name='origin')`),
@@ -15,7 +13,7 @@ const macros = [
 /** How the rendered SQL depends on a column of `orders`, whose columns are not known. */
 function dependence(code: string, warehouse: string, column: string) {
   const [sql] = sqlOf(code, { macros, warehouse });
-  const query = readQuery(sql!, warehouse, ({ name }) => ({ id: name, columns: () => undefined }), parser);
+  const query = readWith(warehouse, sql!, /./, () => listOf());
   return 'reason' in query ? query : query.dependenceOn('orders', [column]);
 }
 

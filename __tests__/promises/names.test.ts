@@ -1,4 +1,4 @@
-/** released-names.json lists what users' workflows and programs may name. Add to it; never remove from it. */
+/** What users' workflows and programs may name. released-names.json never changes; added-names.json only grows. */
 import fs from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
@@ -6,7 +6,9 @@ import { RULES } from '../../src/rules/all.js';
 import { FLAGS } from '../../src/cli/command.js';
 import { configSchema } from '../../src/config/schema.js';
 
-const released = JSON.parse(fs.readFileSync(new URL('released-names.json', import.meta.url), 'utf8'));
+const lists = ['released', 'added'].map((name) =>
+  JSON.parse(fs.readFileSync(new URL(`${name}-names.json`, import.meta.url), 'utf8')),
+);
 const action = parse(fs.readFileSync('action.yml', 'utf8'));
 const offered = {
   inputs: Object.keys(action.inputs),
@@ -17,7 +19,7 @@ const offered = {
 };
 
 test.each(Object.entries(offered))('the %s are the released ones', (kind, names) => {
-  expect(names.toSorted()).toEqual(released[kind]);
+  expect(names.toSorted()).toEqual(lists.flatMap((list) => list[kind]).sort());
 });
 
 test('the manual names every input, output and config key', () => {

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { compareProjects } from '../../src/rules/dbt/compare.js';
+import { analyzers } from '../support/analyzers.js';
 import { compare, constrained, listed, model, project, TODAY } from '../support/contracts.js';
 
 const settings = { seed: 11, numRuns: Number(process.env.FUZZ_RUNS ?? 100) };
@@ -81,9 +82,9 @@ test('where nothing differs, no file, code or macro is read', () => {
   };
   const side = () => {
     const result = project([model('orders', { id: constrained('int', 'unique') })], { macros: unread });
-    for (const node of result.nodes.values()) Object.assign(node.reading!, { load: unread });
+    for (const node of result.nodes.values()) Object.assign(node.code!, { load: unread });
     return result;
   };
   const policy = { rules: {}, ignore: [], noticeDays: 30 };
-  expect(compareProjects(side(), side(), { policy, today: TODAY, readFile: unread })).toEqual([]);
+  expect(compareProjects(analyzers(side(), side()), { policy, today: TODAY, readFile: unread })).toEqual([]);
 });

@@ -179,3 +179,10 @@ test('comments, tabs and CRLF change nothing', () => {
     { rule: 'type-changed', location: { line: 7 } },
   ]);
 });
+
+test('a replacement character is text like any other', () => {
+  const noted = (fields: object) => record(fields, 'Order', { doc: 'Caf\uFFFD' });
+  expect(told(edit('order.avsc', noted({ id: 'int', fee: 'int' }), noted({ id: 'int' })))).toEqual([
+    'breaking column-removed fee [forward]',
+  ]);
+});

@@ -169,7 +169,6 @@ describe('a schema wrapped in a contract', () => {
   });
 
   test.each([
-    [wrapped(ORDER, sunset('01/02/2027')), 'orders.yaml:4: "01/02/2027" could mean'],
     [wrapped(ORDER, 'compatibility: mostly'), 'orders.yaml:3: "mostly" is not a compatibility mode'],
     [wrapped({ file: 'missing.avsc' }), 'orders.yaml:4: the schema file "missing.avsc" does not exist'],
   ])('a fault in its terms is an error (%#)', (head, message) => {

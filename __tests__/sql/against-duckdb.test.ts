@@ -1,9 +1,8 @@
 import { expect, test } from '@jest/globals';
-import type { Query, Unreadable } from '../../src/sql/query.js';
-import { readQuery } from '../../src/sql/read.js';
-import { openSqlParser } from '../../src/sql/parser/open.js';
+import type { Unreadable } from '../../src/sql/query.js';
 import { Generator, Random, TABLES, type Table } from '../support/sql-generator.js';
 import { type Rows, TARGETS, type Target, fingerprint, mentions, openOracle } from '../support/sql-oracle.js';
+import { listOf, readWith, type Query } from '../support/sql-query.js';
 
 const QUERIES = Number(process.env.SQL_QUERIES ?? 30);
 const SEED = Number(process.env.SQL_SEED ?? 1);
@@ -19,8 +18,6 @@ interface Model extends Table {
 }
 /** What a column reaches of a model: these outputs, or everything. */
 type Reached = string[][] | 'everything' | undefined;
-
-const parser = openSqlParser();
 
 /** One to three models, each of which may read those before it. Only queries that DuckDB accepts are kept. */
 async function generateChain(seed: number, oracle: Oracle): Promise<Model[]> {
@@ -44,14 +41,14 @@ function readChain(models: Model[], knowsColumns: boolean) {
   const queries = new Map<string, Query | Unreadable>();
   const columnsOf = (name: string) => {
     const query = queries.get(name);
-    if (query) return 'reason' in query ? undefined : query.outputs();
-    return knowsColumns
-      ? TABLES.find((table) => table.name === name)!.columns.map((each) => each.name)
-      : undefined;
+    if (query) return 'reason' in query ? listOf() : query.outputs();
+    return listOf(
+      knowsColumns
+        ? TABLES.find((table) => table.name === name)!.columns.map((each) => each.name)
+        : undefined,
+    );
   };
-  const lookup = ({ name }: { name: string }) =>
-    /^[tm]\d$/.test(name) ? { id: name, columns: () => columnsOf(name) } : undefined;
-  for (const { name, sql } of models) queries.set(name, readQuery(sql, 'duckdb', lookup, parser));
+  for (const { name, sql } of models) queries.set(name, readWith('duckdb', sql, /^[tm]\d$/, columnsOf));
   return queries;
 }
 

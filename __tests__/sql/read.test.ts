@@ -1,7 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { readQuery } from '../../src/sql/read.js';
 import { openSqlParser } from '../../src/sql/parser/open.js';
-import { reachOf, read, tryRead } from '../support/sql-query.js';
+import { listOf, readWith, reachOf, read, tryRead } from '../support/sql-query.js';
 
 const COLUMNS = { orders: ['id', 'tax', 'fee'], customers: ['id', 'tier', 'email'] };
 const times = (count: number, each: (index: number) => string) =>
@@ -21,8 +20,15 @@ describe('knowing the columns of a table', () => {
 
   test('names the outputs of a star', () => {
     const sql = 'select * exclude (fee), 1 as "One" from orders join customers using (id)';
-    expect(read('duckdb', sql).outputs()).toBeUndefined();
-    expect(read('duckdb', sql, COLUMNS).outputs()).toEqual(['id', 'tax', 'tier', 'email', 'one']);
+    expect(read('duckdb', sql).outputs()).toEqual({ columns: [{ name: 'One' }], isComplete: false });
+    expect(read('duckdb', sql, COLUMNS).outputs()).toEqual(listOf(['id', 'tax', 'tier', 'email', 'One']));
+  });
+
+  test('keeps the other outputs where one has no name', () => {
+    expect(read('postgres', 'select Id, fee + 1 from orders').outputs()).toEqual({
+      columns: [{ name: 'Id' }],
+      isComplete: false,
+    });
   });
 
   test("follows DuckDB's name for a second column of the same name", () => {
@@ -37,13 +43,11 @@ describe('knowing the columns of a table', () => {
     const columns = () => {
       throw new Error('asked');
     };
-    const query = readQuery(
-      'select id from t where tax > 0',
-      'snowflake',
-      () => ({ id: 't', columns }),
-      openSqlParser(),
-    );
-    expect('outputs' in query && [query.outputs(), reachOf(query, 'tax', 't')]).toEqual([['id'], 'rows']);
+    const query = readWith('snowflake', 'select id from t where tax > 0', /t/, columns);
+    expect('outputs' in query && [query.outputs(), reachOf(query, 'tax', 't')]).toEqual([
+      listOf(['id']),
+      'rows',
+    ]);
   });
 });
 

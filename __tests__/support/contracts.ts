@@ -1,8 +1,9 @@
+import { readNode } from '../../src/dbt/manifest/nodes.js';
+import type { DbtProject } from '../../src/dbt/project.js';
+import type { Change } from '../../src/model/change.js';
 import { compareProjects } from '../../src/rules/dbt/compare.js';
 import type { Policy } from '../../src/rules/policy.js';
-import type { Change } from '../../src/model/change.js';
-import type { Project } from '../../src/model/project.js';
-import { nodeOf } from '../../src/dbt/manifest/nodes.js';
+import { analyzers } from './analyzers.js';
 
 export const TODAY = '2026-12-25';
 
@@ -44,25 +45,26 @@ export const constrained = (type: string, ...constraints: (string | object)[]) =
   constraints: constraints.map((item) => (typeof item === 'string' ? { type: item } : item)),
 });
 
-export function project(entries: any[], extra: Partial<Project> = {}): Project {
+export function project(entries: any[], extra: Partial<DbtProject> = {}): DbtProject {
   const context = { project: 'shop', projectDir: '.', groups: new Map() };
-  const nodes = entries.map((raw) => nodeOf(raw.unique_id, raw.resource_type, raw, context, () => raw));
+  const nodes = entries.map((raw) => readNode(raw.unique_id, raw.resource_type, raw, context, () => raw));
   return { name: 'shop', warehouse: 'postgres', nodes: new Map(nodes.map((n) => [n.id, n])), ...extra };
 }
 
 export interface Options extends Partial<Policy> {
   warehouse?: string;
+  today?: string;
   /** The text of models/schema.yml. */
   yaml?: { base?: string; head?: string };
 }
 
 /** Each side is a project, a list of entries, or one entry. */
 export function compare(base: any, head: any, options: Options = {}): Change[] {
-  const { warehouse = 'postgres', yaml = {}, ...policy } = options;
+  const { warehouse = 'postgres', yaml = {}, today = TODAY, ...policy } = options;
   const side = (value: any) => (value.nodes instanceof Map ? value : project([value].flat(), { warehouse }));
-  return compareProjects(side(base), side(head), {
+  return compareProjects(analyzers(side(base), side(head)), {
     policy: { rules: {}, ignore: [], noticeDays: 30, ...policy },
-    today: TODAY,
+    today,
     readFile: (which, file) => (file === 'models/schema.yml' ? yaml[which] : undefined),
   });
 }

@@ -1,17 +1,28 @@
-import type { Macro } from '../../src/model/reading.js';
+import type { Macro } from '../../src/dbt/project.js';
 import type { ModelContext, ProjectContext } from '../../src/dbt/render/context.js';
 import { createRenderer } from '../../src/dbt/render/render.js';
+import { warehouseNamed } from '../../src/warehouses/find.js';
 
-export interface World extends Partial<ProjectContext> {
+export interface World extends Partial<Omit<ProjectContext, 'warehouse'>> {
+  warehouse?: string;
   model?: Partial<ModelContext>;
   /** The tables whose columns are known. */
   columns?: Record<string, string[]>;
 }
 
 /** Renders the model `report` of the project `shop`, in which every ref and source exists. */
-export function render(code: string, { model, columns = {}, ...project }: World = {}) {
+export function render(
+  code: string,
+  { model, columns = {}, warehouse = 'postgres', ...project }: World = {},
+) {
   const table = (name: string, schema?: string) => ({ name: { schema, name }, columns: () => columns[name] });
-  return createRenderer({ name: 'shop', warehouse: 'postgres', macros: [], vars: {}, ...project })(code, {
+  return createRenderer({
+    name: 'shop',
+    warehouse: warehouseNamed(warehouse),
+    macros: [],
+    vars: {},
+    ...project,
+  })(code, {
     name: 'report',
     package: 'shop',
     config: {},

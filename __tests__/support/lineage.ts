@@ -1,11 +1,11 @@
+import { readNode } from '../../src/dbt/manifest/nodes.js';
+import type { World } from '../../src/impact/graph/vertex.js';
+import { traceChanges } from '../../src/impact/trace.js';
 import type { Change, Reach } from '../../src/model/change.js';
 import type { Dataset } from '../../src/model/dataset.js';
 import type { Node, Project } from '../../src/model/project.js';
-import type { NamedRead, NamedWrite } from '../../src/model/reading.js';
-import { nodeOf } from '../../src/dbt/manifest/nodes.js';
-import type { SqlParser } from '../../src/sql/parser/parser.js';
-import { traceChanges, type World } from '../../src/impact/trace.js';
-import { openSqlParser } from '../../src/sql/parser/open.js';
+import type { NamedRead, NamedWrite } from '../../src/model/usage.js';
+import { analyzers } from './analyzers.js';
 
 /** A node as a manifest has it. `reads` names its parents. */
 type Raw = Record<string, any>;
@@ -68,7 +68,7 @@ export function project(raws: Raw[], { name = 'shop', schema = 'main', vars = {}
       refs: reads.map((target) => ({ name: target.split(' v')[0], version: target.split(' v')[1] })),
       ...raw,
     };
-    return nodeOf(idOf(raw), raw.resource_type, full, { project: name, groups: new Map() }, () => full);
+    return readNode(idOf(raw), raw.resource_type, full, { project: name, groups: new Map() }, () => full);
   });
   return { ...projectOf(nodes), name, warehouse: 'duckdb', vars, macros: () => [] };
 }
@@ -77,16 +77,16 @@ export function projectOf(nodes: Node[]): Project {
   return { nodes: new Map(nodes.map((node) => [node.id, node])) };
 }
 
-const BARE = { owners: [], parents: [], refs: [] };
+const BARE = { owners: [], parents: [] };
 
 export function declared(name: string, ...reads: Omit<NamedRead, 'certain'>[]): Node {
-  const reading = { by: 'name' as const, reads: reads.map((read) => ({ ...read, certain: true })) };
-  return { ...BARE, id: `declared.${name}`, kind: 'declared', name, reading };
+  const usage = { reads: reads.map((read) => ({ ...read, certain: true })) };
+  return { ...BARE, id: `declared.${name}`, kind: 'declared', name, usage };
 }
 
 export function job(name: string, reads: Omit<NamedRead, 'certain'>[], writes: NamedWrite[] = []): Node {
-  const reading = { by: 'name' as const, reads: reads.map((read) => ({ ...read, certain: false })), writes };
-  return { ...BARE, id: `job.${name}`, kind: 'job', name, reading };
+  const usage = { reads: reads.map((read) => ({ ...read, certain: false })), writes };
+  return { ...BARE, id: `job.${name}`, kind: 'job', name, usage };
 }
 
 export function contractFile(name: string, fields: string[], more: Partial<Dataset>): Node {
@@ -114,26 +114,19 @@ export function drop(dataset: string, column: string, more: Partial<Change> = {}
   );
 }
 
-const realParser = openSqlParser();
-
 type Scene = Raw[] | (Partial<World> & Pick<World, 'base'>);
 
-export function worldOf(scene: Scene): World {
+export function worldOf(scene: Scene) {
   const given = Array.isArray(scene) ? { base: [project(scene)] } : scene;
-  return { head: given.base, outside: [], ...given };
+  const sides = { head: given.base, outside: [], ...given };
+  const dbt = (projects: Project[]) => projects.find((each) => 'warehouse' in each) ?? projectOf([]);
+  return { ...sides, models: analyzers(dbt(sides.base), dbt(sides.head)) };
 }
 
 /** Traces changes, and keeps the SQL that was parsed on the way. */
 export function traceAll(changes: Change[], scene: Scene, stopAtContracts = true) {
-  const parsed: string[] = [];
-  const parser: SqlParser = {
-    anticipate: realParser.anticipate,
-    parse(sql, dialect) {
-      parsed.push(sql);
-      return realParser.parse(sql, dialect);
-    },
-  };
-  return { traced: traceChanges(changes, worldOf(scene), { stopAtContracts, parser }), parsed };
+  const world = worldOf(scene);
+  return { traced: traceChanges(changes, world, stopAtContracts), parsed: world.models.parsed };
 }
 
 export function consumersOf(change: Change, scene: Scene, stopAtContracts = true) {

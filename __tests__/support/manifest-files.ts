@@ -3,9 +3,10 @@ import os from 'node:os';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll } from '@jest/globals';
-import type { Project } from '../../src/model/project.js';
 import { readManifest } from '../../src/dbt/manifest/manifest.js';
+import type { Project } from '../../src/model/project.js';
 import { InputError } from '../../src/support/error.js';
+import { afterTest } from './sandbox.js';
 
 export const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'manifests-'));
 afterAll(() => fs.rmSync(folder, { recursive: true, force: true }));
@@ -20,7 +21,7 @@ export function saved(content: unknown, label = 'manifest.json') {
   return { path: file, label, projectDir: 'dbt' };
 }
 
-export const read = (content: unknown) => readManifest(saved(content));
+export const read = (content: unknown) => readManifest(saved(content), afterTest);
 
 /** The message of the `InputError` that a read ends in. */
 export async function refusal(reading: Promise<unknown>) {
@@ -34,9 +35,9 @@ export async function refusal(reading: Promise<unknown>) {
 
 /** All that a project holds, with what it reads lazily, in a form that two projects can be compared in. */
 export function contentsOf({ macros, nodes, ...project }: Project) {
-  const loaded = [...nodes].map(([id, { reading, ...node }]) => [
+  const loaded = [...nodes].map(([id, { code, ...node }]) => [
     id,
-    { ...node, reading: reading?.by === 'code' ? { ...reading, load: reading.load() } : reading },
+    { ...node, code: code && { ...code, load: code.load() } },
   ]);
   return {
     ...project,

@@ -14,6 +14,8 @@ export const PROJECT_ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const cleanUps: (() => unknown)[] = [];
 afterEach(() => cleanUps.splice(0).forEach((cleanUp) => cleanUp()));
 
+export const afterTest = (cleanUp: () => unknown) => void cleanUps.push(cleanUp);
+
 export function temporaryFolder() {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'contract-gate-test-')));
   cleanUps.push(() => fs.rmSync(folder, { recursive: true, force: true }));

@@ -1,21 +1,39 @@
-import type { Query } from '../../src/sql/query.js';
-import { readQuery } from '../../src/sql/read.js';
 import { openSqlParser } from '../../src/sql/parser/open.js';
+import type { ColumnLookup } from '../../src/sql/query.js';
+import { readQuery } from '../../src/sql/read.js';
+import { warehouseNamed } from '../../src/warehouses/find.js';
 
 const parser = openSqlParser();
 
 type Columns = Record<string, string[]>;
 
-/** Every table is known by its own name; only those in `columns` have known columns. */
+export const listOf = (names?: string[]) => ({
+  columns: (names ?? []).map((name) => ({ name })),
+  isComplete: names !== undefined,
+});
+
+/** A query that knows its tables' columns. `isKnown` says which names are tables of the project. */
+export function readWith(
+  warehouse: string | undefined,
+  sql: string,
+  isKnown: RegExp,
+  columnsOf: ColumnLookup,
+) {
+  const lookup = ({ name }: { name: string }) => (isKnown.test(name) ? name.toLowerCase() : undefined);
+  const query = readQuery(sql, warehouseNamed(warehouse).dialect, lookup, parser);
+  if ('reason' in query) return query;
+  return {
+    tables: query.tables,
+    outputs: () => query.outputs(columnsOf),
+    dependenceOn: (table: string, column: string[]) => query.dependenceOn(table, column, columnsOf),
+  };
+}
+
+export type Query = Exclude<ReturnType<typeof readWith>, { reason: string }>;
+
+/** Only the tables in `columns` have known columns. */
 export function tryRead(warehouse: string | undefined, sql: string, columns: Columns = {}) {
-  const known = new Map(Object.entries(columns));
-  const lookup = ({ name }: { name: string }) => ({ id: name.toLowerCase(), columns: () => known.get(name) });
-  return readQuery(
-    sql,
-    warehouse,
-    (name) => (/^(orders|customers)$/i.test(name.name) ? lookup(name) : undefined),
-    parser,
-  );
+  return readWith(warehouse, sql, /^(orders|customers)$/i, (id) => listOf(columns[id]));
 }
 
 export function read(warehouse: string | undefined, sql: string, columns: Columns = {}): Query {

@@ -1,7 +1,7 @@
 import { DuckDBInstance } from '@duckdb/node-api';
 import { expect, test } from '@jest/globals';
+import { warehouseNamed } from '../../src/warehouses/find.js';
 import { compareTypes } from '../../src/warehouses/types/compare.js';
-import { warehouseNamed } from '../../src/warehouses/types/warehouses.js';
 
 const WRITTEN =
   `varchar(8); char(2); decimal(18,3); decimal(9); numeric(9,0); float(24); float(25); timestamp(0);
@@ -11,7 +11,7 @@ const WRITTEN =
 test('two spellings are the same type exactly when DuckDB says so', async () => {
   const instance = await DuckDBInstance.create(':memory:');
   const connection = await instance.connect();
-  const spellings = [...warehouseNamed('duckdb').scalars.keys(), ...WRITTEN];
+  const spellings = [...warehouseNamed('duckdb').types.flatMap(([list]) => list.split(', ')), ...WRITTEN];
   const query = `select ${spellings.map((type) => `typeof(null::${type})`).join(', ')}`;
   const [actual] = (await connection.runAndReadAll(query)).getRows();
   connection.closeSync();

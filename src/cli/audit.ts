@@ -1,13 +1,13 @@
+import type { Settings } from '../config/settings.js';
+import type { Project } from '../model/project.js';
 import { measureCoverage, type Coverage } from '../owners/coverage.js';
 import { createDirectory } from '../owners/directory.js';
-import type { Project } from '../model/project.js';
-import type { Settings } from '../config/settings.js';
 import { renderCoverageJson, renderCoverageText } from '../report/coverage.js';
-import { withScratch } from '../sources/scratch.js';
-import { choice, todayOf, type Command } from './command.js';
+import { choice, PLACE_FLAGS, readToday, type Command } from './command.js';
 import { printProgress, terminalPaint } from './output.js';
 import { loadProject } from './project.js';
 import { openRepository } from './repository.js';
+import { withWorkspace } from './workspace.js';
 
 const FORMATS = ['text', 'json'] as const;
 
@@ -15,17 +15,16 @@ export const audit: Command = {
   name: 'audit',
   summary: 'Show what the gate would not cover: missing contracts, owners and rosters',
   operands: [],
-  flags: ['manifest', 'root', 'project-dir', 'config', 'format', 'today'],
+  flags: ['manifest', ...PLACE_FLAGS, 'format', 'today'],
   formats: FORMATS,
   examples: ['audit', 'audit --manifest prod/manifest.json --format json'],
 
   async run(flags) {
     const format = choice('format', flags.format, FORMATS);
-    const today = todayOf(flags);
+    const today = readToday(flags);
     const repository = openRepository(flags);
-    const coverage = await withScratch(async (scratch) => {
-      const workspace = { root: repository.root, scratch, progress: printProgress };
-      return coverageOf(await loadProject(flags, repository, workspace), repository.settings, today);
+    const coverage = await withWorkspace(repository, async (...workspace) => {
+      return auditProject(await loadProject(flags, repository, ...workspace), repository.settings, today);
     });
     repository.settings.notes.forEach(printProgress);
     process.stdout.write(
@@ -35,7 +34,7 @@ export const audit: Command = {
   },
 };
 
-export function coverageOf(project: Project, { config, codeowners }: Settings, today: string): Coverage {
+export function auditProject(project: Project, { config, codeowners }: Settings, today: string): Coverage {
   return measureCoverage({
     project,
     declared: config.consumers,

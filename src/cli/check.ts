@@ -1,30 +1,26 @@
 import { analyze } from '../engine/analyze.js';
 import { unansweredReport } from '../engine/unanswered.js';
-import { InputError } from '../support/error.js';
 import { withScratch } from '../sources/scratch.js';
-import { choice, requestOf, todayOf, type Command } from './command.js';
+import { InputError } from '../support/error.js';
+import {
+  choice,
+  PLACE_FLAGS,
+  READER_FLAGS,
+  readFlags,
+  readToday,
+  type Command,
+  type FlagName,
+} from './command.js';
 import { printProgress, printReport, REPORT_FORMATS } from './output.js';
 import { openRepository } from './repository.js';
+
+const SIDE_FLAGS: FlagName[] = ['base-ref', 'base-manifest', 'head-manifest'];
 
 export const check: Command = {
   name: 'check',
   summary: 'Compare your branch with its base, and show who would be asked',
   operands: [],
-  flags: [
-    'base-ref',
-    'base-manifest',
-    'head-manifest',
-    'consumer-manifest',
-    'openlineage',
-    'catalog',
-    'root',
-    'project-dir',
-    'config',
-    'dbt-command',
-    'adapter',
-    'format',
-    'today',
-  ],
+  flags: [...SIDE_FLAGS, ...READER_FLAGS, ...PLACE_FLAGS, 'dbt-command', 'adapter', 'format', 'today'],
   formats: REPORT_FORMATS,
   examples: [
     'check --base-ref main',
@@ -34,7 +30,7 @@ export const check: Command = {
 
   async run(flags) {
     const format = choice('format', flags.format, REPORT_FORMATS);
-    const today = todayOf(flags);
+    const today = readToday(flags);
     if (!flags['base-ref'] && !flags['base-manifest']) {
       throw new InputError(
         'check',
@@ -43,7 +39,7 @@ export const check: Command = {
       );
     }
     const { root, base, head, baseCommit, projectDir, settings } = openRepository(flags);
-    const request = { ...requestOf(flags), projectDir };
+    const request = { ...readFlags(flags), projectDir };
     const analysis = await withScratch((scratch) => {
       const workspace = { root, scratch, baseCommit, progress: printProgress };
       return analyze(request, { workspace, base, head, config: settings.config, today });

@@ -1,5 +1,5 @@
-import { readDate } from '../model/date.js';
 import { requestFrom, type Request } from '../engine/request.js';
+import { readDate } from '../model/date.js';
 import { InputError } from '../support/error.js';
 
 export const FLAGS = {
@@ -31,6 +31,9 @@ export const FLAGS = {
 
 export type FlagName = keyof typeof FLAGS;
 
+export const READER_FLAGS: FlagName[] = ['consumer-manifest', 'openlineage', 'catalog'];
+export const PLACE_FLAGS: FlagName[] = ['root', 'project-dir', 'config'];
+
 export type Flags = {
   [Name in FlagName]?: (typeof FLAGS)[Name] extends { isRepeatable: true } ? string[] : string;
 };
@@ -59,7 +62,7 @@ export function choice<Word extends string>(
   return word;
 }
 
-export function todayOf(flags: Flags): string {
+export function readToday(flags: Flags): string {
   const { day, problem } = readDate(flags.today ?? new Date());
   if (day === undefined)
     throw new InputError('--today', `"${flags.today ?? ''}" ${problem}`, 'Write it as YYYY-MM-DD.');
@@ -67,7 +70,7 @@ export function todayOf(flags: Flags): string {
 }
 
 /** Tokens come from the environment, where a shell's history and process lists do not show them. */
-export function requestOf(flags: Flags): Request {
+export function readFlags(flags: Flags): Request {
   return requestFrom({
     values: (name) => [flags[name] ?? []].flat(),
     token: (name) => process.env[`CONTRACT_GATE_${name.toUpperCase().replaceAll('-', '_')}`],

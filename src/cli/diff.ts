@@ -1,8 +1,8 @@
+import { readSettings } from '../config/settings.js';
 import { summarize } from '../engine/summarize.js';
 import { unansweredReport } from '../engine/unanswered.js';
-import { readSettings } from '../config/settings.js';
 import { diffFiles } from '../schemas/files/compare.js';
-import { choice, todayOf, type Command } from './command.js';
+import { choice, readToday, type Command } from './command.js';
 import { printReport, REPORT_FORMATS } from './output.js';
 
 export const diff: Command = {
@@ -18,7 +18,7 @@ export const diff: Command = {
     const compatibility = choice('compatibility', flags.compatibility, ['backward', 'forward', 'full']);
     // Two loose files belong to no repository, so the defaults apply.
     const settings = readSettings(() => undefined);
-    const options = { compatibility, policy: settings.config, today: todayOf(flags) };
+    const options = { compatibility, policy: settings.config, today: readToday(flags) };
     const { base, head, changes, notes } = diffFiles(oldFile, newFile, options);
     const analysis = summarize(
       changes.map((change) => ({ change, consumers: [] })),

@@ -1,22 +1,23 @@
 import { closest } from 'fastest-levenshtein';
-import { quote, type Change } from '../model/change.js';
-import { displayName, type Node, type Project } from '../model/project.js';
+import { readCatalog } from '../dbt/manifest/catalog.js';
+import type { DbtNode, DbtProject } from '../dbt/project.js';
+import { isLatest } from '../dbt/versions.js';
 import { loadOutside } from '../engine/outside.js';
+import { openAnalyzer } from '../engine/snapshots.js';
 import { summarize } from '../engine/summarize.js';
 import { unansweredReport } from '../engine/unanswered.js';
-import { readCatalog } from '../dbt/manifest/catalog.js';
-import { InputError } from '../support/error.js';
-import { isLatest } from '../impact/graph/vertex.js';
-import { folded, overlaps } from '../model/names.js';
 import { traceChanges } from '../impact/trace.js';
+import { quote, type Change } from '../model/change.js';
+import { folded, overlaps } from '../model/names.js';
+import { displayName } from '../model/project.js';
 import { renderImpactJson, renderImpactMermaid, renderImpactText } from '../report/impact.js';
-import { withScratch } from '../sources/scratch.js';
 import { fetchSource } from '../sources/source.js';
-import { openSqlParser } from '../sql/parser/open.js';
-import { choice, requestOf, type Command } from './command.js';
-import { printProgress, terminalPaint } from './output.js';
+import { InputError } from '../support/error.js';
+import { choice, PLACE_FLAGS, READER_FLAGS, readFlags, type Command } from './command.js';
+import { terminalPaint } from './output.js';
 import { loadProject } from './project.js';
 import { openRepository } from './repository.js';
+import { withWorkspace } from './workspace.js';
 
 const FORMATS = ['text', 'json', 'mermaid'] as const;
 const RENDERERS = { text: renderImpactText, json: renderImpactJson, mermaid: renderImpactMermaid };
@@ -25,16 +26,7 @@ export const impact: Command = {
   name: 'impact',
   summary: 'Show who depends on a model or a column, before you change it',
   operands: ['MODEL[.COLUMN]'],
-  flags: [
-    'manifest',
-    'consumer-manifest',
-    'openlineage',
-    'catalog',
-    'root',
-    'project-dir',
-    'config',
-    'format',
-  ],
+  flags: ['manifest', ...READER_FLAGS, ...PLACE_FLAGS, 'format'],
   formats: FORMATS,
   examples: ['impact fct_orders.amount', 'impact dim_customers.v1 --format mermaid'],
 
@@ -42,22 +34,22 @@ export const impact: Command = {
     const format = choice('format', flags.format, FORMATS) ?? 'text';
     const repository = openRepository(flags);
     const { config } = repository.settings;
-    const request = requestOf(flags);
-    const analysis = await withScratch(async (scratch) => {
-      const workspace = { root: repository.root, scratch, progress: printProgress };
-      const project = await loadProject(flags, repository, workspace);
+    const request = readFlags(flags);
+    const analysis = await withWorkspace(repository, async (workspace, onEnd) => {
+      const project = await loadProject(flags, repository, workspace, onEnd);
       const subject = findSubject(target, project);
       if (request.catalog) {
         project.catalog = await readCatalog(
           await fetchSource(request.catalog, 'base', 'catalog.json', workspace),
         );
       }
-      const outside = await loadOutside(request, config, workspace);
+      const outside = await loadOutside(request, config, workspace, onEnd);
       // The manifest that dbt last wrote here has a developer's table names.
       const productionNames = flags.manifest === undefined ? false : undefined;
-      const world = { base: [project], head: [project], outside: outside.projects, productionNames };
-      const options = { stopAtContracts: config.stopAtContracts, parser: openSqlParser() };
-      const traced = traceChanges([removalOf(subject)], world, options);
+      const analyzer = openAnalyzer(project, onEnd);
+      const models = { base: analyzer, head: analyzer };
+      const world = { base: [project], head: [project], outside: outside.projects, models, productionNames };
+      const traced = traceChanges([removalOf(subject)], world, config.stopAtContracts);
       return summarize(traced, [], [project, ...outside.projects], [...notesOn(subject), ...outside.notes]);
     });
     const report = unansweredReport(analysis, repository.settings);
@@ -67,16 +59,16 @@ export const impact: Command = {
   },
 };
 
-interface Subject {
-  node: Node;
+interface ImpactTarget {
+  node: DbtNode;
   /** Empty for the dataset as a whole. */
   column: string[];
 }
 
 /** The longest start of `target` that names a dataset; the rest is a column. */
-function findSubject(target: string, project: Project): Subject {
+function findSubject(target: string, project: DbtProject): ImpactTarget {
   const datasets = [...project.nodes.values()].filter((node) => node.dataset);
-  const namesOf = (node: Node): string[] => [
+  const namesOf = (node: DbtNode): string[] => [
     node.id,
     displayName(node),
     ...(isLatest(node) ? [node.name] : []),
@@ -96,7 +88,7 @@ function findSubject(target: string, project: Project): Subject {
 }
 
 /** A contract lists every column, so another name is a typo, which would find nobody. */
-function checked(subject: Subject): Subject {
+function checked(subject: ImpactTarget): ImpactTarget {
   const { node, column } = subject;
   if (column.includes(''))
     throw new InputError(displayName(node), 'a column has no name', 'Write it as MODEL.COLUMN.');
@@ -110,20 +102,20 @@ function checked(subject: Subject): Subject {
   );
 }
 
-function isDeclared({ node, column }: Subject): boolean {
+function isDeclared({ node, column }: ImpactTarget): boolean {
   return (
     column.length === 0 ||
     (node.dataset?.columns ?? []).some(({ name }) => overlaps(name, column.slice(0, 1)))
   );
 }
 
-function isKey({ node, column }: Subject): boolean {
+function isKey({ node, column }: ImpactTarget): boolean {
   const keys =
     node.dataset?.constraints.filter(({ kind }) => kind === 'primary_key' || kind === 'unique') ?? [];
   return column.length > 0 && keys.some(({ columns }) => columns.some((name) => overlaps(name, column)));
 }
 
-function removalOf(subject: Subject): Change {
+function removalOf(subject: ImpactTarget): Change {
   const { node, column } = subject;
   const isWhole = column.length === 0;
   return {
@@ -140,7 +132,7 @@ function removalOf(subject: Subject): Change {
   };
 }
 
-function notesOn(subject: Subject): string[] {
+function notesOn(subject: ImpactTarget): string[] {
   const [model, column] = [displayName(subject.node), subject.column.join('.')].map(quote);
   return [
     ...(subject.node.dataset?.enforced

@@ -1,27 +1,26 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CONFIG_FILE, configFiles } from '../config/settings.js';
-import type { Project } from '../model/project.js';
-import { InputError } from '../support/error.js';
-import { tryGit } from '../support/git.js';
-import { misspelt } from '../support/suggest.js';
-import { isTeam, uniqueHandles } from '../owners/handle.js';
-import { plain } from '../report/escape.js';
 import {
   declaredAdapter,
   hasProject,
   noProjectIn,
-  PROJECT_FILE,
   profileAdapter,
+  PROJECT_FILE,
 } from '../dbt/build/find-project.js';
 import { ADAPTERS } from '../dbt/build/profile.js';
-import { withScratch } from '../sources/scratch.js';
-import { coverageOf } from './audit.js';
-import { todayOf, type Command, type Flags } from './command.js';
-import { printProgress } from './output.js';
+import type { DbtProject } from '../dbt/project.js';
+import { isTeam, uniqueHandles } from '../owners/handle.js';
+import { plain } from '../report/escape.js';
+import { InputError } from '../support/error.js';
+import { tryGit } from '../support/git.js';
+import { misspelt } from '../support/suggest.js';
+import { auditProject } from './audit.js';
+import { readToday, type Command, type Flags } from './command.js';
 import { hasManifest, loadProject, projectFolder } from './project.js';
 import { openRepository, type Repository } from './repository.js';
 import { ACTION_PLACEHOLDER, configText, workflowText } from './templates.js';
+import { withWorkspace } from './workspace.js';
 
 const WORKFLOW_FILE = '.github/workflows/contract-gate.yml';
 
@@ -40,12 +39,10 @@ export const init: Command = {
       throw noProjectIn(projectDir);
     }
     const project = hasManifest(flags, repository)
-      ? await withScratch((scratch) =>
-          loadProject(flags, repository, { root, scratch, progress: printProgress }),
-        )
+      ? await withWorkspace(repository, (...workspace) => loadProject(flags, repository, ...workspace))
       : undefined;
     const adapter = projectDir && adapterOf(flags, repository, projectDir, project);
-    const coverage = project && coverageOf(project, settings, todayOf(flags));
+    const coverage = project && auditProject(project, settings, readToday(flags));
     const teams = coverage?.teamsWithoutRoster ?? uniqueHandles(settings.codeowners.owners.filter(isTeam));
     const unmapped = coverage?.unmappedOwners ?? [];
 
@@ -70,7 +67,7 @@ export const init: Command = {
   },
 };
 
-function adapterOf(flags: Flags, { head }: Repository, folder: string, project?: Project): string {
+function adapterOf(flags: Flags, { head }: Repository, folder: string, project?: DbtProject): string {
   const adapter =
     flags.adapter ?? project?.warehouse ?? profileAdapter(head, folder) ?? declaredAdapter(head);
   const meant = flags.adapter && misspelt(flags.adapter.toLowerCase(), ADAPTERS);

@@ -1,8 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Project } from '../model/project.js';
-import { readManifest } from '../dbt/manifest/manifest.js';
-import { InputError } from '../support/error.js';
 import {
   findProjects,
   hasProject,
@@ -10,7 +7,11 @@ import {
   onlyProject,
   projectFileIn,
 } from '../dbt/build/find-project.js';
+import { readManifest } from '../dbt/manifest/manifest.js';
+import type { DbtProject } from '../dbt/project.js';
 import { fetchSource, type Workspace } from '../sources/source.js';
+import type { OnEnd } from '../support/clean-up.js';
+import { InputError } from '../support/error.js';
 import type { Flags } from './command.js';
 import type { Repository } from './repository.js';
 
@@ -33,12 +34,13 @@ export async function loadProject(
   flags: Flags,
   repository: Repository,
   workspace: Workspace,
-): Promise<Project> {
+  onEnd: OnEnd,
+): Promise<DbtProject> {
   const projectDir = projectFolder(repository) ?? '.';
   if (flags.manifest === undefined) announceUsualManifest(repository, workspace);
   const source = { spec: flags.manifest ?? usualManifest(repository) };
   const file = await fetchSource(source, 'head', 'manifest.json', workspace);
-  const project = await readManifest({ ...file, projectDir });
+  const project = await readManifest({ ...file, projectDir }, onEnd);
   return Object.assign(project, { vars: projectFileIn(repository.head, projectDir)?.vars });
 }
 

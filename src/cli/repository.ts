@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { readBaseSettings, readSettings, reviewConfigChange, type Settings } from '../config/settings.js';
+import { repositoryPath } from '../sources/source.js';
 import { InputError } from '../support/error.js';
 import { tryGit } from '../support/git.js';
 import { decodeText } from '../support/text.js';
 import { commitTree, folderTree, type Tree } from '../support/tree.js';
-import { repositoryPath } from '../sources/source.js';
 import type { Flags } from './command.js';
 
 /** The repository as the flags describe it. */

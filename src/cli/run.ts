@@ -1,8 +1,8 @@
 import { parseArgs } from 'node:util';
 import { closest } from 'fastest-levenshtein';
+import { plain } from '../report/escape.js';
 import { explain, InputError } from '../support/error.js';
 import { misspelt } from '../support/suggest.js';
-import { plain } from '../report/escape.js';
 import { audit } from './audit.js';
 import { check } from './check.js';
 import { FLAGS, type Command, type Flags } from './command.js';

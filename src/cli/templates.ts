@@ -1,4 +1,5 @@
 import { plain } from '../report/escape.js';
+import { warehouseNamed } from '../warehouses/find.js';
 
 export const ACTION_PLACEHOLDER = 'your-org/contract-gate@main';
 
@@ -13,7 +14,7 @@ export function workflowText({ adapter, projectDir }: WorkflowChoices): string {
   const installDbt = `
       - uses: actions/setup-python@v6
         with: { python-version: '3.12' }
-      - run: pip install ${adapter === 'spark' ? "'dbt-spark[PyHive]'" : `dbt-${adapter ?? ''}`}`;
+      - run: pip install ${warehouseNamed(adapter).pipPackage ?? `dbt-${adapter ?? ''}`}`;
   const folder = projectDir && projectDir !== '.' ? `, project-dir: ${JSON.stringify(projectDir)}` : '';
   return `name: Contract Gate
 on:

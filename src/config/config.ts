@@ -69,9 +69,7 @@ function declaredConsumers(consumers: ConfigFile['consumers']): Project {
       name,
       owners: [{ origin: 'config', names: owners }],
       parents: [],
-      refs: [],
-      reading: {
-        by: 'name',
+      usage: {
         reads: reads.map(({ dataset, ...read }) => ({ ...read, target: dataset, certain: true })),
       },
     });

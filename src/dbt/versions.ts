@@ -1,24 +1,23 @@
-import type { Dataset } from '../model/dataset.js';
-import type { Node, Project } from '../model/project.js';
 import { groupBy } from '../support/maps.js';
+import type { DbtDataset, DbtNode } from './project.js';
 
 /** A node that can have a contract: a model, a snapshot or a seed. */
-export type Model = Node & { dataset: Dataset };
+export type Model = DbtNode & { dataset: DbtDataset };
 
-export function isModel(node: Node | undefined): node is Model {
+export function isModel(node: DbtNode | undefined): node is Model {
   return node?.dataset !== undefined && ['model', 'snapshot', 'seed'].includes(node.kind);
 }
 
-/** The versions of one model are a family; a model without versions is a family of one. */
-export function familyKey(node: Node): string {
+/** The same for every version of one model. */
+export function versionlessKey(node: DbtNode): string {
   return `${node.kind}.${node.package ?? ''}.${node.name}`;
 }
 
-/** Each family's models, oldest version first. */
-export function familiesOf(project: Project): Map<string, Model[]> {
-  const families = groupBy([...project.nodes.values()].filter(isModel), familyKey);
-  for (const family of families.values()) family.sort(byVersion);
-  return families;
+/** Each model's versions, oldest first. A model without versions is a list of one. */
+export function groupVersions(nodes: DbtNode[]): Map<string, Model[]> {
+  const versionLists = groupBy(nodes.filter(isModel), versionlessKey);
+  for (const versions of versionLists.values()) versions.sort(byVersion);
+  return versionLists;
 }
 
 /** As dbt orders them: as numbers where both are numbers, else as text. */
@@ -30,9 +29,9 @@ function byVersion(a: Model, b: Model): number {
 }
 
 /** What an unpinned ref resolves to. */
-export function latestOf(family: Model[]): Model | undefined {
-  const named = family.find(({ dataset }) => dataset.version === dataset.latestVersion);
-  return named ?? family.at(-1);
+export function latestVersion(versions: Model[]): Model | undefined {
+  const named = versions.find(({ dataset }) => dataset.version === dataset.latestVersion);
+  return named ?? versions.at(-1);
 }
 
 /** The table's name where no `alias` is set. */
@@ -45,10 +44,14 @@ export function aliasOf(model: Model): string {
   return model.dataset.relation?.configured?.name?.trim() ?? defaultAlias(model);
 }
 
-/** Of the versions that a model has taken up, the one that carries on from it. */
-export function heirOf(model: Model, family: Model[]): Model | undefined {
-  if (model.dataset.version !== undefined) return undefined;
+/** Of the versions that a model has taken up, the one that keeps its table, or else the oldest. */
+export function firstVersion(model: DbtNode, versions: Model[]): Model | undefined {
+  if (!isModel(model) || model.dataset.version !== undefined) return undefined;
   return (
-    family.find((version) => aliasOf(version).toLowerCase() === aliasOf(model).toLowerCase()) ?? family[0]
+    versions.find((version) => aliasOf(version).toLowerCase() === aliasOf(model).toLowerCase()) ?? versions[0]
   );
+}
+
+export function isLatest({ dataset }: DbtNode): boolean {
+  return dataset?.latestVersion === undefined || dataset.version === dataset.latestVersion;
 }

@@ -1,7 +1,3 @@
-import { codeDigest, type Project } from '../model/project.js';
-import { readCatalog } from '../dbt/manifest/catalog.js';
-import { readManifest, readManifests, type ManifestFile } from '../dbt/manifest/manifest.js';
-import type { Tree } from '../support/tree.js';
 import { buildManifest } from '../dbt/build/build.js';
 import {
   findProjects,
@@ -11,18 +7,30 @@ import {
   onlyProject,
   projectFileIn,
 } from '../dbt/build/find-project.js';
-import { fetchSource, repositoryPath, type LocalFile, type Side } from '../sources/source.js';
+import { readCatalog } from '../dbt/manifest/catalog.js';
+import { readManifest, readManifests, type ManifestFile } from '../dbt/manifest/manifest.js';
+import type { DbtProject } from '../dbt/project.js';
+import type { Side } from '../model/change.js';
+import { fetchSource, repositoryPath, type LocalFile } from '../sources/source.js';
+import type { OnEnd } from '../support/clean-up.js';
+import type { Tree } from '../support/tree.js';
 import type { Comparison, Request } from './request.js';
 
-export interface DbtSides extends Record<Side, Project> {
+export interface DbtSides extends Record<Side, DbtProject> {
   folder: string;
   /** Whether the base was made from the base commit itself. */
   isBaseExact: boolean;
+  /** False for a base that we built ourselves, which has a placeholder's or a developer's table names. */
+  productionNames?: false;
   notes: string[];
 }
 
 /** Nothing for a repository with no dbt project. */
-export async function loadDbtSides(request: Request, comparison: Comparison): Promise<DbtSides | undefined> {
+export async function loadDbtSides(
+  request: Request,
+  comparison: Comparison,
+  onEnd: OnEnd,
+): Promise<DbtSides | undefined> {
   const { folder, notes } = chooseFolder(request, comparison);
   if (folder === undefined) return undefined;
   const { base: baseTree, head: headTree } = comparison;
@@ -37,7 +45,7 @@ export async function loadDbtSides(request: Request, comparison: Comparison): Pr
   ) {
     throw noProjectIn(folder);
   }
-  const [base, head] = await readSides(baseFile, headFile);
+  const [base, head] = await readSides(baseFile, headFile, onEnd);
   base.vars = projectFileIn(baseTree ?? headTree, baseFolder)?.vars;
   head.vars = projectFileIn(headTree, folder)?.vars;
   if (request.catalog) {
@@ -45,7 +53,9 @@ export async function loadDbtSides(request: Request, comparison: Comparison): Pr
       await fetchSource(request.catalog, 'base', 'catalog.json', comparison.workspace),
     );
     head.catalog = new Map(
-      [...base.catalog].filter(([id]) => codeDigest(base.nodes.get(id)) === codeDigest(head.nodes.get(id))),
+      [...base.catalog].filter(
+        ([id]) => base.nodes.get(id)?.code?.digest === head.nodes.get(id)?.code?.digest,
+      ),
     );
   }
   const fetched = [baseFile, headFile].flatMap((file) => file?.note ?? []);
@@ -54,6 +64,7 @@ export async function loadDbtSides(request: Request, comparison: Comparison): Pr
     head,
     folder,
     isBaseExact: !baseFile || baseFile.isExact === true,
+    productionNames: request.baseManifest ? undefined : false,
     notes: [...notes, ...fetched],
   };
 }
@@ -86,10 +97,14 @@ async function manifestOf(
   return { ...file, projectDir: folder };
 }
 
-async function readSides(base?: ManifestFile, head?: ManifestFile): Promise<[Project, Project]> {
-  if (base && head) return readManifests(base, head);
+async function readSides(
+  base: ManifestFile | undefined,
+  head: ManifestFile | undefined,
+  onEnd: OnEnd,
+): Promise<[DbtProject, DbtProject]> {
+  if (base && head) return readManifests(base, head, onEnd);
   const file = base ?? head;
-  const only: Project = file ? await readManifest(file) : { nodes: new Map() };
-  const empty: Project = { name: only.name, warehouse: only.warehouse, nodes: new Map() };
+  const only: DbtProject = file ? await readManifest(file, onEnd) : { nodes: new Map() };
+  const empty: DbtProject = { name: only.name, warehouse: only.warehouse, nodes: new Map() };
   return base ? [only, empty] : [empty, only];
 }

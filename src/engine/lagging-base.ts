@@ -1,19 +1,20 @@
 import path from 'node:path';
+import { hasProject } from '../dbt/build/find-project.js';
 import type { Change } from '../model/change.js';
 import type { Node } from '../model/project.js';
 import { git } from '../support/git.js';
-import type { Tree } from '../support/tree.js';
-import { hasProject } from '../dbt/build/find-project.js';
+import { cached } from '../support/maps.js';
 import type { DbtSides } from './dbt-sides.js';
+import type { Comparison } from './request.js';
 
 // Outside the project, these can still reach it: local packages, profiles, a workflow's variables, a manifest.
 const MAY_REACH_DBT = /\.(sql|ya?ml|jinja2?|j2|json|gz|env|sh)$|(^|\/)(\.env[^/]*|Makefile|[^/.]+)$/i;
 const LEFT_BY_DBT = /(^|\/)(dbt_packages\/|target\/|(\.user|package-lock|profiles)\.yml$)/;
 const OWNERSHIP_FILES = /(^|\/)(CODEOWNERS|LICENSE|contract-gate\.ya?ml)$/;
 
-export function changedFiles(root: string, baseCommit: string): string[] {
+function changedFiles(root: string, baseCommit: string): string[] {
   const edited = git(root, ['diff', '--name-only', '--no-renames', '--relative', '-z', baseCommit, '--']);
-  // On a laptop, a new model or macro may not be added to git yet. Other stray files are tools' leavings.
+  // On a laptop, a new model or macro may not be added to git yet. Other stray files were written by tools.
   const untracked = git(root, ['ls-files', '-z', '--others', '--exclude-standard']).split('\0');
   const written = untracked.filter((file) => /\.(sql|py|ya?ml)$/.test(file) && !LEFT_BY_DBT.test(file));
   return [...edited.split('\0').filter(Boolean), ...written];
@@ -25,19 +26,14 @@ export function changedFiles(root: string, baseCommit: string): string[] {
  */
 export function madeByOthers(
   sides: DbtSides,
-  trees: { base: Tree; head: Tree },
-  changed: string[],
+  { base, head, workspace }: Comparison,
 ): (change: Change) => boolean {
-  if (changed.length === 0 || !hasProject(trees.head, sides.folder)) return () => false;
+  if (sides.isBaseExact || !base || !workspace.baseCommit) return () => false;
+  const changed = changedFiles(workspace.root, workspace.baseCommit);
+  if (changed.length === 0 || !hasProject(head, sides.folder)) return () => false;
   const nodes = [...sides.base.nodes.values(), ...sides.head.nodes.values()];
   const described = new Set(nodes.flatMap(filesOf));
-  const texts = new Map<string, string>();
-  const textOf = (file: string): string => {
-    const text =
-      texts.get(file) ?? [file, trees.base.read(file), trees.head.read(file)].join('\n').toLowerCase();
-    texts.set(file, text);
-    return text;
-  };
+  const textOf = cached((file: string) => [file, base.read(file), head.read(file)].join('\n').toLowerCase());
 
   function mayHaveChanged(file: string, dataset: Node, change: Change): boolean {
     if (OWNERSHIP_FILES.test(file)) return false;

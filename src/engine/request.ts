@@ -1,8 +1,8 @@
 import type { Config } from '../config/config.js';
-import { InputError } from '../support/error.js';
-import type { Tree } from '../support/tree.js';
 import type { DbtSettings } from '../dbt/build/build.js';
 import type { Source, Workspace } from '../sources/source.js';
+import { InputError } from '../support/error.js';
+import type { Tree } from '../support/tree.js';
 
 /** What the user asked for, in the Action's inputs or the CLI's flags. */
 export interface Request {

@@ -1,7 +1,7 @@
+import type { Traced } from '../impact/trace.js';
 import { summaryOf, type Analysis, type NodeSummary, type TracedChange } from '../model/analysis.js';
 import type { Change } from '../model/change.js';
 import type { Node, Project } from '../model/project.js';
-import type { Traced } from '../impact/trace.js';
 
 /** Keeps only what the gate and the renderers need. In `projects` the base comes first, since it decides. */
 export function summarize(
@@ -18,24 +18,11 @@ export function summarize(
     if (id !== undefined) keep(projects.find((project) => project.nodes.has(id))?.nodes.get(id));
   };
   const plain = ({ change, consumers }: Traced): TracedChange => {
-    const { rule, severity, dataset, field, before, after, message, breaks, location, remedy } = change;
-    keepId(dataset);
+    keepId(change.dataset);
     for (const { node } of consumers) keep(node);
     for (const { via } of consumers) keepId(via?.from);
-    const summaries = consumers.map(({ node, ...consumer }) => ({ id: node.id, ...consumer }));
-    return {
-      rule,
-      severity,
-      dataset,
-      field,
-      before,
-      after,
-      message,
-      breaks,
-      location,
-      remedy,
-      consumers: summaries,
-    };
+    const facts = { ...change, reach: undefined, headDataset: undefined, ifStillRead: undefined };
+    return { ...facts, consumers: consumers.map(({ node, ...consumer }) => ({ id: node.id, ...consumer })) };
   };
   return {
     changes: traced.map(plain),

@@ -1,6 +1,6 @@
 import type { Settings } from '../config/settings.js';
-import type { Analysis } from '../model/analysis.js';
 import { undecided } from '../gate/decide.js';
+import type { Analysis } from '../model/analysis.js';
 import { assignFindings } from '../owners/assign.js';
 import { createDirectory } from '../owners/directory.js';
 import type { Report } from '../report/report.js';

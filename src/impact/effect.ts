@@ -1,12 +1,5 @@
 import type { ColumnPath } from '../model/change.js';
-import type { Usage } from '../model/consumer.js';
-
-/** Why something can be neither shown nor ruled out. */
-export interface Doubt {
-  reason: string;
-  /** The cause is code that could not be rendered, parsed or resolved. */
-  unreadable?: boolean;
-}
+import type { Doubt, Usage } from '../model/consumer.js';
 
 /** What a change is by the time it leaves a node. */
 export type Signal =
@@ -36,7 +29,7 @@ export interface Effect {
 export const WHOLE: Signal = { kind: 'whole' };
 export const NO_EFFECT: Effect = { flows: [] };
 
-export function keyOf(signal: Signal): string {
+export function signalKey(signal: Signal): string {
   if (signal.kind === 'column') return JSON.stringify(signal.column);
   return signal.kind === 'payload' ? `payload ${signal.field} ${signal.landed?.length ?? ''}` : signal.kind;
 }
@@ -45,11 +38,11 @@ export function columnFlow(column: ColumnPath, doubt?: Doubt): Flow {
   return { signal: { kind: 'column', column }, doubt };
 }
 
-export function wholly(usage: Usage[]): Effect {
+export function reachesAllReaders(usage: Usage[]): Effect {
   return { usage, flows: [{ signal: WHOLE }] };
 }
 
-export function doubted(doubt: Doubt): Effect {
+export function uncertain(doubt: Doubt): Effect {
   return { doubt, flows: [{ signal: WHOLE, doubt }] };
 }
 

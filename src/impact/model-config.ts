@@ -1,5 +1,5 @@
-import { isFields } from '../support/json.js';
 import { mentions } from '../model/names.js';
+import { isFields } from '../support/json.js';
 
 /** Settings that name a model's own columns, and choose by them which rows a run keeps. */
 const MERGE_KEYS = [
@@ -15,10 +15,10 @@ const HOOKS = ['pre-hook', 'post-hook', 'pre_hook', 'post_hook', 'sql_header'];
 /** A statement that leaves every row and value as it is. */
 const HARMLESS_HOOK = /^\s*(grant|revoke|comment|analyze|create\s+(unique\s+)?index)\b[^;]*;?\s*$/i;
 
-type Config = Record<string, unknown>;
+type ModelConfig = Record<string, unknown>;
 
 /** Whether an output column decides which rows a snapshot or an incremental model keeps. */
-export function decidesRows(config: Config, output: string): boolean {
+export function decidesRows(config: ModelConfig, output: string): boolean {
   if (config.materialized === 'snapshot' && config.check_cols === 'all') return true;
   if (config.materialized !== 'snapshot' && config.materialized !== 'incremental') return false;
   const overwrites = config.incremental_strategy === 'insert_overwrite';
@@ -27,7 +27,7 @@ export function decidesRows(config: Config, output: string): boolean {
 }
 
 /** What the hooks that name a column do with it. */
-export function hookUse(config: Config, column: string): 'none' | 'names' | 'rewrites' {
+export function hookUse(config: ModelConfig, column: string): 'none' | 'names' | 'rewrites' {
   const naming = HOOKS.flatMap((key) => textsIn(config[key])).filter((sql) => mentions(sql, column));
   if (naming.length === 0) return 'none';
   return naming.every((sql) => HARMLESS_HOOK.test(sql)) ? 'names' : 'rewrites';

@@ -1,35 +1,36 @@
+import { ModelAnalyzer } from '../dbt/analyzer/analyzer.js';
+import type { ModelSql } from '../dbt/analyzer/read.js';
+import { isEphemeral, type DbtNode } from '../dbt/project.js';
 import { quote, type ColumnPath } from '../model/change.js';
-import { displayName, type Node } from '../model/project.js';
+import { folded, escapeRegExp, mentions } from '../model/names.js';
+import { displayName } from '../model/project.js';
+import { UNKNOWN_COLUMNS, type ColumnLookup } from '../sql/query.js';
 import {
   columnFlow,
   combined,
-  doubted,
   NO_EFFECT,
+  reachesAllReaders,
+  uncertain,
   WHOLE,
-  wholly,
-  type Doubt,
   type Effect,
   type Signal,
 } from './effect.js';
-import { isEphemeral } from './graph/vertex.js';
-import { folded, literal, mentions } from '../model/names.js';
-import type { Query } from '../sql/query.js';
 import { decidesRows, hookUse } from './model-config.js';
 
-/** A model's code, as far as it could be read. */
-export interface Model {
-  node: Node;
-  raw: string;
-  config: Record<string, unknown>;
-  /** Each SQL text that it can compile to. */
-  variants: { sql: string; query: Query }[];
-  /** Present where it can do more than `variants` show. */
-  doubt?: Doubt;
+interface ReaderModel extends ModelSql {
+  node: DbtNode;
+  columnsOf: ColumnLookup;
 }
 
 /** What a model does with a signal from one of its parents. */
-export function modelEffect(model: Model, parent: Node, signal: Signal): Effect {
-  if (signal.kind === 'whole') return wholly([]);
+export function modelEffect(
+  analyzer: ModelAnalyzer,
+  node: DbtNode,
+  parent: DbtNode,
+  signal: Exclude<Signal, { kind: 'whole' }>,
+): Effect {
+  const columnsOf: ColumnLookup = (id) => (id === node.id ? UNKNOWN_COLUMNS : analyzer.columnsOf(id));
+  const model = { ...analyzer.sqlOf(node), node, columnsOf };
   if (signal.kind === 'payload') return payloadEffect(model, parent.id, signal);
   if (signal.kind === 'inlined') {
     return { usage: ['named'], flows: isEphemeral(model.node) ? [{ signal }] : [] };
@@ -37,24 +38,18 @@ export function modelEffect(model: Model, parent: Node, signal: Signal): Effect 
   const isRead = model.variants.some(({ query }) => query.tables.includes(parent.id));
   const keys = foreignKeyEffect(model, parent, signal.column);
   // A foreign key makes its target a parent, with no `ref()` in the code.
-  const isOnlyKey = keys !== undefined && !new RegExp(`['"]${literal(parent.name)}['"]`).test(model.raw);
+  const isOnlyKey = keys !== undefined && !new RegExp(`['"]${escapeRegExp(parent.name)}['"]`).test(model.raw);
   const unseen = `it depends on ${quote(displayName(parent))} in a way that its SQL does not show`;
   const doubt = model.doubt ?? (isRead || isOnlyKey ? undefined : { reason: unseen, unreadable: true });
   return combined([
     columnEffect(model, parent.id, signal.column),
     keys ?? NO_EFFECT,
     batchEffect(model, parent, signal.column),
-    doubt ? doubted(doubt) : NO_EFFECT,
+    doubt ? uncertain(doubt) : NO_EFFECT,
   ]);
 }
 
-/** All of its columns, where every variant gives the same. */
-export function outputsOf(model: Model): string[] | undefined {
-  const [first, ...others] = model.doubt ? [] : model.variants.map(({ query }) => query.outputs());
-  return others.every((outputs) => outputs?.join() === first?.join()) ? first : undefined;
-}
-
-function columnEffect(model: Model, parent: string, column: ColumnPath): Effect {
+function columnEffect(model: ReaderModel, parent: string, column: ColumnPath): Effect {
   const [name = ''] = column;
   const effects = [queryEffect(model, parent, column), hookEffect(model, name)];
   const isNamed = effects[0]?.usage && model.variants.some(({ sql }) => mentions(sql, name));
@@ -67,19 +62,19 @@ function columnEffect(model: Model, parent: string, column: ColumnPath): Effect 
       seen.add(signal.column.join('.'));
       const [output = ''] = signal.column;
       effects.push(queryEffect(model, model.node.id, signal.column), hookEffect(model, output));
-      if (decidesRows(model.config, output)) effects.push(wholly(['named']));
+      if (decidesRows(model.config, output)) effects.push(reachesAllReaders(['named']));
     }
   }
   return combined(effects);
 }
 
-function queryEffect(model: Model, table: string, column: ColumnPath): Effect {
+function queryEffect(model: ReaderModel, table: string, column: ColumnPath): Effect {
   const readers = model.variants.filter(({ query }) => query.tables.includes(table));
   return combined(
     readers.map(({ query }): Effect => {
-      const dependence = query.dependenceOn(table, column);
+      const dependence = query.dependenceOn(table, column, model.columnsOf);
       if (dependence.kind === 'none') return NO_EFFECT;
-      if (dependence.kind === 'unknown') return doubted({ reason: dependence.reason, unreadable: true });
+      if (dependence.kind === 'unknown') return uncertain({ reason: dependence.reason, unreadable: true });
       const flows = dependence.decidesRows
         ? [{ signal: WHOLE }]
         : dependence.outputs.map((it) => columnFlow(it));
@@ -89,7 +84,11 @@ function queryEffect(model: Model, table: string, column: ColumnPath): Effect {
 }
 
 /** Nothing where the model has no foreign key to that parent. One that names no columns may mean any. */
-function foreignKeyEffect({ node }: Model, parent: Node, [name = '']: ColumnPath): Effect | undefined {
+function foreignKeyEffect(
+  { node }: ReaderModel,
+  parent: DbtNode,
+  [name = '']: ColumnPath,
+): Effect | undefined {
   const names = [parent.name, parent.dataset?.relation?.name ?? parent.name];
   const keys =
     node.dataset?.constraints.filter(({ to }) => to && names.some((each) => mentions(to, each))) ?? [];
@@ -101,28 +100,28 @@ function foreignKeyEffect({ node }: Model, parent: Node, [name = '']: ColumnPath
 }
 
 /** dbt itself filters each parent of a microbatch model on that parent's event time. */
-function batchEffect({ config }: Model, parent: Node, [name = '']: ColumnPath): Effect {
+function batchEffect({ config }: ReaderModel, parent: DbtNode, [name = '']: ColumnPath): Effect {
   const isBatched =
     config.incremental_strategy === 'microbatch' && mentions(parent.dataset?.eventTime ?? '', name);
-  return isBatched ? wholly(['filtered']) : NO_EFFECT;
+  return isBatched ? reachesAllReaders(['filtered']) : NO_EFFECT;
 }
 
-function hookEffect(model: Model, column: string): Effect {
+function hookEffect(model: ReaderModel, column: string): Effect {
   const use = hookUse(model.config, column);
   if (use === 'none') return NO_EFFECT;
-  return use === 'names' ? { usage: ['named'], flows: [] } : wholly(['named']);
+  return use === 'names' ? { usage: ['named'], flows: [] } : reachesAllReaders(['named']);
 }
 
 function payloadEffect(
-  model: Model,
+  model: ReaderModel,
   parent: string,
   { field, landed }: Signal & { kind: 'payload' },
 ): Effect {
   if ([model.raw, ...model.variants.map(({ sql }) => sql)].some((code) => extracts(code, field))) {
-    return doubted({ reason: `it takes ${quote(field)} out of a payload` });
+    return uncertain({ reason: `it takes ${quote(field)} out of a payload` });
   }
   if (landed && !landed.some((column) => queryEffect(model, parent, column).usage)) {
-    return doubted({ reason: "it reads the source by none of the contract's field names" });
+    return uncertain({ reason: "it reads the source by none of the contract's field names" });
   }
   return { flows: [{ signal: { kind: 'payload', field } }] };
 }
@@ -135,5 +134,5 @@ function extracts(sql: string, field: string): boolean {
     String.raw`(?<!:):(?:[\w"[\]]{1,80}\.){0,8}"?`,
     String.raw`(?:json\w{0,30}|get_path|\bget)\s*\([^)]{0,200}?['".]`,
   ];
-  return new RegExp(String.raw`(?:${starts.join('|')})(?<!\w)${literal(field)}(?!\w)`, 'i').test(sql);
+  return new RegExp(String.raw`(?:${starts.join('|')})(?<!\w)${escapeRegExp(field)}(?!\w)`, 'i').test(sql);
 }

@@ -1,12 +1,12 @@
+import type { DbtNode } from '../dbt/project.js';
 import type { Reach } from '../model/change.js';
-import type { Node } from '../model/project.js';
 import type { Edge, Vertex } from './graph/vertex.js';
 
 /** The direct readers of a dataset that a change touches. `onHead` gives a node as the head has it. */
 export function touchedReaders(
   origin: Vertex,
   readers: Reach['readers'],
-  onHead: (vertex: Vertex) => Node | undefined,
+  onHead: (vertex: Vertex) => DbtNode | undefined,
 ): Edge[] {
   const touches: Record<Reach['readers'], (edge: Edge) => boolean | undefined> = {
     all: () => true,
@@ -19,7 +19,7 @@ export function touchedReaders(
 }
 
 /** Access governs `ref()` alone. A reader that the pull request moves into the model's group keeps it. */
-function losesAccess({ from, to, parent }: Edge, onHead: (vertex: Vertex) => Node | undefined): boolean {
+function losesAccess({ from, to, parent }: Edge, onHead: (vertex: Vertex) => DbtNode | undefined): boolean {
   const model = onHead(from) ?? from.node;
   const access = model.dataset?.access;
   if (parent === undefined || access === 'public') return false;

@@ -1,21 +1,17 @@
-import type { Change, Reach } from '../model/change.js';
+import { ModelAnalyzer } from '../dbt/analyzer/analyzer.js';
+import type { DbtProject } from '../dbt/project.js';
+import { isLatest, versionlessKey } from '../dbt/versions.js';
+import type { Change, Reach, Side } from '../model/change.js';
 import type { Consumer } from '../model/consumer.js';
 import { NODE_KINDS } from '../model/project.js';
-import { groupBy, remembered } from '../support/maps.js';
-import { CodeLibrary } from '../dbt/analyzer/analyzer.js';
+import { addTo, cached, groupBy, once, remembered } from '../support/maps.js';
 import { WHOLE, type Signal } from './effect.js';
 import { baseGraph, headGraph } from './graph/build.js';
-import { familyOf, isLatest, isLink, type Graph, type Vertex, type World } from './graph/vertex.js';
+import { onlyPassesOn, type Graph, type Vertex, type World } from './graph/vertex.js';
+import { modelEffect } from './model-effect.js';
+import { propagate, RANK, type NodeImpact } from './propagate.js';
 import { touchedReaders } from './readers.js';
-import { RANK, spread, type Outcome } from './spread.js';
-import type { SqlParser } from '../sql/parser/parser.js';
-
-export type { World };
-
-export interface TraceOptions {
-  stopAtContracts: boolean;
-  parser: SqlParser;
-}
+import { withColumnsRestored } from './restore.js';
 
 export interface Traced {
   change: Change;
@@ -23,10 +19,9 @@ export interface Traced {
 }
 
 /** Finds what each change means for every node downstream of it. */
-export function traceChanges(changes: Change[], world: World, options: TraceOptions): Traced[] {
-  let tracer: Tracer | undefined;
-  const trace = (change: Change, sides: Side[]): Consumer[] =>
-    (tracer ??= new Tracer(changes, world, options)).consumersOf(change, sides);
+export function traceChanges(changes: Change[], world: World, stopAtContracts: boolean): Traced[] {
+  const tracer = once(() => new Tracer(changes, world, stopAtContracts));
+  const trace = (change: Change, sides: Side[]): Consumer[] => tracer().consumersOf(change, sides);
   return changes.map((change) => {
     if (change.reach.readers === 'none') return { change, consumers: [] };
     const { ifStillRead, ...retirement } = change;
@@ -47,11 +42,9 @@ function provenOnly(consumers: Consumer[]): Consumer[] {
   );
 }
 
-type Side = 'base' | 'head';
-
 class Tracer {
   private readonly graphs: Record<Side, Graph>;
-  private readonly code: Record<Side, CodeLibrary>;
+  private readonly analyzers: Record<Side, (project: DbtProject) => ModelAnalyzer>;
   /** Each node of the base as the head has it. */
   private readonly after = new Map<Vertex, Vertex>();
   private readonly latest: Map<string, Vertex[]>;
@@ -60,22 +53,27 @@ class Tracer {
   constructor(
     changes: Change[],
     world: World,
-    private readonly options: TraceOptions,
+    private readonly stopAtContracts: boolean,
   ) {
-    const moved = new Map(changes.map((change) => [change.dataset, change.headDataset ?? change.dataset]));
     const base = baseGraph(world);
-    const head = headGraph(world, base, moved);
+    const head = headGraph(world, base);
     for (const vertex of head.values()) if (vertex.before) this.after.set(vertex.before, vertex);
     this.latest = groupBy(head.values(), ({ node, outside, removed }) =>
-      !outside && !removed && isLatest(node) ? familyOf(node) : undefined,
+      !outside && !removed && isLatest(node) ? versionlessKey(node) : undefined,
     );
     this.graphs = { base, head };
-    const changed = changes.flatMap((change) => {
-      const origin = this.originOf(change, 'head');
-      return (change.reach.columns ?? []).flatMap(([name]) => (origin && name ? [{ origin, name }] : []));
-    });
-    const baseCode = new CodeLibrary(options.parser);
-    this.code = { base: baseCode, head: new CodeLibrary(options.parser, { base: baseCode, changed }) };
+    const changed = new Map<string, string[]>();
+    for (const change of changes) {
+      const id = this.originOf(change, 'head')?.id;
+      for (const [name] of change.reach.columns ?? []) if (id && name) addTo(changed, id, name);
+    }
+    const { models } = world;
+    this.analyzers = {
+      base: analyzersAround(models.base),
+      head: analyzersAround(withColumnsRestored(changed, models.base, models.head), (project) =>
+        this.analyzers.base(project),
+      ),
+    };
   }
 
   consumersOf(change: Change, sides: Side[]): Consumer[] {
@@ -84,7 +82,7 @@ class Tracer {
   }
 
   private trace(change: Change, sides: Side[]): Consumer[] {
-    const worst = new Map<Vertex, Outcome>();
+    const worst = new Map<Vertex, NodeImpact>();
     for (const side of sides) {
       const origin = this.originOf(change, side);
       if (!origin) continue;
@@ -109,22 +107,29 @@ class Tracer {
     const before = this.graphs.base.get(dataset);
     if (side === 'base') return before;
     // On the head, whoever is not pinned reads the new latest version.
-    const latest = before && reach.readers === 'unpinned' && this.latest.get(familyOf(before.node))?.[0];
+    const latest =
+      before && reach.readers === 'unpinned' && this.latest.get(versionlessKey(before.node))?.[0];
     return latest || (this.graphs.head.get(headDataset ?? dataset) ?? (before && this.after.get(before)));
   }
 
-  private spreadFrom(origin: Vertex, { dataset, reach }: Change, side: Side): Map<Vertex, Outcome> {
+  private spreadFrom(origin: Vertex, { dataset, reach }: Change, side: Side): Map<Vertex, NodeImpact> {
     const onHead = (vertex: Vertex): Vertex | undefined =>
       side === 'head' ? vertex : this.after.get(vertex);
     const isEnforced = (vertex: Vertex | undefined): boolean =>
       vertex?.node.dataset?.enforced === true && !vertex.removed;
-    const mayShield = this.options.stopAtContracts && reach.shieldable;
+    const mayShield = this.stopAtContracts && reach.shieldable;
     const edges = touchedReaders(origin, reach.readers, (vertex) => onHead(vertex)?.node);
-    return spread(
+    return propagate(
       { id: dataset, vertex: origin, edges, signals: signalsOf(reach) },
       {
-        effectOn: (edge, signal) => this.code[side].effectOn(edge, signal),
-        anticipate: (reader) => this.code[side].anticipate(reader),
+        effectOn: ({ from, to, parent = '' }, signal) =>
+          modelEffect(
+            this.analyzers[side](to.project),
+            to.node,
+            to.project.nodes.get(parent) ?? from.node,
+            signal,
+          ),
+        anticipate: ({ node, project }) => this.analyzers[side](project).anticipate(node),
         shields: (vertex) => mayShield && isEnforced(onHead(vertex)) && isEnforced(onHead(vertex)?.before),
       },
     );
@@ -138,10 +143,22 @@ function signalsOf({ columns }: Reach): Signal[] {
 function downstreamOf(origin: Vertex): Vertex[] {
   const seen = new Set([origin]);
   for (const vertex of seen) for (const { to } of vertex.readers) seen.add(to);
-  return [...seen].filter((vertex) => vertex !== origin && !isLink(vertex));
+  return [...seen].filter((vertex) => vertex !== origin && !onlyPassesOn(vertex));
 }
 
 function inOrder(a: Consumer, b: Consumer): number {
   const kind = ({ node }: Consumer): number => NODE_KINDS.indexOf(node.kind);
   return RANK[b.impact] - RANK[a.impact] || kind(a) - kind(b) || (a.node.id < b.node.id ? -1 : 1);
+}
+
+/** Our own project's analyzer, and one for each project that reads it. */
+function analyzersAround(
+  upstream: ModelAnalyzer,
+  earlier?: (project: DbtProject) => ModelAnalyzer,
+): (project: DbtProject) => ModelAnalyzer {
+  return cached((project) =>
+    project === upstream.project
+      ? upstream
+      : new ModelAnalyzer(project, upstream.parser, { upstream, earlier: earlier?.(project) }),
+  );
 }

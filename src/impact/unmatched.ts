@@ -1,25 +1,25 @@
+import { quote } from '../model/change.js';
 import type { Node } from '../model/project.js';
-import type { NamedRead } from '../model/reading.js';
 import { baseGraph, headGraph } from './graph/build.js';
 import { datasetFinder } from './graph/named.js';
 import { tableFinder } from './graph/tables.js';
 import type { World } from './graph/vertex.js';
 
-export interface UnmatchedRead {
-  consumer: Node;
-  read: NamedRead;
-}
-
-/** What declared consumers say they read, and neither side has: most likely a typo, which protects nobody. */
-export function unmatchedReads(world: World): UnmatchedRead[] {
+/** A note for each dataset that a declared consumer reads and neither side has: most likely a typo, which protects nobody. */
+export function noteUnmatchedReads(world: World): string[] {
   const isDeclared = (node: Node): boolean => node.kind === 'declared';
   if (!world.outside.some((project) => [...project.nodes.values()].some(isDeclared))) return [];
   // The head's graph keeps what the pull request removes.
-  const graph = headGraph(world, baseGraph(world), new Map());
+  const graph = headGraph(world, baseGraph(world));
   const find = datasetFinder(graph, tableFinder(graph, world.productionNames));
-  return [...graph.values()].flatMap((vertex) => {
-    const consumer = vertex.node;
-    const reads = isDeclared(consumer) && consumer.reading?.by === 'name' ? consumer.reading.reads : [];
-    return reads.filter((read) => find(read, vertex).length === 0).map((read) => ({ consumer, read }));
-  });
+  return [...graph.values()]
+    .filter(({ node }) => isDeclared(node))
+    .flatMap((vertex) =>
+      (vertex.node.usage?.reads ?? [])
+        .filter((read) => find(read, vertex).length === 0)
+        .map(
+          ({ target }) =>
+            `The config says that ${quote(vertex.node.name)} reads ${quote(typeof target === 'string' ? target : target.name)}, but no dataset here has that name.`,
+        ),
+    );
 }

@@ -1,29 +1,15 @@
+import { groupBy, mapOf } from '../support/maps.js';
+import { asNumber, derive, isTrue, toItems } from './convert.js';
 import { fail, spend } from './limits.js';
 import { item } from './members.js';
 import { calculate, COMPARISONS, isSequence, order, slice } from './operators.js';
 import { capitalize, join, percentFormat, STRING_METHODS } from './strings.js';
-import {
-  Args,
-  concatenate,
-  derive,
-  Dict,
-  isTrue,
-  itemsOf,
-  joined,
-  known,
-  numberOf,
-  repr,
-  table,
-  textOf,
-  Thing,
-  tupleOf,
-  Unknown,
-  type Value,
-} from './values.js';
+import { concatenate, joined, repr, toText } from './text.js';
+import { Args, Dict, known, TemplateObject, tupleOf, Unknown, type Value } from './values.js';
 
 type FilterFunction = (value: Value, args: Args) => Value;
 
-const TESTS = table<(value: Value, other: Value) => boolean>({
+const TESTS = mapOf<(value: Value, other: Value) => boolean>({
   defined: (value) => value !== undefined,
   undefined: (value) => value === undefined,
   none: (value) => value === null,
@@ -38,19 +24,19 @@ const TESTS = table<(value: Value, other: Value) => boolean>({
   iterable: (value) => isSequence(value) || isMapping(value) || value === undefined,
   sequence: (value) => isSequence(value) || isMapping(value) || value === undefined,
   callable: (value) => typeof value === 'function',
-  odd: (value) => numberOf(value) % 2 !== 0,
-  even: (value) => numberOf(value) % 2 === 0,
-  divisibleby: (value, other) => numberOf(value) % numberOf(other) === 0,
+  odd: (value) => asNumber(value) % 2 !== 0,
+  even: (value) => asNumber(value) % 2 === 0,
+  divisibleby: (value, other) => asNumber(value) % asNumber(other) === 0,
   sameas: (value, other) => value === known(other),
-  lower: (value) => textOf(value) === textOf(value).toLowerCase(),
-  upper: (value) => textOf(value) === textOf(value).toUpperCase(),
+  lower: (value) => toText(value) === toText(value).toLowerCase(),
+  upper: (value) => toText(value) === toText(value).toUpperCase(),
 });
-const TEST_ALIASES = table({
+const TEST_ALIASES = mapOf({
   ...{ eq: '==', equalto: '==', ne: '!=' },
   ...{ lt: '<', lessthan: '<', le: '<=', gt: '>', greaterthan: '>', ge: '>=' },
 });
 
-const FILTERS = table<FilterFunction>({
+const FILTERS = mapOf<FilterFunction>({
   default: withDefault,
   d: withDefault,
   string: (value) => concatenate([value]),
@@ -59,20 +45,20 @@ const FILTERS = table<FilterFunction>({
   capitalize: stringMethod('capitalize'),
   replace: stringMethod('replace'),
   trim: stringMethod('strip'),
-  title: (value) => textOf(value).replace(/[^-\s({[<]+/g, capitalize),
+  title: (value) => toText(value).replace(/[^-\s({[<]+/g, capitalize),
   indent,
   format: (value, args) =>
-    percentFormat(textOf(value), args.named.size > 0 ? new Dict(args.named) : tupleOf(args.positional)),
+    percentFormat(toText(value), args.named.size > 0 ? new Dict(args.named) : tupleOf(args.positional)),
   tojson: (value) => toJson(value),
   int: (value, args) => toNumber(value, args, Math.trunc),
   float: (value, args) => toNumber(value, args, Number),
-  abs: (value) => Math.abs(numberOf(value)),
+  abs: (value) => Math.abs(asNumber(value)),
   round,
-  length: (value) => (Array.isArray(value) ? value : itemsOf(value)).length,
-  count: (value) => itemsOf(value).length,
-  list: itemsOf,
-  first: (value) => itemsOf(value)[0],
-  last: (value) => itemsOf(value).at(-1),
+  length: (value) => (Array.isArray(value) ? value : toItems(value)).length,
+  count: (value) => toItems(value).length,
+  list: toItems,
+  first: (value) => toItems(value)[0],
+  last: (value) => toItems(value).at(-1),
   reverse: (value) => slice(value, [null, null, -1]),
   join: (value, args) => join(pluck(value, args.get(1, 'attribute')), args.get(0, 'd')),
   sum: (value, args) =>
@@ -117,11 +103,11 @@ export function applyFilter(name: string, value: Value, args: Args): Value {
   if (UNCHANGED.has(name)) return value;
   // The known parts of the text are worth more than its layout.
   const onlyLayout = name === 'indent' || (name === 'trim' && args.all().length === 0);
-  if (onlyLayout && value instanceof Unknown && (value.form.parts ?? value.form.standIn)) return value;
+  if (onlyLayout && value instanceof Unknown && (value.form.parts ?? value.form.substitute)) return value;
   const filter = FILTERS.get(name) ?? fail(`the filter ${name} is not supported`);
   const result = derive(name, [value, args.all()], () => filter(value, args));
   const isNumber = result instanceof Unknown && (name === 'int' || name === 'float');
-  return isNumber ? new Unknown(result.origin, result.key, { standIn: NUMBER }) : result;
+  return isNumber ? new Unknown(result.origin, result.key, { substitute: NUMBER }) : result;
 }
 
 export function applyTest(name: string, value: Value, other: Value): boolean | Unknown {
@@ -132,11 +118,11 @@ export function applyTest(name: string, value: Value, other: Value): boolean | U
 
 /** dbt's relations pass for mappings, and packages check that they do. */
 function isMapping(value: Value): boolean {
-  return value instanceof Dict || (value instanceof Thing && value.name === 'relation');
+  return value instanceof Dict || (value instanceof TemplateObject && value.name === 'relation');
 }
 
 function stringMethod(name: string): FilterFunction {
-  return (value, args) => STRING_METHODS.get(name)?.(textOf(value), args);
+  return (value, args) => STRING_METHODS.get(name)?.(toText(value), args);
 }
 
 function withDefault(value: Value, args: Args): Value {
@@ -146,20 +132,20 @@ function withDefault(value: Value, args: Args): Value {
 
 function indent(value: Value, args: Args): Value {
   const width = args.get(0, 'width', 4);
-  const margin = textOf(typeof width === 'string' ? width : calculate('*', ' ', width));
+  const margin = toText(typeof width === 'string' ? width : calculate('*', ' ', width));
   const first = isTrue(args.get(1, 'first')) ? margin : '';
-  return first + joined(textOf(value).split(/\n(?=.)/), String, `\n${margin}`);
+  return first + joined(toText(value).split(/\n(?=.)/), String, `\n${margin}`);
 }
 
 function toNumber(value: Value, args: Args, convert: (value: number) => number): Value {
-  const given = typeof known(value) === 'boolean' ? Number(value) : Number(textOf(value).trim() || NaN);
+  const given = typeof known(value) === 'boolean' ? Number(value) : Number(toText(value).trim() || NaN);
   return Number.isFinite(given) ? convert(given) : args.get(0, 'default', 0);
 }
 
 function round(value: Value, args: Args): number {
-  const scale = 10 ** numberOf(args.get(0, 'precision', 0));
-  const scaled = numberOf(value) * scale;
-  const method = textOf(args.get(1, 'method'));
+  const scale = 10 ** asNumber(args.get(0, 'precision', 0));
+  const scaled = asNumber(value) * scale;
+  const method = toText(args.get(1, 'method'));
   if (method === 'ceil' || method === 'floor') return Math[method](scaled) / scale;
   // Python rounds a half to the even side.
   return (Math.abs(scaled % 1) === 0.5 ? 2 * Math.round(scaled / 2) : Math.round(scaled)) / scale;
@@ -168,51 +154,44 @@ function round(value: Value, args: Args): number {
 export function toJson(value: Value): string {
   if (Array.isArray(value)) return `[${joined(value, toJson)}]`;
   if (value instanceof Dict) {
-    return `{${joined(value.entries(), ([key, inner]) => `${toJson(textOf(key))}: ${toJson(inner)}`)}}`;
+    return `{${joined(value.entries(), ([key, inner]) => `${toJson(toText(key))}: ${toJson(inner)}`)}}`;
   }
   return JSON.stringify(
-    typeof value === 'string' || value instanceof Thing ? textOf(value) : (known(value) ?? null),
+    typeof value === 'string' || value instanceof TemplateObject ? toText(value) : (known(value) ?? null),
   );
 }
 
 function pairs(value: Value): Value[] {
-  return itemsOf(value).map((key) => tupleOf([key, item(value, key)]));
+  return toItems(value).map((key) => tupleOf([key, item(value, key)]));
 }
 
 /** The item at a dotted path, or with no path the value itself. */
 function at(value: Value, path: Value): Value {
   if (path === undefined || path === null) return value;
-  const steps = textOf(path).split('.');
+  const steps = toText(path).split('.');
   return steps.reduce<Value>((inner, step) => item(inner, /^\d+$/.test(step) ? Number(step) : step), value);
 }
 
 function pluck(list: Value, path: Value): Value[] {
-  return itemsOf(list).map((entry) => at(entry, path));
+  return toItems(list).map((entry) => at(entry, path));
 }
 
 function sortKey(args: Args): (value: Value) => Value {
   return (value) => {
     const key = at(value, args.get(1, 'attribute'));
     return typeof key === 'string' && !isTrue(args.get(0, 'case_sensitive'))
-      ? textOf(key).toLowerCase()
+      ? toText(key).toLowerCase()
       : key;
   };
 }
 
 function sorted(list: Value, key: (value: Value) => Value, reverse: Value): Value[] {
   const direction = isTrue(reverse) ? -1 : 1;
-  return itemsOf(list).sort((left, right) => direction * order(key(left), key(right)));
+  return toItems(list).sort((left, right) => direction * order(key(left), key(right)));
 }
 
 function groups(list: Value, key: (value: Value) => Value): Value[][] {
-  const found = new Map<string, Value[]>();
-  for (const entry of itemsOf(list)) {
-    const name = repr(key(entry));
-    const group = found.get(name) ?? [];
-    group.push(entry);
-    found.set(name, group);
-  }
-  return [...found.values()];
+  return [...groupBy(toItems(list), (entry) => repr(key(entry))).values()];
 }
 
 function groupby(list: Value, args: Args): Value[] {
@@ -222,8 +201,8 @@ function groupby(list: Value, args: Args): Value[] {
 }
 
 function batch(list: Value, args: Args): Value[] {
-  const items = itemsOf(list);
-  const size = Math.max(1, numberOf(args.get(0, 'linecount')));
+  const items = toItems(list);
+  const size = Math.max(1, asNumber(args.get(0, 'linecount')));
   const filler = args.get(1, 'fill_with') ?? null;
   spend(size);
   while (filler !== null && items.length % size >= 1) items.push(filler);
@@ -234,7 +213,7 @@ function batch(list: Value, args: Args): Value[] {
 
 function map(list: Value, args: Args): Value[] {
   if (args.positional.length > 0) {
-    return itemsOf(list).map((entry) => applyFilter(textOf(args.get(0)), entry, args.from(1)));
+    return toItems(list).map((entry) => applyFilter(toText(args.get(0)), entry, args.from(1)));
   }
   const values = pluck(list, args.named.get('attribute'));
   return values.map((value) => (value === undefined ? args.named.get('default') : value));
@@ -242,6 +221,6 @@ function map(list: Value, args: Args): Value[] {
 
 function select(list: Value, path: Value, args: Args, wanted: boolean): Value[] {
   const passes = (value: Value): Value =>
-    args.positional.length === 0 ? value : applyTest(textOf(args.get(0)), value, args.get(1));
-  return itemsOf(list).filter((entry) => isTrue(passes(at(entry, path))) === wanted);
+    args.positional.length === 0 ? value : applyTest(toText(args.get(0)), value, args.get(1));
+  return toItems(list).filter((entry) => isTrue(passes(at(entry, path))) === wanted);
 }

@@ -1,21 +1,11 @@
 import { parseDocument } from 'yaml';
+import { mapOf } from '../support/maps.js';
+import { asNumber, derive, fromData, toItems } from './convert.js';
 import { toJson } from './filters.js';
 import { fail, spend } from './limits.js';
 import { entriesOf } from './members.js';
-import {
-  type Args,
-  type Callable,
-  derive,
-  Dict,
-  fromData,
-  itemsOf,
-  numberOf,
-  table,
-  textOf,
-  Thing,
-  tupleOf,
-  type Value,
-} from './values.js';
+import { toText } from './text.js';
+import { Dict, TemplateObject, tupleOf, type Args, type Callable, type Value } from './values.js';
 
 /** Ends the macro that is running, as dbt's `return` does. */
 export class Return extends Error {
@@ -25,7 +15,7 @@ export class Return extends Error {
 }
 
 /** The functions of Jinja and dbt that need to know nothing of a project. */
-export const FUNCTIONS = table<Callable>({
+export const FUNCTIONS = mapOf<Callable>({
   range: pure('range', range),
   dict: pure('dict', (args) => new Dict(entriesOf(args))),
   zip: pure('zip', zip),
@@ -37,7 +27,7 @@ export const FUNCTIONS = table<Callable>({
   fromyaml: pure('fromyaml', fromYaml),
   namespace: (args) => {
     const slots = new Dict(entriesOf(args));
-    return new Thing('a namespace', (name) => slots.get(name), {
+    return new TemplateObject('a namespace', (name) => slots.get(name), {
       assign: (name, value) => slots.set(name, value),
     });
   },
@@ -57,7 +47,7 @@ export function pure(name: string, work: Callable): Callable {
 }
 
 function range(args: Args): Value {
-  const numbers = args.positional.map(numberOf);
+  const numbers = args.positional.map(asNumber);
   const [start = 0, stop = 0, step = 1] = numbers.length === 1 ? [0, ...numbers] : numbers;
   if (step === 0) fail('a range has a step of zero');
   const length = Math.max(0, Math.ceil((stop - start) / step));
@@ -66,17 +56,17 @@ function range(args: Args): Value {
 }
 
 function zip(args: Args): Value {
-  const lists = args.positional.map(itemsOf);
+  const lists = args.positional.map(toItems);
   const shortest = lists.toSorted((left, right) => left.length - right.length)[0] ?? [];
   return shortest.map((_, index) => tupleOf(lists.map((list) => list[index])));
 }
 
 function distinct(args: Args): Value {
-  return itemsOf(new Dict(itemsOf(args.get(0, 'value')).map((key) => [key, null])));
+  return toItems(new Dict(toItems(args.get(0, 'value')).map((key) => [key, null])));
 }
 
 function fromJson(args: Args): Value {
-  const text = textOf(args.get(0, 'string'));
+  const text = toText(args.get(0, 'string'));
   try {
     return fromData(JSON.parse(text));
   } catch (error) {
@@ -86,7 +76,7 @@ function fromJson(args: Args): Value {
 }
 
 function fromYaml(args: Args): Value {
-  const text = textOf(args.get(0, 'value'));
+  const text = toText(args.get(0, 'value'));
   spend(text.length * 4);
   const document = parseDocument(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' });
   if (document.errors.length > 0) return args.get(1, 'default', null);
@@ -98,8 +88,8 @@ function fromYaml(args: Args): Value {
   }
 }
 
-export function loopVariable(items: Value[], index: number): Thing {
-  const members = table<Value>({
+export function loopVariable(items: Value[], index: number): TemplateObject {
+  const members = mapOf<Value>({
     index: index + 1,
     index0: index,
     revindex: items.length - index,
@@ -111,5 +101,5 @@ export function loopVariable(items: Value[], index: number): Thing {
     nextitem: items[index + 1],
     cycle: (args) => args.get(index % args.positional.length),
   });
-  return new Thing('loop', (name) => members.get(name));
+  return new TemplateObject('loop', (name) => members.get(name));
 }

@@ -1,24 +1,20 @@
+import { derive, isTrue, toItems } from './convert.js';
 import { applyFilter, applyTest } from './filters.js';
 import { loopVariable, Return } from './globals.js';
 import { fail, nested, spend } from './limits.js';
 import { attribute, entriesOf, item } from './members.js';
 import { calculate, slice } from './operators.js';
-import type { Argument, Expression, Loop, MacroDefinition, Statement } from './syntax.js';
+import type { Argument, JinjaExpression, Loop, MacroDefinition, Statement } from './syntax.js';
+import { concatenate, toText, valueKey } from './text.js';
 import {
   Args,
-  type Callable,
-  concatenate,
-  derive,
   Dict,
-  isTrue,
-  itemsOf,
-  keyOf,
   known,
-  type Text,
-  textOf,
-  Thing,
+  TemplateObject,
   tupleOf,
   Unknown,
+  type Callable,
+  type Text,
   type Value,
 } from './values.js';
 
@@ -31,13 +27,13 @@ export interface Host {
 
 type Jump = 'break' | 'continue' | undefined;
 
-/** One scope of a running template: the template itself, a macro's call, or a turn of a loop. */
-export class Scope {
+/** One frame of a running template: the template itself, a macro's call, or a turn of a loop. */
+export class TemplateFrame {
   private readonly variables = new Map<string, Value>();
 
   constructor(
     private readonly host: Host,
-    private readonly outer?: Scope,
+    private readonly outer?: TemplateFrame,
   ) {}
 
   lookUp(name: string): Value {
@@ -52,13 +48,13 @@ export class Scope {
   }
 
   /** `instead` sees the parameters, and may answer in place of the macro's body. */
-  macro(definition: MacroDefinition, instead?: (scope: Scope) => Value): Callable {
+  macro(definition: MacroDefinition, instead?: (frame: TemplateFrame) => Value): Callable {
     return (args) =>
       nested(() => {
-        const scope = this.inner();
-        scope.bind(definition, args);
+        const frame = this.inner();
+        frame.bind(definition, args);
         try {
-          return instead?.(scope) ?? scope.render(definition.body);
+          return instead?.(frame) ?? frame.render(definition.body);
         } catch (error) {
           // A call block is no macro to dbt, so a `return` passes through it.
           if (error instanceof Return && definition.name !== 'caller') return error.value;
@@ -71,8 +67,8 @@ export class Scope {
     this.variables.set(name, value);
   }
 
-  private inner(): Scope {
-    return new Scope(this.host, this);
+  private inner(): TemplateFrame {
+    return new TemplateFrame(this.host, this);
   }
 
   private bind({ parameters }: MacroDefinition, args: Args): void {
@@ -108,9 +104,9 @@ export class Scope {
       case 'for':
         return this.loop(statement, output);
       case 'with': {
-        const scope = this.inner();
-        for (const [target, value] of statement.bindings) scope.assign(target, this.evaluate(value));
-        return scope.run(statement.body, output);
+        const frame = this.inner();
+        for (const [target, value] of statement.bindings) frame.assign(target, this.evaluate(value));
+        return frame.run(statement.body, output);
       }
       case 'text':
         output.push(statement.text);
@@ -145,34 +141,34 @@ export class Scope {
   }
 
   private loop({ target, items, test, body, otherwise }: Loop, output: Value[]): Jump {
-    const turn = (value: Value): Scope => {
-      const scope = this.inner();
-      scope.assign(target, value);
-      return scope;
+    const turn = (value: Value): TemplateFrame => {
+      const frame = this.inner();
+      frame.assign(target, value);
+      return frame;
     };
-    const values = itemsOf(this.evaluate(items)).filter((value) => !test || turn(value).holds(test));
+    const values = toItems(this.evaluate(items)).filter((value) => !test || turn(value).holds(test));
     for (const [index, value] of values.entries()) {
-      const scope = turn(value);
-      scope.define('loop', loopVariable(values, index));
-      if (scope.run(body, output) === 'break') break;
+      const frame = turn(value);
+      frame.define('loop', loopVariable(values, index));
+      if (frame.run(body, output) === 'break') break;
     }
     return values.length === 0 ? this.inner().run(otherwise, output) : undefined;
   }
 
-  private assign(target: Expression, value: Value): void {
+  private assign(target: JinjaExpression, value: Value): void {
     if (target.kind === 'name') this.define(target.name, value);
     else if (target.kind === 'tuple') {
-      const values = value instanceof Unknown ? value : itemsOf(value);
+      const values = value instanceof Unknown ? value : toItems(value);
       target.items.forEach((inner, index) => this.assign(inner, item(values, index)));
     } else {
       const owner = target.kind === 'attribute' && this.evaluate(target.of);
-      if (!(owner instanceof Thing && owner.traits.assign && 'name' in target))
+      if (!(owner instanceof TemplateObject && owner.traits.assign && 'name' in target))
         fail('only a name can be set');
       owner.traits.assign(target.name, value);
     }
   }
 
-  private holds(test: Expression): boolean {
+  private holds(test: JinjaExpression): boolean {
     return this.truth(this.evaluate(test));
   }
 
@@ -182,7 +178,7 @@ export class Scope {
     return hasText === true || this.host.decide(value);
   }
 
-  private evaluate(node: Expression): Value {
+  private evaluate(node: JinjaExpression): Value {
     spend(1);
     switch (node.kind) {
       case 'literal':
@@ -240,14 +236,14 @@ export class Scope {
     }
   }
 
-  private call(callee: Expression, written: Argument[], caller?: Callable): Value {
+  private call(callee: JinjaExpression, written: Argument[], caller?: Callable): Value {
     const target = this.evaluate(callee);
     // What `config(…)` sets is in the manifest already, so nothing in its arguments need stop us.
-    if (target instanceof Thing && target.name === 'config') return '';
+    if (target instanceof TemplateObject && target.name === 'config') return '';
     const args = this.arguments(written);
     if (caller) args.named.set('caller', caller);
-    if (target instanceof Unknown) return new Unknown(target.origin, target.key + keyOf(args.all()));
-    const run = target instanceof Thing ? target.traits.call : target;
+    if (target instanceof Unknown) return new Unknown(target.origin, target.key + valueKey(args.all()));
+    const run = target instanceof TemplateObject ? target.traits.call : target;
     return typeof run === 'function'
       ? run(args)
       : fail(`${'name' in callee ? callee.name : 'a macro'} is not defined`);
@@ -259,8 +255,8 @@ export class Scope {
       const value = this.evaluate(expression);
       if (name) args.named.set(name, value);
       else if (!spread) args.positional.push(value);
-      else if (spread === '*') itemsOf(value).forEach((inner) => args.positional.push(inner));
-      else for (const [key, inner] of entriesOf(new Args([known(value)]))) args.named.set(textOf(key), inner);
+      else if (spread === '*') toItems(value).forEach((inner) => args.positional.push(inner));
+      else for (const [key, inner] of entriesOf(new Args([known(value)]))) args.named.set(toText(key), inner);
     }
     return args;
   }

@@ -1,34 +1,24 @@
+import { mapOf } from '../support/maps.js';
+import { asNumber, derive, isTrue, toItems } from './convert.js';
 import { fail, spend } from './limits.js';
 import { equals, isSequence, order } from './operators.js';
 import { STRING_METHODS } from './strings.js';
-import {
-  type Args,
-  derive,
-  Dict,
-  isTrue,
-  itemsOf,
-  known,
-  numberOf,
-  table,
-  textOf,
-  Thing,
-  tupleOf,
-  type Value,
-} from './values.js';
+import { toText } from './text.js';
+import { Dict, known, TemplateObject, tupleOf, type Args, type Value } from './values.js';
 
-const LIST_METHODS = table<(list: Value[], args: Args) => Value>({
+const LIST_METHODS = mapOf<(list: Value[], args: Args) => Value>({
   index: (list, args) => derive('index', [list, args.all()], () => indexOf(list, args.get(0))),
   count: (list, args) =>
     derive(
       'count',
       [list, args.all()],
-      () => itemsOf(list).filter((item) => equals(item, args.get(0))).length,
+      () => toItems(list).filter((item) => equals(item, args.get(0))).length,
     ),
-  copy: itemsOf,
-  pop: (list, args) => changing(list).splice(numberOf(args.get(0, '', -1)), 1)[0],
+  copy: toItems,
+  pop: (list, args) => changing(list).splice(asNumber(args.get(0, '', -1)), 1)[0],
   append: (list, args) => none(changing(list, 1).push(args.get(0))),
-  extend: (list, args) => none(itemsOf(args.get(0)).map((item) => changing(list, 1).push(item))),
-  insert: (list, args) => none(changing(list).splice(numberOf(args.get(0)), 0, args.get(1))),
+  extend: (list, args) => none(toItems(args.get(0)).map((item) => changing(list, 1).push(item))),
+  insert: (list, args) => none(changing(list).splice(asNumber(args.get(0)), 0, args.get(1))),
   remove: (list, args) => none(changing(list).splice(indexOf(list, args.get(0)), 1)),
   clear: (list) => none(changing(list).splice(0)),
   reverse: (list) => none(changing(list).reverse()),
@@ -38,8 +28,8 @@ const LIST_METHODS = table<(list: Value[], args: Args) => Value>({
   },
 });
 
-const DICT_METHODS = table<(dict: Dict, args: Args) => Value>({
-  keys: itemsOf,
+const DICT_METHODS = mapOf<(dict: Dict, args: Args) => Value>({
+  keys: toItems,
   values: (dict) => dict.entries().map(([, value]) => value),
   items: (dict) => dict.entries().map(tupleOf),
   copy: (dict) => new Dict(dict.entries()),
@@ -68,7 +58,7 @@ function changing(list: Value[], steps = list.length): Value[] {
 }
 
 function indexOf(list: Value[], wanted: Value): number {
-  const index = itemsOf(list).findIndex((item) => equals(item, wanted));
+  const index = toItems(list).findIndex((item) => equals(item, wanted));
   return index < 0 ? fail('a list lacks an item') : index;
 }
 
@@ -79,14 +69,14 @@ function valueOr(dict: Dict, args: Args): Value {
 /** What `dict(…)` makes of its arguments. */
 export function entriesOf(args: Args): [Value, Value][] {
   const first = args.get(0);
-  const pairs = first instanceof Dict ? first.entries() : itemsOf(first).map(itemsOf);
+  const pairs = first instanceof Dict ? first.entries() : toItems(first).map(toItems);
   return [...pairs, ...args.named].map(([key, value]) => [key, value]);
 }
 
 function method(value: Value, name: string): Value {
   if (typeof value === 'string') {
     const run = STRING_METHODS.get(name);
-    return run && ((args) => derive(name, [value, args.all()], () => run(textOf(value), args)));
+    return run && ((args) => derive(name, [value, args.all()], () => run(toText(value), args)));
   }
   if (Array.isArray(value)) return LIST_METHODS.get(name)?.bind(null, value);
   return value instanceof Dict ? DICT_METHODS.get(name)?.bind(null, value) : undefined;
@@ -99,9 +89,9 @@ export function attribute(value: Value, name: string): Value {
 
 /** `value[key]` */
 export function item(value: Value, key: Value): Value {
-  if (value instanceof Thing && typeof key === 'string') return value.member(key);
+  if (value instanceof TemplateObject && typeof key === 'string') return value.member(key);
   return derive('[]', [value, key], () => {
-    if (known(value) === undefined) fail(`${textOf(key)} is read from something undefined`);
+    if (known(value) === undefined) fail(`${toText(key)} is read from something undefined`);
     if (value instanceof Dict) return value.get(key);
     const index = known(key);
     return isSequence(value) && typeof index === 'number' ? value.at(index) : undefined;

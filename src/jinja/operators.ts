@@ -1,22 +1,11 @@
+import { mapOf } from '../support/maps.js';
+import { asNumber, derive, toItems } from './convert.js';
 import { allowText, fail, spend } from './limits.js';
 import { percentFormat } from './strings.js';
-import {
-  concatenate,
-  derive,
-  Dict,
-  itemsOf,
-  known,
-  numberOf,
-  repr,
-  table,
-  textOf,
-  Thing,
-  tupleOf,
-  Unknown,
-  type Value,
-} from './values.js';
+import { concatenate, repr, toText } from './text.js';
+import { Dict, known, TemplateObject, tupleOf, Unknown, type Value } from './values.js';
 
-const ARITHMETIC = table<(left: number, right: number) => number>({
+const ARITHMETIC = mapOf<(left: number, right: number) => number>({
   '+': (left, right) => left + right,
   '-': (left, right) => left - right,
   '*': (left, right) => left * right,
@@ -26,7 +15,7 @@ const ARITHMETIC = table<(left: number, right: number) => number>({
   '**': (left, right) => left ** right,
 });
 
-export const COMPARISONS = table<(left: Value, right: Value) => boolean>({
+export const COMPARISONS = mapOf<(left: Value, right: Value) => boolean>({
   '==': equals,
   '!=': (left, right) => !equals(left, right),
   '<': (left, right) => order(left, right) < 0,
@@ -41,10 +30,10 @@ export function calculate(operator: string, left: Value, right: Value): Value {
     return concatenate([left, right]);
   return derive(operator, [left, right], () => {
     if (operator === '%' && typeof left === 'string') return percentFormat(left, right);
-    if (operator === '+' && Array.isArray(left)) return like(left, [...itemsOf(left), ...itemsOf(right)]);
-    if (operator === '*' && isSequence(left)) return repeat(left, numberOf(right));
-    if (operator === '*' && isSequence(right)) return repeat(right, numberOf(left));
-    const result = ARITHMETIC.get(operator)?.(numberOf(left), numberOf(right));
+    if (operator === '+' && Array.isArray(left)) return like(left, [...toItems(left), ...toItems(right)]);
+    if (operator === '*' && isSequence(left)) return repeat(left, asNumber(right));
+    if (operator === '*' && isSequence(right)) return repeat(right, asNumber(left));
+    const result = ARITHMETIC.get(operator)?.(asNumber(left), asNumber(right));
     return Number.isFinite(result) ? result : fail('a calculation has no result');
   });
 }
@@ -90,27 +79,27 @@ export function order(left: Value, right: Value): number {
   spend(1);
   [left, right].forEach(known);
   if (typeof left === 'string' && typeof right === 'string') {
-    return textOf(left) < textOf(right) ? -1 : Number(left !== right);
+    return toText(left) < toText(right) ? -1 : Number(left !== right);
   }
-  if (!Array.isArray(left) || !Array.isArray(right)) return numberOf(left) - numberOf(right);
+  if (!Array.isArray(left) || !Array.isArray(right)) return asNumber(left) - asNumber(right);
   const differs = left.findIndex((item, index) => index < right.length && !equals(item, right[index]));
   return differs < 0 ? left.length - right.length : order(left[differs], right[differs]);
 }
 
 function contains(container: Value, item: Value): boolean {
-  if (typeof container === 'string') return textOf(container).includes(textOf(item));
+  if (typeof container === 'string') return toText(container).includes(toText(item));
   if (container instanceof Dict) return container.has(item);
-  if (container instanceof Thing) return known(container.member(textOf(item))) !== undefined;
-  return itemsOf(container).some((other) => equals(other, item));
+  if (container instanceof TemplateObject) return known(container.member(toText(item))) !== undefined;
+  return toItems(container).some((other) => equals(other, item));
 }
 
 export function slice(sequence: Value, [start, stop, stride]: Value[]): Value {
-  const items = itemsOf(sequence);
-  const step = numberOf(stride ?? 1) || fail('a slice has a step of zero');
+  const items = toItems(sequence);
+  const step = asNumber(stride ?? 1) || fail('a slice has a step of zero');
   // A backward slice is a forward one of the reversed items, in which index i is -1 - i.
   const bound = (value: Value): number | undefined => {
     if (value === undefined || value === null) return undefined;
-    return step > 0 ? numberOf(value) : -1 - numberOf(value);
+    return step > 0 ? asNumber(value) : -1 - asNumber(value);
   };
   const range = (step > 0 ? items : items.reverse()).slice(bound(start), bound(stop));
   return like(

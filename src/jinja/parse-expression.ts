@@ -1,5 +1,5 @@
 import { nested } from './limits.js';
-import type { Argument, Expression, Filter } from './syntax.js';
+import type { Argument, Filter, JinjaExpression } from './syntax.js';
 import type { Tokens } from './tokens.js';
 
 /** From the loosest to the tightest. */
@@ -13,7 +13,7 @@ const CONSTANTS = new Map([
   ['None', null],
 ]);
 
-export function expression(tokens: Tokens): Expression {
+export function expression(tokens: Tokens): JinjaExpression {
   return nested(() => {
     let then = condition(tokens);
     while (tokens.take('if')) {
@@ -25,7 +25,7 @@ export function expression(tokens: Tokens): Expression {
 }
 
 /** One item, or several that commas make into a tuple. */
-export function tuple(tokens: Tokens, item = expression): Expression {
+export function tuple(tokens: Tokens, item = expression): JinjaExpression {
   const first = item(tokens);
   if (tokens.word() !== ',') return first;
   const items = [first];
@@ -34,38 +34,38 @@ export function tuple(tokens: Tokens, item = expression): Expression {
 }
 
 /** An expression with no inline `if`. */
-export function condition(tokens: Tokens): Expression {
+export function condition(tokens: Tokens): JinjaExpression {
   let left = conjunction(tokens);
   while (tokens.take('or')) left = { kind: 'or', left, right: conjunction(tokens) };
   return left;
 }
 
-function conjunction(tokens: Tokens): Expression {
+function conjunction(tokens: Tokens): JinjaExpression {
   let left = negation(tokens);
   while (tokens.take('and')) left = { kind: 'and', left, right: negation(tokens) };
   return left;
 }
 
-function negation(tokens: Tokens): Expression {
+function negation(tokens: Tokens): JinjaExpression {
   return tokens.take('not') ? { kind: 'not', of: nested(() => negation(tokens)) } : comparison(tokens);
 }
 
-function comparison(tokens: Tokens): Expression {
+function comparison(tokens: Tokens): JinjaExpression {
   let left = arithmetic(tokens);
-  let chain: Expression | undefined;
+  let chain: JinjaExpression | undefined;
   for (;;) {
     const negated = tokens.word(1) === 'in' && tokens.take('not');
     const operator = tokens.take('==', '!=', '<', '<=', '>', '>=', 'in');
     if (!operator) return chain ?? left;
     const right = arithmetic(tokens);
-    const compared: Expression = { kind: 'comparison', operator, left, right };
-    const link: Expression = negated ? { kind: 'not', of: compared } : compared;
+    const compared: JinjaExpression = { kind: 'comparison', operator, left, right };
+    const link: JinjaExpression = negated ? { kind: 'not', of: compared } : compared;
     chain = chain ? { kind: 'and', left: chain, right: link } : link;
     left = right;
   }
 }
 
-function arithmetic(tokens: Tokens, level = 0): Expression {
+function arithmetic(tokens: Tokens, level = 0): JinjaExpression {
   const operators = ARITHMETIC[level];
   if (!operators) return filtered(tokens, signed(tokens));
   let left = arithmetic(tokens, level + 1);
@@ -75,14 +75,14 @@ function arithmetic(tokens: Tokens, level = 0): Expression {
   return left;
 }
 
-function signed(tokens: Tokens): Expression {
+function signed(tokens: Tokens): JinjaExpression {
   const operator = tokens.take('-', '+');
   if (!operator) return operand(tokens);
   const right = nested(() => signed(tokens));
   return { kind: 'arithmetic', operator, left: { kind: 'literal', value: 0 }, right };
 }
 
-function filtered(tokens: Tokens, start: Expression): Expression {
+function filtered(tokens: Tokens, start: JinjaExpression): JinjaExpression {
   for (let of = start; ;) {
     if (tokens.take('|')) of = { kind: 'filter', of, filter: filter(tokens) };
     else if (tokens.take('is')) of = test(tokens, of);
@@ -94,7 +94,7 @@ export function filter(tokens: Tokens): Filter {
   return { name: tokens.name(), args: tokens.take('(') ? argumentList(tokens) : [] };
 }
 
-function test(tokens: Tokens, of: Expression): Expression {
+function test(tokens: Tokens, of: JinjaExpression): JinjaExpression {
   const negated = tokens.take('not');
   const { name, args } = filter(tokens);
   const word = tokens.word();
@@ -102,12 +102,12 @@ function test(tokens: Tokens, of: Expression): Expression {
   if (args.length === 0 && startsValue && !['and', 'or', 'else', 'if'].includes(word)) {
     args.push({ value: operand(tokens) });
   }
-  const tested: Expression = { kind: 'test', of, name, args };
+  const tested: JinjaExpression = { kind: 'test', of, name, args };
   return negated ? { kind: 'not', of: tested } : tested;
 }
 
 /** A value with its attributes, subscripts and calls. */
-export function operand(tokens: Tokens): Expression {
+export function operand(tokens: Tokens): JinjaExpression {
   for (let of = primary(tokens); ;) {
     if (tokens.take('(')) of = { kind: 'call', callee: of, args: argumentList(tokens) };
     else if (tokens.take('[')) of = subscript(tokens, of);
@@ -117,8 +117,8 @@ export function operand(tokens: Tokens): Expression {
   }
 }
 
-function subscript(tokens: Tokens, of: Expression): Expression {
-  const bounds: (Expression | undefined)[] = [];
+function subscript(tokens: Tokens, of: JinjaExpression): JinjaExpression {
+  const bounds: (JinjaExpression | undefined)[] = [];
   do bounds.push([':', ']'].includes(tokens.word()) ? undefined : tuple(tokens));
   while (tokens.take(':'));
   tokens.expect(']');
@@ -135,7 +135,7 @@ function argumentList(tokens: Tokens): Argument[] {
   });
 }
 
-function primary(tokens: Tokens): Expression {
+function primary(tokens: Tokens): JinjaExpression {
   if (tokens.peek()?.kind === 'number') return { kind: 'literal', value: Number(tokens.next().text) };
   if (tokens.peek()?.kind === 'string') {
     let value = '';
@@ -145,7 +145,7 @@ function primary(tokens: Tokens): Expression {
   if (tokens.take('[')) return { kind: 'list', items: tokens.listUntil(']', () => expression(tokens)) };
   if (tokens.take('{')) return { kind: 'dict', entries: tokens.listUntil('}', () => entry(tokens)) };
   if (tokens.take('(')) {
-    const inner: Expression = tokens.word() === ')' ? { kind: 'tuple', items: [] } : tuple(tokens);
+    const inner: JinjaExpression = tokens.word() === ')' ? { kind: 'tuple', items: [] } : tuple(tokens);
     tokens.expect(')');
     return inner;
   }
@@ -154,7 +154,7 @@ function primary(tokens: Tokens): Expression {
   return value === undefined ? { kind: 'name', name } : { kind: 'literal', value };
 }
 
-function entry(tokens: Tokens): [Expression, Expression] {
+function entry(tokens: Tokens): [JinjaExpression, JinjaExpression] {
   const key = expression(tokens);
   tokens.expect(':');
   return [key, expression(tokens)];

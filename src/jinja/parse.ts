@@ -1,6 +1,6 @@
 import { nested } from './limits.js';
 import { condition, expression, filter, operand, tuple } from './parse-expression.js';
-import type { Expression, Filter, MacroDefinition, Statement } from './syntax.js';
+import type { Filter, JinjaExpression, MacroDefinition, Statement } from './syntax.js';
 import { syntaxError, Tokens } from './tokens.js';
 
 /** Jinja as dbt sets it up: with `do`, `break` and `continue`, and no trimming but what `-` asks for. */
@@ -125,8 +125,8 @@ function parameters(tokens: Tokens): MacroDefinition['parameters'] {
   }));
 }
 
-function bindings(tokens: Tokens): [Expression, Expression][] {
-  const found: [Expression, Expression][] = [];
+function bindings(tokens: Tokens): [JinjaExpression, JinjaExpression][] {
+  const found: [JinjaExpression, JinjaExpression][] = [];
   while (tokens.atName()) {
     const target = operand(tokens);
     tokens.expect('=');

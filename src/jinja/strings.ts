@@ -1,20 +1,11 @@
+import { mapOf } from '../support/maps.js';
+import { asNumber, toItems } from './convert.js';
 import { allowText, fail, spend } from './limits.js';
-import {
-  type Args,
-  concatenate,
-  Dict,
-  itemsOf,
-  joined,
-  numberOf,
-  repr,
-  table,
-  type Text,
-  textOf,
-  type Value,
-} from './values.js';
+import { concatenate, joined, repr, toText } from './text.js';
+import { Dict, type Args, type Text, type Value } from './values.js';
 
 /** The methods of Python's `str` that SQL is built with. */
-export const STRING_METHODS = table<(text: string, args: Args) => Value>({
+export const STRING_METHODS = mapOf<(text: string, args: Args) => Value>({
   lower: (text) => text.toLowerCase(),
   casefold: (text) => text.toLowerCase(),
   upper: (text) => text.toUpperCase(),
@@ -26,30 +17,30 @@ export const STRING_METHODS = table<(text: string, args: Args) => Value>({
   startswith: (text, args) => alternatives(args.get(0)).some((start) => text.startsWith(start)),
   endswith: (text, args) => alternatives(args.get(0)).some((end) => text.endsWith(end)),
   removeprefix: (text, args) => {
-    const prefix = textOf(args.get(0));
+    const prefix = toText(args.get(0));
     return text.startsWith(prefix) ? text.slice(prefix.length) : text;
   },
   removesuffix: (text, args) => {
-    const suffix = textOf(args.get(0));
+    const suffix = toText(args.get(0));
     return text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text;
   },
   split,
   rsplit: (text, args) => split(text, args, true),
-  splitlines: (text) => (text === '' ? [] : itemsOf(text.replace(/\r?\n$/, '').split(/\r?\n/))),
+  splitlines: (text) => (text === '' ? [] : toItems(text.replace(/\r?\n$/, '').split(/\r?\n/))),
   partition: (text, args) => {
-    const separator = textOf(args.get(0));
+    const separator = toText(args.get(0));
     const at = text.indexOf(separator);
     return at < 0 ? [text, '', ''] : [text.slice(0, at), separator, text.slice(at + separator.length)];
   },
   replace,
-  join: (text, args) => join(itemsOf(args.get(0)), text),
-  find: (text, args) => text.indexOf(textOf(args.get(0)), numberOf(args.get(1, '', 0))),
-  rfind: (text, args) => text.lastIndexOf(textOf(args.get(0))),
+  join: (text, args) => join(toItems(args.get(0)), text),
+  find: (text, args) => text.indexOf(toText(args.get(0)), asNumber(args.get(1, '', 0))),
+  rfind: (text, args) => text.lastIndexOf(toText(args.get(0))),
   index: (text, args) => {
-    const at = text.indexOf(textOf(args.get(0)), numberOf(args.get(1, '', 0)));
+    const at = text.indexOf(toText(args.get(0)), asNumber(args.get(1, '', 0)));
     return at < 0 ? fail('index() finds nothing') : at;
   },
-  count: (text, args) => text.split(textOf(args.get(0))).length - 1,
+  count: (text, args) => text.split(toText(args.get(0))).length - 1,
   isdigit: (text) => /^\d+$/.test(text),
   isnumeric: (text) => /^\p{N}+$/u.test(text),
   isalpha: (text) => /^\p{L}+$/u.test(text),
@@ -57,8 +48,8 @@ export const STRING_METHODS = table<(text: string, args: Args) => Value>({
   islower: (text) => text === text.toLowerCase() && text !== text.toUpperCase(),
   isupper: (text) => text === text.toUpperCase() && text !== text.toLowerCase(),
   zfill: (text, args) => text.padStart(width(args.get(0)), '0'),
-  rjust: (text, args) => text.padStart(width(args.get(0)), textOf(args.get(1, '', ' '))),
-  ljust: (text, args) => text.padEnd(width(args.get(0)), textOf(args.get(1, '', ' '))),
+  rjust: (text, args) => text.padStart(width(args.get(0)), toText(args.get(1, '', ' '))),
+  ljust: (text, args) => text.padEnd(width(args.get(0)), toText(args.get(1, '', ' '))),
   format: braceFormat,
 });
 
@@ -71,16 +62,16 @@ export function join(items: Value[], separator: Value): Text {
 }
 
 function alternatives(value: Value): string[] {
-  return (Array.isArray(value) ? itemsOf(value) : [value]).map(textOf);
+  return (Array.isArray(value) ? toItems(value) : [value]).map(toText);
 }
 
 function width(value: Value): number {
-  allowText(numberOf(value));
-  return numberOf(value);
+  allowText(asNumber(value));
+  return asNumber(value);
 }
 
 function strip(text: string, args: Args, side: 'start' | 'end' | 'both'): string {
-  const characters = new Set(textOf(args.get(0, 'chars') ?? ' \t\n\r\f\v'));
+  const characters = new Set(toText(args.get(0, 'chars') ?? ' \t\n\r\f\v'));
   let [start, end] = [0, text.length];
   while (side !== 'end' && start < end && characters.has(text.charAt(start))) start++;
   while (side !== 'start' && start < end && characters.has(text.charAt(end - 1))) end--;
@@ -89,8 +80,8 @@ function strip(text: string, args: Args, side: 'start' | 'end' | 'both'): string
 
 function split(text: string, args: Args, fromEnd = false): Value[] {
   const given = args.get(0, 'sep') ?? null;
-  const limit = numberOf(args.get(1, 'maxsplit', -1));
-  const separator = given === null ? ' ' : textOf(given);
+  const limit = asNumber(args.get(1, 'maxsplit', -1));
+  const separator = given === null ? ' ' : toText(given);
   const parts = given === null ? text.split(/\s+/).filter(Boolean) : text.split(separator);
   spend(parts.length);
   if (limit < 0 || parts.length <= limit) return parts;
@@ -101,8 +92,8 @@ function split(text: string, args: Args, fromEnd = false): Value[] {
 }
 
 function replace(text: string, args: Args): string {
-  const [old, replacement] = [textOf(args.get(0, 'old')), textOf(args.get(1, 'new'))];
-  const count = numberOf(args.get(2, 'count') ?? -1);
+  const [old, replacement] = [toText(args.get(0, 'old')), toText(args.get(1, 'new'))];
+  const count = asNumber(args.get(2, 'count') ?? -1);
   const parts = old === '' ? ['', ...text, ''] : text.split(old);
   const replaced = count < 0 ? parts : parts.slice(0, count + 1);
   return [joined(replaced, String, replacement), ...parts.slice(replaced.length)].join(old);
@@ -119,7 +110,7 @@ function formatted(value: Value, specification: string): Value {
   const [, zero, size, digits = '6', type] =
     /^(0?)(\d{0,3})(?:\.(\d\d?))?([dif]?)$/.exec(specification) ??
     fail(`the format ${specification} is used`);
-  const text = type === 'f' ? numberOf(value).toFixed(Number(digits)) : String(Math.trunc(numberOf(value)));
+  const text = type === 'f' ? asNumber(value).toFixed(Number(digits)) : String(Math.trunc(asNumber(value)));
   return text.padStart(Number(size), zero || ' ');
 }
 
@@ -139,6 +130,6 @@ export function percentFormat(template: string, values: Value): Text {
     if (field === '%') return '%';
     const [, name, specification = ''] = /^(?:\((\w+)\))?(.*)$/.exec(field) ?? [];
     if (name === undefined) return formatted(positional.shift(), specification);
-    return formatted(values instanceof Dict ? values.get(name) : textOf(values), specification);
+    return formatted(values instanceof Dict ? values.get(name) : toText(values), specification);
   });
 }

@@ -1,24 +1,24 @@
-export type Expression =
+export type JinjaExpression =
   | { kind: 'literal'; value: string | number | boolean | null }
   | { kind: 'name'; name: string }
-  | { kind: 'list' | 'tuple'; items: Expression[] }
-  | { kind: 'dict'; entries: [Expression, Expression][] }
-  | { kind: 'attribute'; of: Expression; name: string }
-  | { kind: 'item'; of: Expression; key: Expression }
-  | { kind: 'slice'; of: Expression; bounds: (Expression | undefined)[] }
-  | { kind: 'call'; callee: Expression; args: Argument[] }
-  | { kind: 'test'; of: Expression; name: string; args: Argument[] }
-  | { kind: 'filter'; of: Expression; filter: Filter }
-  | { kind: 'not'; of: Expression }
-  | { kind: 'and' | 'or'; left: Expression; right: Expression }
-  | { kind: 'arithmetic' | 'comparison'; operator: string; left: Expression; right: Expression }
-  | { kind: 'choice'; test: Expression; then: Expression; otherwise?: Expression };
+  | { kind: 'list' | 'tuple'; items: JinjaExpression[] }
+  | { kind: 'dict'; entries: [JinjaExpression, JinjaExpression][] }
+  | { kind: 'attribute'; of: JinjaExpression; name: string }
+  | { kind: 'item'; of: JinjaExpression; key: JinjaExpression }
+  | { kind: 'slice'; of: JinjaExpression; bounds: (JinjaExpression | undefined)[] }
+  | { kind: 'call'; callee: JinjaExpression; args: Argument[] }
+  | { kind: 'test'; of: JinjaExpression; name: string; args: Argument[] }
+  | { kind: 'filter'; of: JinjaExpression; filter: Filter }
+  | { kind: 'not'; of: JinjaExpression }
+  | { kind: 'and' | 'or'; left: JinjaExpression; right: JinjaExpression }
+  | { kind: 'arithmetic' | 'comparison'; operator: string; left: JinjaExpression; right: JinjaExpression }
+  | { kind: 'choice'; test: JinjaExpression; then: JinjaExpression; otherwise?: JinjaExpression };
 
 export interface Argument {
   name?: string;
   /** `*list` or `**dict`. */
   spread?: '*' | '**';
-  value: Expression;
+  value: JinjaExpression;
 }
 
 export interface Filter {
@@ -28,28 +28,28 @@ export interface Filter {
 
 export interface MacroDefinition {
   name: string;
-  parameters: { name: string; fallback?: Expression }[];
+  parameters: { name: string; fallback?: JinjaExpression }[];
   body: Statement[];
 }
 
 export interface Loop {
   kind: 'for';
-  target: Expression;
-  items: Expression;
-  test?: Expression;
+  target: JinjaExpression;
+  items: JinjaExpression;
+  test?: JinjaExpression;
   body: Statement[];
   otherwise: Statement[];
 }
 
 export type Statement =
   | { kind: 'text'; text: string }
-  | { kind: 'print' | 'do'; value: Expression }
-  | { kind: 'if'; test: Expression; body: Statement[]; otherwise: Statement[] }
+  | { kind: 'print' | 'do'; value: JinjaExpression }
+  | { kind: 'if'; test: JinjaExpression; body: Statement[]; otherwise: Statement[] }
   | Loop
   | { kind: 'break' | 'continue' }
-  | { kind: 'set'; target: Expression; value: Expression }
+  | { kind: 'set'; target: JinjaExpression; value: JinjaExpression }
   /** `{% set x %}…{% endset %}`, or with no target `{% filter %}`. */
-  | { kind: 'capture'; target?: Expression; filters: Filter[]; body: Statement[] }
-  | { kind: 'with'; bindings: [Expression, Expression][]; body: Statement[] }
+  | { kind: 'capture'; target?: JinjaExpression; filters: Filter[]; body: Statement[] }
+  | { kind: 'with'; bindings: [JinjaExpression, JinjaExpression][]; body: Statement[] }
   | { kind: 'macro'; macro: MacroDefinition }
-  | { kind: 'call'; callee: Expression; args: Argument[]; caller: MacroDefinition };
+  | { kind: 'call'; callee: JinjaExpression; args: Argument[]; caller: MacroDefinition };

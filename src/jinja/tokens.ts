@@ -1,6 +1,6 @@
 import { Refusal } from './limits.js';
 
-export interface Token {
+export interface JinjaToken {
   /** Names and punctuation are both words: the parser tells them by their text. */
   kind: 'text' | 'word' | 'string' | 'number';
   text: string;
@@ -32,18 +32,18 @@ export function syntaxError(problem: string): never {
 
 /** A template's tokens, and a place among them. */
 export class Tokens {
-  private readonly tokens: Token[];
+  private readonly tokens: JinjaToken[];
   private position = 0;
 
   constructor(template: string) {
     this.tokens = tokenize(template.replace(/\r\n?/g, '\n'));
   }
 
-  peek(ahead = 0): Token | undefined {
+  peek(ahead = 0): JinjaToken | undefined {
     return this.tokens[this.position + ahead];
   }
 
-  next(): Token {
+  next(): JinjaToken {
     return this.tokens[this.position++] ?? syntaxError('it ends too soon');
   }
 
@@ -88,8 +88,8 @@ function matchAt(pattern: RegExp, source: string, position: number): RegExpExecA
   return pattern.exec(source);
 }
 
-function tokenize(source: string): Token[] {
-  const tokens: Token[] = [];
+function tokenize(source: string): JinjaToken[] {
+  const tokens: JinjaToken[] = [];
   const addText = (text: string, sign?: string): void => {
     tokens.push({ kind: 'text', text: sign === '-' ? text.trimEnd() : text });
   };
@@ -115,7 +115,7 @@ function skipComment(source: string, start: number): number {
   return end + 2 + (trims ? (matchAt(/\s*/y, source, end + 2)?.[0].length ?? 0) : 0);
 }
 
-function readTag(source: string, start: number, type: '{' | '%', tokens: Token[]): number {
+function readTag(source: string, start: number, type: '{' | '%', tokens: JinjaToken[]): number {
   tokens.push({ kind: 'word', text: `{${type}` });
   let position = start;
   // Within a dict, `}}` closes two dicts and not the tag.

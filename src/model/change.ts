@@ -1,6 +1,8 @@
 export const SEVERITIES = ['breaking', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+export type Side = 'base' | 'head';
+
 export type Direction = 'backward' | 'forward';
 export type Compatibility = Direction | 'full';
 
@@ -32,9 +34,14 @@ export interface Reach {
   readers: 'all' | 'by-name' | 'unpinned' | 'lost-access' | 'none';
   /** Only those that depend on one of these columns. Absent: the dataset as a whole. */
   columns?: ColumnPath[];
-  /** A contract promises shape, so it does not shield a change of key, grain, description or logic. */
+  /** Whether a contract downstream answers for the readers behind it. */
   shieldable: boolean;
 }
+
+export const NOBODY: Reach = { readers: 'none', shieldable: true };
+export const EVERY_READER: Reach = { readers: 'all', shieldable: true };
+/** For a change of key, grain, description or logic. A contract promises shape, so it does not stop these. */
+export const EVERYONE_DOWNSTREAM: Reach = { readers: 'all', shieldable: false };
 
 /** A column, then the fields nested in it. */
 export type ColumnPath = string[];
@@ -43,10 +50,10 @@ export interface Location {
   /** Relative to the repository's root. */
   file: string;
   line?: number;
-  side: 'base' | 'head';
+  side: Side;
 }
 
-/** The way round a break. */
+/** How to ship a break safely. */
 export interface Remedy {
   advice: string;
   yaml?: string;

@@ -30,3 +30,10 @@ export interface Hop {
   column?: string;
   usage?: Usage[];
 }
+
+/** Why something can be neither shown nor ruled out. */
+export interface Doubt {
+  reason: string;
+  /** The cause is code that could not be rendered, parsed or resolved. */
+  unreadable?: boolean;
+}

@@ -1,4 +1,4 @@
-/** Something with columns that others read: a dbt model, seed or source, or a table or event of a contract file. */
+/** Something with columns that others read: a table, a view or an event. */
 export interface Dataset {
   /** Whether its declared shape is a promise. */
   enforced: boolean;
@@ -10,20 +10,11 @@ export interface Dataset {
   contractFile?: string;
   description: string;
   meta: Record<string, unknown>;
-  relation?: Relation;
-  materialization?: string;
-  access?: Access;
+  relation?: TableName;
   version?: string;
-  latestVersion?: string;
   /** As written. */
   deprecationDate?: string;
-  grants?: Record<string, string[]>;
-  uniqueKey?: string[];
-  /** The column by which dbt cuts it into batches for a microbatch reader. */
-  eventTime?: string;
-  /** Settings before Jinja, which tells a change of target from an edit. */
-  unrendered?: { grants?: unknown; materialized?: unknown; unique_key?: unknown };
-  /** The dbt sources that a contract file fills, as `source.table`. */
+  /** The sources that a contract file fills, as `source.table`. */
   feeds?: string[];
 }
 
@@ -40,7 +31,7 @@ export interface Constraint {
   kind: string;
   columns: string[];
   expression?: string;
-  /** A foreign key's target: `ref(…)` after `dbt parse`, a table's name after `dbt compile`. */
+  /** A foreign key's target, as written. */
   to?: string;
   toColumns: string[];
   /** Whether it is written on the model rather than on a column. No part of what it promises. */
@@ -53,12 +44,3 @@ export interface TableName {
   /** The table's own name, or a topic's. */
   name: string;
 }
-
-/** Where the dataset lands under the manifest's target, and the settings that put it there. */
-export interface Relation extends TableName {
-  configured?: Partial<TableName>;
-  /** The same settings before Jinja, which tells a change of target from an edit. */
-  unrendered?: Partial<TableName>;
-}
-
-export type Access = 'private' | 'protected' | 'public';

@@ -40,6 +40,6 @@ export function mentions(text: string, name: string): boolean {
   return false;
 }
 
-export function literal(text: string): string {
+export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 }

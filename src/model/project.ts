@@ -1,20 +1,10 @@
 import type { Dataset } from './dataset.js';
-import type { Macro, Reading } from './reading.js';
+import type { ConsumerUsage } from './usage.js';
 
-/** All that one reader found on one side: a dbt project, the contract files, or a set of outside consumers. */
+/** All that one reader found on one side: a project's models, the contract files, or a set of outside consumers. */
 export interface Project {
   name?: string;
-  /** The dbt adapter's name, in lower case. */
-  warehouse?: string;
   nodes: Map<string, Node>;
-  /** Ids that are declared but switched off. */
-  disabled?: Set<string>;
-  /** Costly, so read only when there is SQL to render. */
-  macros?: () => Macro[];
-  /** The `vars` of `dbt_project.yml`, where that file could be read. */
-  vars?: Record<string, unknown>;
-  /** Every column of a dataset, by id, from a `catalog.json`. */
-  catalog?: Map<string, string[]>;
 }
 
 export const NODE_KINDS = [
@@ -43,7 +33,6 @@ export interface Node {
   /** An exposure's name as its readers know it. */
   label?: string;
   package?: string;
-  group?: string;
   /** Relative to the repository's root. Absent for installed packages and other repositories. */
   file?: string;
   url?: string;
@@ -51,9 +40,8 @@ export interface Node {
   owners: DeclaredOwner[];
   /** Ids of the nodes that it reads. Those that it knows only by name are in `reading`. */
   parents: string[];
-  refs: Ref[];
   dataset?: Dataset;
-  reading?: Reading;
+  usage?: ConsumerUsage;
 }
 
 export const OWNER_ORIGINS = ['meta', 'exposure', 'group', 'contract', 'config', 'openlineage'] as const;
@@ -64,19 +52,8 @@ export interface DeclaredOwner {
   names: string[];
 }
 
-export interface Ref {
-  name: string;
-  package?: string;
-  /** Present when the ref is pinned. */
-  version?: string;
-}
-
 /** The name that people know it by. */
 export function displayName(node: Node): string {
   const version = node.kind === 'model' ? node.dataset?.version : undefined;
   return version === undefined ? node.name : `${node.name}.v${version}`;
-}
-
-export function codeDigest(node: Node | undefined): string | undefined {
-  return node?.reading?.by === 'code' ? node.reading.digest : undefined;
 }

@@ -13,6 +13,11 @@ export function quoteAll(names: string[]): string {
 }
 
 /** A value from YAML, as its author would recognise it. */
-export function shown(value: unknown): string {
+export function asWritten(value: unknown): string {
   return typeof value === 'string' ? value : JSON.stringify(value ?? null);
+}
+
+/** Words for people, which wrapping and the way that accents are stored do not change. */
+export function prose(text: string): string {
+  return text.normalize().replace(/\s+/g, ' ').trim();
 }

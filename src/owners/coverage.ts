@@ -1,3 +1,4 @@
+import type { DbtNode } from '../dbt/project.js';
 import { summaryOf } from '../model/analysis.js';
 import { readDate } from '../model/date.js';
 import { displayName, type Node, type Project } from '../model/project.js';
@@ -66,7 +67,10 @@ function named(node: Node): { id: string; name: string } {
   return { id: node.id, name: displayName(node) };
 }
 
-function whyShared({ id, dataset }: Node, exposed: Set<string>): 'public' | 'shared' | 'exposed' | undefined {
+function whyShared(
+  { id, dataset }: DbtNode,
+  exposed: Set<string>,
+): 'public' | 'shared' | 'exposed' | undefined {
   if (dataset?.access === 'public') return 'public';
   if (dataset?.meta.shared === true) return 'shared';
   return exposed.has(id) ? 'exposed' : undefined;

@@ -4,11 +4,11 @@ import { DEPRECATION_RULES } from './definitions/deprecation.js';
 import { FILE_RULES } from './definitions/files.js';
 import { MEANING_RULES } from './definitions/meaning.js';
 import { MODEL_RULES } from './definitions/models.js';
-import type { DbtRule, Rule } from './rule.js';
 import { TABLE_RULES } from './definitions/tables.js';
 import { VERSION_RULES } from './definitions/versions.js';
+import type { Rule } from './rule.js';
 
-export const DBT_RULES: DbtRule[] = [
+const DEFINITIONS = [
   ...MODEL_RULES,
   ...COLUMN_RULES,
   ...CONSTRAINT_RULES,
@@ -16,7 +16,9 @@ export const DBT_RULES: DbtRule[] = [
   ...VERSION_RULES,
   ...DEPRECATION_RULES,
   ...MEANING_RULES,
+  ...FILE_RULES,
 ];
 
-/** Every rule of every format. */
-export const RULES: Rule[] = [...DBT_RULES, ...FILE_RULES];
+export type RuleId = (typeof DEFINITIONS)[number]['id'];
+
+export const RULES: Rule[] = DEFINITIONS;

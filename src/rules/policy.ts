@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import type { Change, Severity } from '../model/change.js';
+import { SEVERITIES, type Change, type Severity } from '../model/change.js';
 
 /** What a repository's config says about the rules. */
 export interface Policy {
@@ -39,13 +39,12 @@ function withSeverity({ ifStillRead, ...change }: Change, policy: Policy): Chang
   };
 }
 
-const RANK: Record<Severity, number> = { breaking: 0, warning: 1, info: 2 };
 const SORT_KEYS = ['dataset', 'field', 'rule', 'before', 'after', 'message'] as const;
 
 /** Worst first, then by code point, so that the order is the same in every locale. */
 export function sortChanges(changes: Change[]): Change[] {
   return changes.toSorted((a, b) => {
-    if (a.severity !== b.severity) return RANK[a.severity] - RANK[b.severity];
+    if (a.severity !== b.severity) return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
     const key = SORT_KEYS.find((name) => (a[name] ?? '') !== (b[name] ?? ''));
     if (key === undefined) return 0;
     return (a[key] ?? '') < (b[key] ?? '') ? -1 : 1;

@@ -1,10 +1,13 @@
 import { distance } from 'fastest-levenshtein';
-import { codeDigest, displayName, type Project } from '../model/project.js';
-import { cached } from '../support/maps.js';
+import type { DbtProject } from '../dbt/project.js';
 import { isModel, type Model } from '../dbt/versions.js';
+import type { ColumnPath } from '../model/change.js';
+import { displayName } from '../model/project.js';
+import { cached, groupBy } from '../support/maps.js';
 
-export interface Named {
-  name: string;
+/** A column or field that one side has and the other lacks. */
+interface RenameCandidate {
+  path: ColumnPath;
   type?: string;
   description?: string;
 }
@@ -14,10 +17,17 @@ const MAX_COMPARISONS = 10_000;
 const LIKELY = 0.7;
 const LONGEST_NAME = 200;
 
-/** For each removed column, the added one that it most likely became. Each is used once. */
-export function renamedColumns<T extends Named>(removed: T[], added: T[]): Map<T, T> {
-  const isOnlySwap = removed.length === 1 && added.length === 1;
-  return bestMatches(removed, added, (old, next) => likeness(old, next, isOnlySwap));
+/** For each removed column, the added one beside it that it most likely became. Each is used once. */
+export function guessRenames<T>(removed: T[], added: T[], describe: (item: T) => RenameCandidate): Map<T, T> {
+  const parentOf = (item: T): string => describe(item).path.slice(0, -1).join('.').toLowerCase();
+  const arrivals = groupBy(added, parentOf);
+  return new Map(
+    [...groupBy(removed, parentOf)].flatMap(([parent, olds]) => {
+      const news = arrivals.get(parent) ?? [];
+      const isOnlySwap = olds.length === 1 && news.length === 1;
+      return [...bestMatches(olds, news, (old, next) => likeness(describe(old), describe(next), isOnlySwap))];
+    }),
+  );
 }
 
 function bestMatches<T>(removed: T[], added: T[], scoreOf: (old: T, next: T) => number): Map<T, T> {
@@ -36,9 +46,9 @@ function bestMatches<T>(removed: T[], added: T[], scoreOf: (old: T, next: T) => 
   return renames;
 }
 
-function likeness(old: Named, next: Named, isOnlySwap: boolean): number {
-  const [a, b] = [old.name.toLowerCase(), next.name.toLowerCase()];
-  const spelling = spellingLikeness(a, b);
+function likeness(old: RenameCandidate, next: RenameCandidate, isOnlySwap: boolean): number {
+  const [a = '', b = ''] = [old, next].map(({ path }) => path.at(-1)?.toLowerCase());
+  const spelling = a.replace(/[-_ ]/g, '') === b.replace(/[-_ ]/g, '') ? 1 : spellingLikeness(a, b);
   const isPart = `_${a}_`.includes(`_${b}_`) || `_${b}_`.includes(`_${a}_`);
   const sameType = old.type === next.type ? (isOnlySwap ? LIKELY : 0.1) : 0;
   const sameDescription = old.description && old.description === next.description ? 1 : 0;
@@ -52,8 +62,8 @@ function spellingLikeness(one: string, other: string): number {
 }
 
 /** For each removed model's id, the name of the new model that has its code, or most of its columns and name. */
-export function renamedModels(base: Project, head: Project): Map<string, string> {
-  const onlyIn = (project: Project, other: Project): Model[] =>
+export function renamedModels(base: DbtProject, head: DbtProject): Map<string, string> {
+  const onlyIn = (project: DbtProject, other: DbtProject): Model[] =>
     [...project.nodes.values()].filter(isModel).filter(({ id }) => !other.nodes.has(id));
   const columnsOf = cached(
     ({ dataset }: Model) => new Set(dataset.columns.map(({ name }) => name.toLowerCase())),
@@ -63,7 +73,7 @@ export function renamedModels(base: Project, head: Project): Map<string, string>
     const [before, after] = [columnsOf(old), columnsOf(next)];
     const shared =
       [...before].filter((name) => after.has(name)).length / Math.max(1, before.size, after.size);
-    const sameCode = codeDigest(old) !== undefined && codeDigest(old) === codeDigest(next) ? 1 : 0;
+    const sameCode = old.code?.digest !== undefined && old.code.digest === next.code?.digest ? 1 : 0;
     return sameCode + LIKELY * shared + spellingLikeness(old.name, next.name) / 2;
   });
   return new Map([...matches].map(([old, next]) => [old.id, displayName(next)]));

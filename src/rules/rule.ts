@@ -1,57 +1,63 @@
-import type { Change, Reach, Remedy, Severity } from '../model/change.js';
-import type { Node } from '../model/project.js';
+import type { ColumnName } from '../dbt/pairing/declared-columns.js';
 import type { Spot } from '../dbt/pairing/locate.js';
-import type { Model } from '../dbt/versions.js';
 import type { Pair } from '../dbt/pairing/pair.js';
-import type { Scope } from '../dbt/pairing/projects.js';
-import type { Place } from '../dbt/pairing/declared-columns.js';
+import type { DbtNode } from '../dbt/project.js';
+import type { Model } from '../dbt/versions.js';
+import type { Change, ColumnPath, Reach, Remedy, Severity } from '../model/change.js';
+import type { RuleId } from './all.js';
+import type { RuleContext } from './dbt/context.js';
 
-/** A rule of any format, as the config and docs/rules.md know it. */
-export interface Rule {
-  id: string;
+/** One rule, for every format. The config and docs/rules.md are made from these. */
+export interface Rule<Id extends string = RuleId> {
+  id: Id;
   /** The default. */
   severity: Severity;
+  /** Whom its changes can touch. */
+  reach: Reach;
+  /** For a removal: the rule that it falls under once its announced date has passed. */
+  retiredAs?: RuleId;
   summary: string;
   example: string;
   /** What dbt's own check does with the same change. Absent for a rule that only contract files have. */
   dbt?: string;
+  /** Finds it in a dbt model that is contracted on the base and is still there. */
+  kept?(pair: Pair, context: RuleContext): ModelDifference[];
+  /** Finds it in a dbt model that is contracted on the base and is gone. */
+  removed?(model: Model, context: RuleContext): ModelDifference[];
+  /** Finds it in any dbt node of the head, with or without a contract. */
+  onHead?(head: DbtNode, base: DbtNode | undefined, context: RuleContext): ModelDifference[];
 }
 
-/** A rule with the functions that find it in a dbt project. */
-export interface DbtRule extends Rule {
-  dbt: string;
-  /** For a model that is contracted on the base and is still there. */
-  kept?(pair: Pair, scope: Scope): Found[];
-  /** For a model that is contracted on the base and is gone. */
-  removed?(model: Model, scope: Scope): Found[];
-  /** For any node of the head, with or without a contract. */
-  onHead?(head: Node, base: Node | undefined, scope: Scope): Found[];
-}
-
-/** What a rule has to say about a change; `compareProjects` fills in the rest. */
-export interface Found extends Pick<
+/** What differs between two versions of a dataset, in any format, before its rule and dates make it a change. */
+export interface Difference extends Pick<
   Change,
-  'field' | 'before' | 'after' | 'message' | 'reach' | 'ifStillRead'
+  'field' | 'before' | 'after' | 'breaks' | 'location' | 'remedy'
 > {
+  rule: RuleId;
+  /** A sentence without its full stop: "Column `x` was removed". */
+  text: string;
+  /** Follows the text, unless the difference turns out to be a retirement. */
+  detail?: string;
+  /** It reaches only those who depend on one of these. Absent: the dataset as a whole. */
+  columns?: ColumnPath[];
+  /** Where it is not the rule's own. It takes the place of `columns` too. */
+  reach?: Reach;
   /** Where it is not the rule's default. */
   severity?: Severity;
+  /** For a removal: the dates that the base gave it and then each column that holds it, as written. */
+  removalDates?: unknown[];
+}
+
+/** A difference in a dbt node. `compareProjects` fills in its rule, its line and the YAML of a new version. */
+export interface ModelDifference extends Omit<Difference, 'rule' | 'location' | 'remedy'> {
   at?: Spot;
   remedy?: Remedy | 'new-version';
 }
 
-export const NOBODY: Reach = { readers: 'none', shieldable: true };
-export const EVERY_READER: Reach = { readers: 'all', shieldable: true };
-/** For a change of key, grain, meaning or logic, which no contract downstream can absorb. */
-export const EVERYONE_DOWNSTREAM: Reach = { readers: 'all', shieldable: false };
-
-/** The parts of a change to one column, which reaches those who depend on it. */
+/** The parts of a difference in one column. */
 export function aboutColumn(
-  { key, path, mapAt }: Place & { mapAt?: number },
+  { key, path, mapAt }: ColumnName & { mapAt?: number },
   setting?: string,
-): Required<Pick<Found, 'field' | 'reach' | 'at'>> {
-  return {
-    field: path.join('.'),
-    reach: { ...EVERY_READER, columns: [path.slice(0, mapAt)] },
-    at: { column: key, setting },
-  };
+): Pick<ModelDifference, 'field' | 'columns' | 'at'> {
+  return { field: path.join('.'), columns: [path.slice(0, mapAt)], at: { column: key, setting } };
 }

@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Side } from '../model/change.js';
 import { InputError } from '../support/error.js';
 import { gitBytes, tryGit } from '../support/git.js';
 import { download } from './download.js';
-
-export type Side = 'base' | 'head';
 
 /** An input file as the user named it: a path, `git:PATH`, `artifact:NAME[/FILE]` or a URL. */
 export interface Source {

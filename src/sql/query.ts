@@ -2,23 +2,32 @@ import type { ColumnPath } from '../model/change.js';
 import type { Usage } from '../model/consumer.js';
 import type { TableName } from '../model/dataset.js';
 
-/** A table that a query reads. */
-export interface KnownTable {
-  id: string;
-  /** All of its columns, in order, or nothing where they are not all known. Asked only when needed. */
-  columns(): string[] | undefined;
+/** The id of the table that a query means by a name, if it is a known one. */
+export type TableLookup = (name: TableName) => string | undefined;
+
+/** What is known of a table's columns, in order and in their own letter case. */
+export interface ColumnList {
+  columns: { name: string }[];
+  /** Whether it has no others. */
+  isComplete: boolean;
 }
 
-export type TableLookup = (name: TableName) => KnownTable | undefined;
+export const UNKNOWN_COLUMNS: ColumnList = { columns: [], isComplete: false };
 
-/** A query, resolved once and then asked about any number of columns. */
+/** By a table's id. Asked only when needed, since the answer may take parsing. */
+export type ColumnLookup = (table: string) => ColumnList;
+
+/** A query, parsed once and then asked about any number of columns, on either side. */
 export interface Query {
   /** The ids of the known tables that it reads. */
   tables: string[];
-  /** All of its output columns, or nothing where a `*` over an unknown table hides some. */
-  outputs(): string[] | undefined;
-  /** The column is taken to exist in that table, even if `columns()` lacks it. */
-  dependenceOn(table: string, column: ColumnPath): Dependence;
+  outputs(columnsOf: ColumnLookup): ColumnList;
+  /** The column is taken to exist in that table, even if `columnsOf` lacks it. */
+  dependenceOn(table: string, column: ColumnPath, columnsOf: ColumnLookup): Dependence;
+}
+
+export function allNames({ columns, isComplete }: ColumnList): string[] | undefined {
+  return isComplete ? columns.map(({ name }) => name) : undefined;
 }
 
 export type Dependence =

@@ -1,17 +1,26 @@
-import type { ColumnPath } from '../model/change.js';
 import { USAGES } from '../model/consumer.js';
-import { type Dialect, dialectOf } from './dialect.js';
+import { withinStack } from '../support/error.js';
+import { remembered } from '../support/maps.js';
+import type { Dialect } from '../warehouses/dialect.js';
+import { rowOf, type Relation } from './flow/columns.js';
 import { UNREAD } from './flow/expression.js';
 import { followQuery } from './flow/query.js';
-import { type Relation, rowOf } from './flow/slots.js';
 import { isWhole } from './flow/taint.js';
-import { type Question, Trace } from './flow/trace.js';
-import { type Omissions, findOmissions } from './omissions.js';
+import { Trace, type Question } from './flow/trace.js';
+import { findOmissions, type Omissions } from './omissions.js';
 import type { SqlParser } from './parser/parser.js';
 import type { Plan } from './plan/plan.js';
-import { QUERY_KINDS, planQuery } from './plan/query.js';
+import { planQuery, QUERY_KINDS } from './plan/query.js';
 import { unwrap } from './plan/tree.js';
-import type { Dependence, Query, TableLookup, Unreadable } from './query.js';
+import {
+  UNKNOWN_COLUMNS,
+  type ColumnList,
+  type ColumnLookup,
+  type Dependence,
+  type Query,
+  type TableLookup,
+  type Unreadable,
+} from './query.js';
 import { respell } from './respell.js';
 import { tokenize } from './tokens.js';
 
@@ -23,15 +32,14 @@ const TOO_DEEP = 'its SQL is nested too deeply to follow';
  */
 export function readQuery(
   sql: string,
-  warehouse: string | undefined,
+  dialect: Dialect,
   lookup: TableLookup,
   parser: SqlParser,
 ): Query | Unreadable {
-  const dialect = dialectOf(warehouse);
   const tables = new Set<string>();
   const noting: TableLookup = (name) => {
     const table = lookup(name);
-    if (table) tables.add(table.id);
+    if (table) tables.add(table);
     return table;
   };
   return withinStack(
@@ -43,19 +51,6 @@ export function readQuery(
     },
     { reason: TOO_DEEP },
   );
-}
-
-export function anticipateQuery(sql: string, warehouse: string | undefined, parser: SqlParser): void {
-  parser.anticipate(sql, dialectOf(warehouse).name);
-}
-
-function withinStack<T, U>(work: () => T, otherwise: U): T | U {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof RangeError) return otherwise;
-    throw error;
-  }
 }
 
 function parseQuery(
@@ -78,38 +73,45 @@ function parseQuery(
 }
 
 function queryOf(plan: Plan, dialect: Dialect, tables: string[], omitted: Set<string>): Query {
-  const pass = (question: Question | undefined, knowsColumns: boolean): [Relation, Trace] => {
-    const trace = new Trace(dialect, question, knowsColumns);
-    return [followQuery(plan, undefined, trace), trace];
+  const pass = (question?: Question, columnsOf?: ColumnLookup): [Relation, Trace] => {
+    const trace = new Trace(dialect, question, columnsOf);
+    const relation = followQuery(plan, undefined, trace);
+    if (omitted.has(question?.column[0] ?? '')) trace.lose(UNREAD);
+    return [relation, trace];
   };
-  const namesOf = ([{ slots }, trace]: [Relation, Trace]): string[] | undefined => {
-    const names = slots.flatMap((slot) => slot.name ?? []);
-    return names.length === slots.length && !trace.lost ? names : undefined;
+  const outputs = (columnsOf?: ColumnLookup): ColumnList => {
+    const [{ columns: all }, { lost }] = pass(undefined, columnsOf);
+    const columns = all.flatMap(({ name, written = name }) =>
+      written === undefined ? [] : { name: written },
+    );
+    return lost ? UNKNOWN_COLUMNS : { columns, isComplete: columns.length === all.length };
   };
   // A table's columns may take parsing to find, so each answer is first tried without them.
-  const dependenceOn = (table: string, path: ColumnPath): Dependence => {
-    const column = path.map((name) => name.toLowerCase());
-    const first = pass({ table, column }, false);
-    const [relation, trace] = first[1].wantsColumns ? pass({ table, column }, true) : first;
-    if (omitted.has(column[0] ?? '')) trace.lose(UNREAD);
-    return conclude(relation, trace);
+  const answers = new Map<string, Dependence | undefined>();
+  const dependenceOn: Query['dependenceOn'] = (table, path, columnsOf) => {
+    const question = { table, column: path.map((name) => name.toLowerCase()) };
+    const first = remembered(answers, JSON.stringify(question), () => {
+      const [relation, trace] = pass(question);
+      return trace.wantsColumns ? undefined : conclude(relation, trace);
+    });
+    return first ?? conclude(...pass(question, columnsOf));
   };
   return {
     tables,
-    outputs: () =>
-      withinStack(() => namesOf(pass(undefined, false)) ?? namesOf(pass(undefined, true)), undefined),
-    dependenceOn: (table, path) =>
-      withinStack(() => dependenceOn(table, path), { kind: 'unknown', reason: TOO_DEEP } as const),
+    outputs: (columnsOf) =>
+      withinStack(() => [outputs()].find((it) => it.isComplete) ?? outputs(columnsOf), UNKNOWN_COLUMNS),
+    dependenceOn: (...question) =>
+      withinStack(() => dependenceOn(...question), { kind: 'unknown', reason: TOO_DEEP } as const),
   };
 }
 
-function conclude({ slots, rows }: Relation, trace: Trace): Dependence {
-  const row = rowOf(slots);
+function conclude({ columns, rows }: Relation, trace: Trace): Dependence {
+  const row = rowOf(columns);
   trace.use(row, 'selected');
   const usage = USAGES.filter(
     (each) => trace.usage.has(each) && (each !== 'named' || trace.usage.size === 1),
   );
   if (usage.length === 0) return trace.doubt ? { kind: 'unknown', reason: trace.doubt } : { kind: 'none' };
-  const outputs = slots.flatMap((slot) => rowOf([slot])?.paths.filter((path) => path.length > 0) ?? []);
+  const outputs = columns.flatMap((column) => rowOf([column])?.paths.filter((path) => path.length > 0) ?? []);
   return { kind: 'used', usage, outputs, decidesRows: rows !== undefined || isWhole(row) || trace.lost };
 }

@@ -1,4 +1,4 @@
-import type { Dialect } from './dialect.js';
+import type { Dialect } from '../warehouses/dialect.js';
 
 export interface Token {
   kind: 'comment' | 'string' | 'quoted' | 'word' | 'symbol';
@@ -8,23 +8,17 @@ export interface Token {
 
 const KINDS = ['comment', 'string', 'quoted', 'word', 'symbol'] as const;
 
-function patternOf({ name, backslashEscapes }: Dialect): RegExp {
+function patternOf(dialect: Dialect): RegExp {
   const escaped = (mark: string): string => String.raw`${mark}(?:[^${mark}\\]|\\[^]|${mark}${mark})*${mark}`;
   const plain = (mark: string): string => `${mark}(?:[^${mark}]|${mark}${mark})*${mark}`;
-  const doubleQuotesText = name === 'bigquery' || name === 'databricks';
-  const comments = [
-    String.raw`--.*|/\*[^]*?(?:\*/|$)`,
-    name === 'bigquery' && '#.*',
-    name === 'snowflake' && '//.*',
-  ];
+  const comments = [String.raw`--.*|/\*[^]*?(?:\*/|$)`, dialect.lineComment && `${dialect.lineComment}.*`];
   const strings = [
-    name === 'bigquery' && `r?'''[^]*?'''|r?"""[^]*?"""`,
-    name === 'databricks' && `r'[^']*'|r"[^"]*"`,
-    doubleQuotesText && `[rb]?${escaped('"')}`,
-    backslashEscapes ? `[rb]?${escaped("'")}` : `e${escaped("'")}|${plain("'")}`,
+    dialect.otherStrings,
+    dialect.doubleQuotedStrings && `[rb]?${escaped('"')}`,
+    dialect.backslashEscapes ? `[rb]?${escaped("'")}` : `e${escaped("'")}|${plain("'")}`,
     String.raw`\$\$[^]*?\$\$`,
   ];
-  const quoted = [plain('"'), plain('`'), name === 'tsql' && String.raw`\[[^\]]*\]`];
+  const quoted = [plain('"'), plain('`'), dialect.bracketNames && String.raw`\[[^\]]*\]`];
   const groups = [comments, strings, quoted, [String.raw`[\w$\u0080-\uffff]+`], [String.raw`\S`]];
   return new RegExp(groups.map((group) => `(${group.filter(Boolean).join('|')})`).join('|'), 'gi');
 }

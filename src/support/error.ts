@@ -18,3 +18,23 @@ export function messageOf(error: unknown): string {
 export function explain(error: unknown): string {
   return error instanceof InputError ? error.message : `Unexpected failure: ${messageOf(error)}`;
 }
+
+/** Gives `otherwise` where the input is nested so deeply that the stack overflows. */
+export function withinStack<T, U>(work: () => T, otherwise: U): T | U {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof RangeError) return otherwise;
+    throw error;
+  }
+}
+
+/** Nothing where the input is at fault, for a file that is only a help. */
+export function unlessInvalid<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}

@@ -32,3 +32,12 @@ export function once<Value>(compute: () => Value): () => Value {
   let computed: { value: Value } | undefined;
   return () => (computed ??= { value: compute() }).value;
 }
+
+/** A map in which `constructor` finds nothing. */
+export function mapOf<T>(entries: Record<string, T>): Map<string, T> {
+  return new Map(Object.entries(entries));
+}
+
+export function wordSet(text: string): Set<string> {
+  return new Set(text.trim().split(/\s+/));
+}

@@ -8,7 +8,6 @@ import {
   Lexer,
   LineCounter,
   Parser,
-  visit,
   type CST,
 } from 'yaml';
 import { InputError, messageOf } from './error.js';
@@ -39,10 +38,6 @@ export function parseYaml(text: string, file: string): YamlFile {
     true,
     text.length,
   );
-  const garbled = text.includes('\0') ? 0 : firstGarbledValue(document);
-  if (garbled !== undefined) {
-    throw new InputError(file, 'it is not UTF-8 text', 'Save it as UTF-8.', lineAt(garbled));
-  }
   const [fault] = document.errors;
   if (fault) {
     const nextStep =
@@ -82,16 +77,6 @@ function* tokensOf(text: string, lines: LineCounter, file: string): Generator<CS
     }
   }
   yield* parser.end();
-}
-
-function firstGarbledValue(document: Document): number | undefined {
-  let offset: number | undefined;
-  visit(document, {
-    Scalar(_key, node) {
-      if (typeof node.value === 'string' && node.value.includes('\uFFFD')) offset ??= node.range?.[0];
-    },
-  });
-  return offset;
 }
 
 function offsetOf(document: Document, path: KeyPath): number {

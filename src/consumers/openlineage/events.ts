@@ -1,22 +1,16 @@
 import fs from 'node:fs';
-import { pipeline, Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import { gunzipSync } from 'node:zlib';
+import type { NamedFile } from '../../dbt/manifest/bytes.js';
 import { InputError, messageOf } from '../../support/error.js';
 import { fieldsOf, isFields, listOf, textOf, type Fields } from '../../support/json.js';
 import { decodeText } from '../../support/text.js';
-
-export interface EventFile {
-  path: string;
-  /** What messages call it. */
-  label: string;
-}
 
 const MAX_BYTES = 256 * 2 ** 20;
 const EXPORT_AGAIN = 'Give OpenLineage run events as one JSON list, or one to a line.';
 
 /** A list, one event, an API's `{"events": […]}`, or any of these one to a line. */
-export async function* eventsIn(file: EventFile): AsyncGenerator<Fields> {
-  const text = decodeText(await bytesOf(file));
+export function* eventsIn(file: NamedFile): Generator<Fields> {
+  const text = decodeText(bytesOf(file));
   for (const { value, line } of valuesIn(text, file.label)) {
     const held = Array.isArray(value) ? value : (fieldsOf(value).events ?? [value]);
     for (const event of Array.isArray(held) ? listOf(held) : [held]) {
@@ -54,29 +48,17 @@ function* valuesIn(text: string, label: string): Generator<{ value: unknown; lin
   }
 }
 
-async function bytesOf({ path, label }: EventFile): Promise<Buffer> {
+function bytesOf({ path, label }: NamedFile): Buffer {
   try {
-    const stored = await upToLimit(fs.createReadStream(path));
+    if (fs.statSync(path).size > MAX_BYTES) throw new RangeError();
+    const stored = fs.readFileSync(path);
     const isGzip = stored[0] === 0x1f && stored[1] === 0x8b;
-    return isGzip
-      ? await upToLimit(pipeline(Readable.from([stored]), createGunzip(), () => undefined))
-      : stored;
+    return isGzip ? gunzipSync(stored, { maxOutputLength: MAX_BYTES }) : stored;
   } catch (error) {
-    throw new InputError(
-      label,
-      `it cannot be read (${messageOf(error)})`,
-      "Export each job's latest run again.",
-    );
+    const cause =
+      error instanceof Error && error.name === 'RangeError'
+        ? 'it is larger than the limit of 256 MiB'
+        : messageOf(error);
+    throw new InputError(label, `it cannot be read (${cause})`, "Export each job's latest run again.");
   }
-}
-
-async function upToLimit(stream: AsyncIterable<Buffer>): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    size += chunk.length;
-    if (size > MAX_BYTES) throw new Error('it is larger than the limit of 256 MiB');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }

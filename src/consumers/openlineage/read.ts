@@ -1,13 +1,14 @@
+import type { NamedFile } from '../../dbt/manifest/bytes.js';
 import type { TableName } from '../../model/dataset.js';
 import type { Node, Project } from '../../model/project.js';
-import type { NamedRead, NamedWrite } from '../../model/reading.js';
+import type { NamedRead, NamedWrite } from '../../model/usage.js';
 import { fieldsOf, listOf, textOf, type Fields } from '../../support/json.js';
-import { eventsIn, type EventFile } from './events.js';
+import { eventsIn } from './events.js';
 
 type Lineage = NonNullable<NamedWrite['columns']>;
 
 /** All that its events say of one job. Runs differ in what they touch, so they add up. */
-interface Job {
+interface LineageJob {
   name: string;
   owners: string[];
   ownersTime: number;
@@ -19,9 +20,9 @@ interface Job {
 const TOPICS = /^(kafka|pubsub|kinesis|pulsar)\b/i;
 
 /** The jobs in a file of run events, as consumers of the tables and topics that they read. */
-export async function readOpenLineage(file: EventFile): Promise<Project> {
-  const jobs = new Map<string, Job>();
-  for await (const event of eventsIn(file)) {
+export function readOpenLineage(file: NamedFile): Project {
+  const jobs = new Map<string, LineageJob>();
+  for (const event of eventsIn(file)) {
     const raw = fieldsOf(event.job);
     const [namespace = '', name] = [textOf(raw.namespace), textOf(raw.name)?.trim()];
     if (name === undefined) continue;
@@ -41,7 +42,7 @@ export async function readOpenLineage(file: EventFile): Promise<Project> {
   return { name: 'OpenLineage', nodes: new Map(consumers.map(([id, job]) => [id, nodeOf(id, job)])) };
 }
 
-function record(event: Fields, job: Job): void {
+function record(event: Fields, job: LineageJob): void {
   const facets = fieldsOf(fieldsOf(event.job).facets);
   const owners = ownersIn(facets);
   const time = Date.parse(textOf(event.eventTime) ?? '') || 0;
@@ -129,12 +130,12 @@ function tellsOfRows(facet: Fields): boolean {
   return listOf(facet.dataset).length > 0 || inputs.some((input) => transformationsOf(input).length > 0);
 }
 
-function isDbtTest(job: Job): boolean {
+function isDbtTest(job: LineageJob): boolean {
   return job.isDbt && job.outputs.size === 0;
 }
 
 /** dbt's jobs are named `database.schema.project.model`. Where we have that project's manifest, it speaks for them. */
-function dbtProjectOf({ name, isDbt }: Job): string | undefined {
+function dbtProjectOf({ name, isDbt }: LineageJob): string | undefined {
   return isDbt
     ? name
         .replace(/(\.v\d+)?(\.build\.\w+|\.snapshot)?$/, '')
@@ -143,7 +144,7 @@ function dbtProjectOf({ name, isDbt }: Job): string | undefined {
     : undefined;
 }
 
-function nodeOf(id: string, job: Job): Node {
+function nodeOf(id: string, job: LineageJob): Node {
   const outputs = [...job.outputs.values()];
   const lines = outputs.flatMap(({ lineage }) => [...lineage.values()]);
   const isComplete = outputs.every(({ hasRowLineage }) => hasRowLineage);
@@ -162,7 +163,6 @@ function nodeOf(id: string, job: Job): Node {
     package: dbtProjectOf(job),
     owners: job.owners.length === 0 ? [] : [{ origin: 'openlineage', names: job.owners }],
     parents: [],
-    refs: [],
-    reading: { by: 'name', reads, writes },
+    usage: { reads, writes },
   };
 }

@@ -1,190 +1,162 @@
-import type { Node, Project } from '../../model/project.js';
-import type { CodeReading } from '../../model/reading.js';
-import { groupBy, once, remembered } from '../../support/maps.js';
-import { keyOf, type Effect, type Signal } from '../../impact/effect.js';
-import type { Edge, Vertex } from '../../impact/graph/vertex.js';
-import { createRenderer } from '../render/render.js';
-import { folded } from '../../model/names.js';
+import { isDeepStrictEqual } from 'node:util';
 import type { SqlParser } from '../../sql/parser/parser.js';
-import { modelEffect, outputsOf, type Model } from '../../impact/model-effect.js';
-import { startReading, type Surroundings } from './read.js';
-
-type Columns = string[] | undefined;
-
-interface Entry {
-  model: () => Model;
-  /** The parents whose columns the reading has asked for so far, with the answers. */
-  consulted: Map<string, Columns>;
-  effects: Map<string, Effect>;
-}
-
-/** What the head's library takes from the base's. */
-interface Inheritance {
-  base: CodeLibrary;
-  /** Changed columns. They are taken to exist on the head, so that whoever still names them is found. */
-  changed: { origin: Vertex; name: string }[];
-}
+import { allNames, UNKNOWN_COLUMNS, type ColumnList, type ColumnLookup } from '../../sql/query.js';
+import { once, remembered } from '../../support/maps.js';
+import { warehouseNamed } from '../../warehouses/find.js';
+import type { DbtNode, DbtProject, Macro } from '../project.js';
+import type { ProjectContext } from '../render/context.js';
+import { createRenderer } from '../render/render.js';
+import { isLatest } from '../versions.js';
+import { startReading, type ModelSql } from './read.js';
 
 /** How many models may wait on each other's columns before the rest are worked out from the top down. */
 const MAX_DEPTH = 20;
 
-/** The code of one side's models. Each is read when first needed, and once. */
-export class CodeLibrary {
-  private readonly entries = new Map<Vertex, Entry>();
-  private readonly columns = new Map<Vertex, Columns>();
-  private readonly renderers = new Map<Project, Surroundings['render']>();
-  private readonly sameSettings = new Map<Project, boolean>();
-  private readonly sameCode = new Map<Vertex, boolean>();
-  private readonly changed: Map<string, Inheritance['changed']>;
+interface RenderedModel {
+  sql: () => ModelSql;
+  /** The parents whose columns its Jinja asked for, with the answers. */
+  asked: Map<string, string[] | undefined>;
+}
+
+interface AnalyzerOptions {
+  /** The same project on another side. A model that is the same there is not read again. */
+  earlier?: ModelAnalyzer;
+  /** The project of which this one's manifest holds stubs. */
+  upstream?: ModelAnalyzer;
+  /** Amends a dataset's columns before its readers see them. */
+  amend?: (id: string, columns: ColumnList) => ColumnList;
+}
+
+/** What the models of one project give and read, on one side. Each is read when first needed, and once. */
+export class ModelAnalyzer {
+  private readonly rendered = new Map<string, RenderedModel>();
+  private readonly columns = new Map<string, ColumnList>();
+  private readonly render = once(() => createRenderer(this.projectContext()));
+  private readonly settings = once(() => JSON.stringify(this.projectContext()));
   private depth = 0;
 
   constructor(
-    private readonly parser: SqlParser,
-    private readonly inheritance?: Inheritance,
-  ) {
-    this.changed = groupBy(inheritance?.changed ?? [], ({ origin }) => origin.id);
+    readonly project: DbtProject,
+    readonly parser: SqlParser,
+    private readonly options: AnalyzerOptions = {},
+  ) {}
+
+  /** Lets the parser work on a model that will be asked about, while others are being resolved. */
+  anticipate(node: DbtNode): void {
+    this.rendering(node);
   }
 
-  effectOn({ from, to, parent }: Edge, signal: Signal): Effect {
-    const known = to.project.nodes.get(parent ?? '') ?? from.node;
-    return this.ask(to, ({ model, effects }) => {
-      return remembered(effects, `${known.id} ${keyOf(signal)}`, () => modelEffect(model(), known, signal));
-    });
+  sqlOf(node: DbtNode): ModelSql {
+    return this.rendering(node).sql();
   }
 
-  /** Lets the parser work on a reader that a column is on its way to, while others are being resolved. */
-  anticipate(reader: Vertex): void {
-    const isShared = this.inheritance && reader.before && this.hasSameCode(reader, reader.before);
-    if (!isShared) this.entryOf(reader);
-  }
+  readonly columnsOf: ColumnLookup = (id) => {
+    const node = this.project.nodes.get(id);
+    const known = this.columns.get(id);
+    if (known || !node) return known ?? UNKNOWN_COLUMNS;
+    // Also the answer for a cycle, and for a model that reads its own table.
+    this.columns.set(id, UNKNOWN_COLUMNS);
+    if (++this.depth === MAX_DEPTH) this.ancestorsOf(node).forEach((ancestor) => this.columnsOf(ancestor));
+    const found = this.findColumns(node);
+    this.depth--;
+    const columns = this.options.amend?.(id, found) ?? found;
+    this.columns.set(id, columns);
+    return columns;
+  };
 
-  /** The base's reading answers for the head as long as all that it rests on is the same there. */
-  private ask<T>(vertex: Vertex, question: (entry: Entry) => T): T {
-    if (
-      this.inheritance &&
-      vertex.before &&
-      !this.entries.has(vertex) &&
-      this.hasSameCode(vertex, vertex.before)
-    ) {
-      const shared = this.inheritance.base.entryOf(vertex.before);
-      const answer = question(shared);
-      const holds = [...shared.consulted].every(
-        ([parent, columns]) => columns?.join() === this.columnsOfParent(vertex, parent)?.join(),
-      );
-      if (holds) return answer;
-    }
-    return question(this.entryOf(vertex));
-  }
-
-  private hasSameCode(after: Vertex, before: Vertex): boolean {
-    const sameSettings = (): boolean => settingsOf(after.project) === settingsOf(before.project);
-    return (
-      remembered(this.sameCode, after, () => isSameModel(after.node, before.node)) &&
-      (after.project === before.project || remembered(this.sameSettings, after.project, sameSettings))
-    );
-  }
-
-  private entryOf(vertex: Vertex): Entry {
-    return remembered(this.entries, vertex, () => {
-      const { node, project } = vertex;
-      const consulted = new Map<string, Columns>();
-      const finish = startReading(node, codeOf(node), {
-        project,
-        parser: this.parser,
-        render: remembered(this.renderers, project, () => rendererOf(project)),
-        columnsOf: (parent) => remembered(consulted, parent, () => this.columnsOfParent(vertex, parent)),
-      });
-      return { model: once(finish), consulted, effects: new Map() };
-    });
-  }
-
-  private columnsOfParent(reader: Vertex, parent: string): Columns {
-    const edge = reader.inputs.find((input) => input.parent === parent);
-    return edge && this.columnsOf(edge.from);
-  }
-
-  /** All of a dataset's columns, or nothing where they are not all known. */
-  private columnsOf(vertex: Vertex): Columns {
-    if (this.columns.has(vertex)) return this.columns.get(vertex);
-    // Also the answer for a cycle.
-    this.columns.set(vertex, undefined);
-    this.depth += 1;
-    if (this.depth === MAX_DEPTH) for (const ancestor of this.ancestorsOf(vertex)) this.columnsOf(ancestor);
-    const columns = this.findColumns(vertex);
-    this.depth -= 1;
-    this.columns.set(vertex, columns && this.withChanged(vertex, columns));
-    return this.columns.get(vertex);
-  }
-
-  private findColumns(vertex: Vertex): Columns {
-    const { node, project } = vertex;
-    if (isContracted(node)) return declaredColumns(node);
+  private findColumns(node: DbtNode): ColumnList {
+    const { upstream } = this.options;
+    const original = node.package === this.project.name ? undefined : upstream?.project.nodes.get(node.id);
+    // An older manifest's unpinned ref may mean another version by now.
+    if (upstream && original)
+      return isLatest(original) === isLatest(node) ? upstream.columnsOf(node.id) : UNKNOWN_COLUMNS;
+    if (isContracted(node)) return completeList(topLevelNames(node));
     // A snapshot's table has more columns than its query.
-    const hasQuery = node.kind === 'model' && node.reading?.by === 'code' && !vertex.removed;
-    const outputs = hasQuery ? this.ask(vertex, ({ model }) => outputsOf(model())) : undefined;
-    return outputs ?? project.catalog?.get(node.id);
+    const outputs = node.kind === 'model' ? this.outputsOf(node) : UNKNOWN_COLUMNS;
+    const catalog = this.project.catalog?.get(node.id);
+    return catalog && !outputs.isComplete ? completeList(catalog) : outputs;
+  }
+
+  /** The columns that every variant gives. */
+  private outputsOf(node: DbtNode): ColumnList {
+    const { variants, doubt } = this.sqlOf(node);
+    const [first, ...others] = doubt ? [] : variants.map(({ query }) => query.outputs(this.columnsOf));
+    return first && others.every((other) => isDeepStrictEqual(other, first)) ? first : UNKNOWN_COLUMNS;
+  }
+
+  private rendering(node: DbtNode): RenderedModel {
+    return remembered(this.rendered, node.id, () => this.earlierRendering(node) ?? this.renderAnew(node));
+  }
+
+  private earlierRendering(node: DbtNode): RenderedModel | undefined {
+    const { earlier } = this.options;
+    const before = earlier?.project.nodes.get(node.id);
+    if (!earlier || !before || !isSameModel(node, before) || this.settings() !== earlier.settings())
+      return undefined;
+    const shared = earlier.rendering(before);
+    const holds = [...shared.asked].every(([id, names]) =>
+      isDeepStrictEqual(names, allNames(this.columnsOf(id))),
+    );
+    return holds ? shared : undefined;
+  }
+
+  private renderAnew(node: DbtNode): RenderedModel {
+    if (!node.code) throw new Error(`${node.id} has no code to read`);
+    const asked: RenderedModel['asked'] = new Map();
+    const finish = startReading(node, node.code, {
+      project: this.project,
+      parser: this.parser,
+      render: this.render(),
+      columnsOf: (parent) => remembered(asked, parent, () => allNames(this.columnsOf(parent))),
+    });
+    return { sql: once(finish), asked };
+  }
+
+  private projectContext(): ProjectContext {
+    const { name, warehouse, vars, macros } = this.project;
+    const key = (macro: Macro): string => `${macro.package}.${macro.name}`;
+    const sorted = (macros?.() ?? []).toSorted((a, b) => (key(a) < key(b) ? -1 : 1));
+    return { name, warehouse: warehouseNamed(warehouse), vars, macros: sorted };
   }
 
   /** Those whose columns are still to be worked out, each after its own parents. */
-  private ancestorsOf(start: Vertex): Vertex[] {
-    const order: Vertex[] = [];
+  private ancestorsOf(start: DbtNode): string[] {
+    const order: string[] = [];
     const seen = new Set([start]);
-    const stack = [{ vertex: start, next: 0 }];
+    const stack = [{ node: start, next: 0 }];
     for (let top = stack.at(-1); top; top = stack.at(-1)) {
-      const from = isContracted(top.vertex.node) ? undefined : top.vertex.inputs[top.next++]?.from;
-      if (!from) {
-        order.push(top.vertex);
+      const id = isContracted(top.node) ? undefined : top.node.parents[top.next++];
+      const parent = this.project.nodes.get(id ?? '');
+      if (id === undefined) {
+        order.push(top.node.id);
         stack.pop();
-      } else if (!seen.has(from) && !this.columns.has(from)) {
-        seen.add(from);
-        stack.push({ vertex: from, next: 0 });
+      } else if (parent && !seen.has(parent) && !this.columns.has(id)) {
+        seen.add(parent);
+        stack.push({ node: parent, next: 0 });
       }
     }
     return order;
   }
-
-  private withChanged(vertex: Vertex, columns: string[]): string[] {
-    const before = vertex.before ? declaredColumns(vertex.before.node).map(folded) : [];
-    const placeOf = (name: string): number => before.indexOf(folded(name));
-    const names = (this.changed.get(vertex.id) ?? []).map(({ name }) => name);
-    const all = [...columns];
-    for (const name of names.sort((a, b) => placeOf(a) - placeOf(b))) {
-      if (all.some((column) => folded(column) === folded(name))) continue;
-      all.splice(placeOf(name) < 0 ? all.length : placeOf(name), 0, name);
-    }
-    return all;
-  }
 }
 
-function rendererOf({ name, warehouse, vars, macros }: Project): Surroundings['render'] {
-  return createRenderer({ name, warehouse, vars, macros: macros?.() ?? [] });
-}
-
-function settingsOf({ warehouse, vars, macros }: Project): string {
-  const texts = (macros?.() ?? []).map((macro) => `${macro.package}.${macro.name} ${macro.code}`);
-  return JSON.stringify([warehouse, vars, texts.sort()]);
-}
-
-function codeOf({ id, reading }: Node): CodeReading {
-  if (reading?.by !== 'code') throw new Error(`${id} has no code to read`);
-  return reading;
-}
-
-function isSameModel(after: Node, before: Node): boolean {
+function isSameModel(after: DbtNode, before: DbtNode): boolean {
   if (after === before) return true;
-  if (before.reading?.by !== 'code' || after.id !== before.id) return false;
-  if (codeOf(after).digest !== before.reading.digest || after.parents.join() !== before.parents.join())
-    return false;
-  const [one, other] = [codeOf(after).load(), before.reading.load()];
+  if (!after.code || !before.code || after.code.digest !== before.code.digest) return false;
+  if (after.parents.join() !== before.parents.join()) return false;
+  const [one, other] = [after.code.load(), before.code.load()];
   const isCompiledAlike = one.compiled === undefined || one.compiled === other.compiled;
   return isCompiledAlike && JSON.stringify(one.config) === JSON.stringify(other.config);
 }
 
-function isContracted({ kind, dataset }: Node): boolean {
+function isContracted({ kind, dataset }: DbtNode): boolean {
   return kind === 'model' && dataset?.enforced === true && dataset.columns.length > 0;
 }
 
-function declaredColumns({ dataset }: Node): string[] {
+function completeList(names: string[]): ColumnList {
+  return { columns: names.map((name) => ({ name })), isComplete: true };
+}
+
+function topLevelNames({ dataset }: DbtNode): string[] {
   const names = (dataset?.columns ?? []).map(({ name, quoted }) =>
     quoted ? name : name.replace(/\..*/s, ''),
   );

@@ -1,17 +1,26 @@
+import type { Doubt } from '../../model/consumer.js';
 import type { TableName } from '../../model/dataset.js';
-import type { Node, Project, Ref } from '../../model/project.js';
-import type { CodeReading } from '../../model/reading.js';
-import type { Doubt } from '../../impact/effect.js';
-import { isEphemeral, isLatest } from '../../impact/graph/vertex.js';
-import type { ModelContext, RenderedTable, Rendering } from '../render/context.js';
 import { folded, partsOf, sameTable, unquoted } from '../../model/names.js';
 import type { SqlParser } from '../../sql/parser/parser.js';
-import type { TableLookup } from '../../sql/query.js';
-import { anticipateQuery, readQuery } from '../../sql/read.js';
-import type { Model } from '../../impact/model-effect.js';
+import type { Query, TableLookup } from '../../sql/query.js';
+import { readQuery } from '../../sql/read.js';
+import { warehouseNamed } from '../../warehouses/find.js';
+import { isEphemeral, type DbtNode, type DbtProject, type ModelCode, type Ref } from '../project.js';
+import type { ModelContext, RenderedTable, Rendering } from '../render/context.js';
+import { isLatest } from '../versions.js';
 
-export interface Surroundings {
-  project: Project;
+/** A model's code, as far as it could be read. */
+export interface ModelSql {
+  raw: string;
+  config: Record<string, unknown>;
+  /** Each SQL text that it can compile to. */
+  variants: { sql: string; query: Query }[];
+  /** Present where it can do more than `variants` show. */
+  doubt?: Doubt;
+}
+
+export interface ReadContext {
+  project: DbtProject;
   parser: SqlParser;
   render: (code: string, model: ModelContext) => Rendering;
   /** All the columns of one of the model's parents, where they are known. */
@@ -23,32 +32,33 @@ const INLINED = '__dbt__cte__';
 const INLINED_DEFINITION = /__dbt__cte__(?=\w+["`]?\s+as\s*\()/gi;
 
 /** Renders the model and sets the parser going. The rest of the reading is done when the result is called. */
-export function startReading(node: Node, reading: CodeReading, surroundings: Surroundings): () => Model {
-  const { raw, compiled, config } = reading.load();
-  if (reading.language !== 'sql') {
-    const language = reading.language === 'python' ? 'Python' : reading.language;
-    return () => ({ node, raw, config, variants: [], doubt: { reason: `it is a ${language} model` } });
+export function startReading(node: DbtNode, code: ModelCode, surroundings: ReadContext): () => ModelSql {
+  const { raw, compiled, config } = code.load();
+  if (code.language !== 'sql') {
+    const language = code.language === 'python' ? 'Python' : code.language;
+    return () => ({ raw, config, variants: [], doubt: { reason: `it is a ${language} model` } });
   }
   const { project, parser } = surroundings;
+  const { dialect } = warehouseNamed(project.warehouse);
   const parents = node.parents.flatMap((id) => project.nodes.get(id) ?? []);
   const rendering: Rendering =
     raw === ''
       ? { reason: 'the manifest does not hold its SQL' }
       : surroundings.render(raw, { ...contextOf(node, parents, surroundings), config, compiled });
-  const lookup = lookupAmong(parents, node, surroundings);
-  const read = (texts: string[], reason?: string): Model => {
-    const results = texts.map((sql) => ({ sql, query: readQuery(sql, project.warehouse, lookup, parser) }));
+  const lookup = lookupAmong(parents, node);
+  const read = (texts: string[], reason?: string): ModelSql => {
+    const results = texts.map((sql) => ({ sql, query: readQuery(sql, dialect, lookup, parser) }));
     const variants = results.flatMap(({ sql, query }) => ('reason' in query ? [] : [{ sql, query }]));
     const [failure = reason] = results.flatMap(({ query }) => ('reason' in query ? [query.reason] : []));
     const doubt: Doubt | undefined =
       failure === undefined ? undefined : { reason: failure, unreadable: true };
-    return { node, raw, config, variants, doubt };
+    return { raw, config, variants, doubt };
   };
   // With its pasted copy renamed, an ephemeral parent is read like any other.
   const asCompiled = compiled === undefined ? [] : [compiled.replace(INLINED_DEFINITION, '__dbt__pasted__')];
   const isFaithful = asCompiled.length > 0 && !rendering.dependsOnRun;
   const firstTried = isFaithful || 'reason' in rendering ? asCompiled : rendering.variants;
-  for (const sql of firstTried) anticipateQuery(sql, project.warehouse, parser);
+  for (const sql of firstTried) parser.anticipate(sql, dialect.name);
   return () => {
     // One run's SQL can still prove a use, though never the lack of one.
     if ('reason' in rendering) return read(asCompiled, isFaithful ? undefined : rendering.reason);
@@ -59,7 +69,7 @@ export function startReading(node: Node, reading: CodeReading, surroundings: Sur
   };
 }
 
-function tableOf(node: Node): TableName {
+function tableOf(node: DbtNode): TableName {
   const { database, schema, name } = node.dataset?.relation ?? { name: node.name };
   // A source's name may bring quotes of its own.
   return {
@@ -69,8 +79,12 @@ function tableOf(node: Node): TableName {
   };
 }
 
-function contextOf(node: Node, parents: Node[], { columnsOf }: Surroundings): Omit<ModelContext, 'config'> {
-  const rendered = (parent: Node | undefined): RenderedTable | undefined =>
+function contextOf(
+  node: DbtNode,
+  parents: DbtNode[],
+  { columnsOf }: ReadContext,
+): Omit<ModelContext, 'config'> {
+  const rendered = (parent: DbtNode | undefined): RenderedTable | undefined =>
     parent && { name: tableOf(parent), columns: () => columnsOf(parent.id) };
   return {
     name: node.name,
@@ -82,7 +96,7 @@ function contextOf(node: Node, parents: Node[], { columnsOf }: Surroundings): Om
   };
 }
 
-function referredTo(ref: Ref, parents: Node[], reader: Node): Node | undefined {
+function referredTo(ref: Ref, parents: DbtNode[], reader: DbtNode): DbtNode | undefined {
   const named = parents.filter(
     (it) =>
       it.kind !== 'source' &&
@@ -94,15 +108,13 @@ function referredTo(ref: Ref, parents: Node[], reader: Node): Node | undefined {
   return latest.find((it) => it.package === reader.package) ?? latest[0];
 }
 
-function lookupAmong(parents: Node[], self: Node, { columnsOf }: Surroundings): TableLookup {
-  const inlinedNames = (node: Node): string[] =>
+function lookupAmong(parents: DbtNode[], self: DbtNode): TableLookup {
+  const inlinedNames = (node: DbtNode): string[] =>
     isEphemeral(node) ? [node.name, tableOf(node).name].map((name) => INLINED + folded(name)) : [];
   return (name) => {
     const parts = partsOf(name);
-    const isNamed = (node: Node): boolean =>
+    const isNamed = (node: DbtNode): boolean =>
       sameTable(partsOf(tableOf(node)), parts) || inlinedNames(node).includes(parts.join('.'));
-    const parent = parents.find(isNamed);
-    if (parent) return { id: parent.id, columns: () => columnsOf(parent.id) };
-    return isNamed(self) ? { id: self.id, columns: () => undefined } : undefined;
+    return [...parents, self].find(isNamed)?.id;
   };
 }

@@ -1,19 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Side } from '../../model/change.js';
+import type { LocalFile, Workspace } from '../../sources/source.js';
 import { InputError } from '../../support/error.js';
 import { git, tryGit } from '../../support/git.js';
 import { folderTree } from '../../support/tree.js';
-import { runDbt } from './process.js';
 import { declaredAdapter, onlyAdapter, PROJECT_FILE, projectFileIn } from './find-project.js';
+import { runDbt } from './process.js';
 import { ownProfilesDir, placeholderProfile } from './profile.js';
-import type { LocalFile, Side, Workspace } from '../../sources/source.js';
 
 const SHOWN_LINES = 15;
 const PACKAGE_FILES = ['packages.yml', 'dependencies.yml'];
 
 const NEXT_STEP: Record<Side, string> = {
-  head: 'Mend what dbt reports, and run again.',
-  base: 'If the base branch has been mended since, update this branch. If this pull request is what mends it, it needs an `/override`.',
+  head: 'Fix what dbt reports, and run again.',
+  base: 'If the base branch has been fixed since, update this branch. If this pull request is what fixes it, it needs an `/override`.',
 };
 
 export interface DbtSettings {

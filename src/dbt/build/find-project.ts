@@ -1,15 +1,16 @@
 import path from 'node:path';
-import { readProjectFile, type ProjectFile } from '../manifest/project-file.js';
-import { InputError } from '../../support/error.js';
+import { InputError, unlessInvalid } from '../../support/error.js';
 import type { Tree } from '../../support/tree.js';
+import { warehouseNamed } from '../../warehouses/find.js';
+import { readProjectFile, type ProjectFile } from '../manifest/project-file.js';
+import { ADAPTERS } from './profile.js';
 
 export const PROJECT_FILE = 'dbt_project.yml';
 
 const NOT_OURS = /(^|\/)(dbt_packages|dbt_modules|dbt_internal_packages|node_modules|site-packages|target)\//;
 const DECLARES_PACKAGES =
   /(^|\/)(requirements[^/]*\.(txt|in)|pyproject\.toml|Pipfile)$|^\.github\/workflows\//;
-const ADAPTER_PACKAGE =
-  /\bdbt[-_](snowflake|bigquery|postgres|redshift|databricks|spark|duckdb|trino|athena)\b/gi;
+const ADAPTER_PACKAGE = new RegExp(`\\bdbt[-_](${ADAPTERS.join('|')})\\b`, 'gi');
 
 /** The folders of the dbt projects in a tree. One at the root is the only one that counts. */
 export function findProjects(tree: Tree): string[] {
@@ -33,13 +34,8 @@ export function onlyProject(folders: string[]): string | undefined {
 export function projectFileIn(tree: Tree, folder: string): ProjectFile | undefined {
   const file = path.posix.join(folder, PROJECT_FILE);
   const text = tree.read(file);
-  try {
-    return text === undefined ? undefined : readProjectFile(text, file);
-  } catch (error) {
-    // dbt is the judge of this file, and says so when it runs. Unread, it only leaves vars unknown.
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  // dbt is the judge of this file, and says so when it runs. Unread, it only leaves vars unknown.
+  return text === undefined ? undefined : unlessInvalid(() => readProjectFile(text, file));
 }
 
 export function hasProject(tree: Tree, folder: string): boolean {
@@ -81,8 +77,6 @@ export function profileAdapter(tree: Tree, folder: string): string | undefined {
 
 export function onlyAdapter(names: string[]): string | undefined {
   const found = new Set(names);
-  // These two come along as dependencies of the others.
-  if (found.has('redshift')) found.delete('postgres');
-  if (found.has('databricks')) found.delete('spark');
+  for (const name of names) found.delete(warehouseNamed(name).parentAdapter ?? '');
   return found.size === 1 ? [...found][0] : undefined;
 }

@@ -1,12 +1,12 @@
 import { fieldsOf, textOf } from '../../support/json.js';
-import { Artifact } from './artifact.js';
 import type { NamedFile } from './bytes.js';
+import { DbtJsonFile } from './json-file.js';
 import type { Span } from './splitter.js';
 
 /** The columns of each dataset, by id, in the warehouse's order. */
 export async function readCatalog(file: NamedFile): Promise<Map<string, string[]>> {
   const tables = new Map<string, Span>();
-  const artifact = await Artifact.open(file, 'catalog', (section, id, splitter) => {
+  const artifact = await DbtJsonFile.open(file, 'catalog', (section, id, splitter) => {
     const span = splitter.value();
     if (section === 'nodes' || section === 'sources') tables.set(id, span);
   });

@@ -1,7 +1,8 @@
-import type { Access, Column, Constraint, Dataset, Relation, TableName } from '../../model/dataset.js';
+import type { Column, Constraint, TableName } from '../../model/dataset.js';
 import { fieldsOf, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
+import type { Access, DbtDataset, DbtRelation } from '../project.js';
 
-export function datasetOf(raw: Fields, contractFile: string | undefined): Dataset {
+export function readDataset(raw: Fields, contractFile: string | undefined): DbtDataset {
   const config = fieldsOf(raw.config);
   const { grants, materialized, unique_key } = fieldsOf(raw.unrendered_config);
   const columns: Column[] = [];
@@ -62,7 +63,7 @@ function constraintOf(raw: Fields, column?: string): Constraint {
   };
 }
 
-function relationOf(raw: Fields): Relation {
+function relationOf(raw: Fields): DbtRelation {
   const settings = (config: Fields): Partial<TableName> => ({
     database: textOf(config.database),
     schema: textOf(config.schema),

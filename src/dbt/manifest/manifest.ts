@@ -1,11 +1,12 @@
-import type { Node, NodeKind, Project } from '../../model/project.js';
-import type { Macro } from '../../model/reading.js';
+import type { NodeKind } from '../../model/project.js';
+import type { OnEnd } from '../../support/clean-up.js';
 import { fieldsOf, textOf, type Fields } from '../../support/json.js';
-import type { Artifact } from './artifact.js';
+import type { DbtNode, DbtProject, Macro } from '../project.js';
 import type { NamedFile } from './bytes.js';
-import { nodeOf, type NodeContext } from './nodes.js';
-import { outlineOf, type Outline } from './outline.js';
-import { damageIn } from './shape.js';
+import { damageIn } from './field-checks.js';
+import type { DbtJsonFile } from './json-file.js';
+import { readNode, type NodeContext } from './nodes.js';
+import { readOutline, SECTION_KINDS, type Outline } from './outline.js';
 import type { Span } from './splitter.js';
 
 export interface ManifestFile extends NamedFile {
@@ -13,47 +14,44 @@ export interface ManifestFile extends NamedFile {
   projectDir?: string;
 }
 
-const DBT_KINDS: NodeKind[] = [
-  'model',
-  'source',
-  'snapshot',
-  'seed',
-  'exposure',
-  'metric',
-  'semantic_model',
-  'saved_query',
-  'function',
-];
+const DBT_KINDS: NodeKind[] = [...SECTION_KINDS, 'snapshot', 'seed'];
 
 /** A manifest whose nodes can be built. */
-interface Side extends Outline {
+interface OpenManifest extends Outline {
   context: NodeContext;
 }
 
 /** The node that the other side has for these bytes, if it has one. */
-type FindTwin = (id: string, bytes: Buffer, span: Span) => Node | undefined;
+type FindUnchanged = (id: string, bytes: Buffer, span: Span) => DbtNode | undefined;
 
-export async function readManifest(file: ManifestFile): Promise<Project> {
-  return projectOf(await open(file));
+/** The file stays open until the work ends, since code and macros are read from it on demand. */
+export async function readManifest(file: ManifestFile, onEnd: OnEnd): Promise<DbtProject> {
+  return projectOf(await open(file, onEnd));
 }
 
 /** Both sides at once. A node that the head leaves as it was is read once, and is the same object in both. */
-export async function readManifests(base: ManifestFile, head: ManifestFile): Promise<[Project, Project]> {
-  const [before, after] = [await open(base), await open(head)];
+export async function readManifests(
+  base: ManifestFile,
+  head: ManifestFile,
+  onEnd: OnEnd,
+): Promise<[DbtProject, DbtProject]> {
+  const [before, after] = [await open(base, onEnd), await open(head, onEnd)];
   if (before.projectId && after.projectId && before.projectId !== after.projectId) {
-    const nameOf = (side: Side): string => (side.project ? `project "${side.project}"` : 'another project');
+    const nameOf = (side: OpenManifest): string =>
+      side.project ? `project "${side.project}"` : 'another project';
     throw after.artifact.refuse(
       `it is of ${nameOf(after)}, but ${base.label} is of ${nameOf(before)}`,
       'Give two manifests of the same project.',
     );
   }
   const baseProject = projectOf(before);
-  return [baseProject, projectOf(after, twinFinder(before, baseProject, after.context))];
+  return [baseProject, projectOf(after, unchangedFinder(before, baseProject, after.context))];
 }
 
-async function open(file: ManifestFile): Promise<Side> {
-  const outline = await outlineOf(file);
+async function open(file: ManifestFile, onEnd: OnEnd): Promise<OpenManifest> {
+  const outline = await readOutline(file);
   const { artifact } = outline;
+  onEnd(() => artifact.close());
   const groups = [...outline.groups].map(([id, span]) => checked(artifact, id, artifact.parse(span)));
   const context: NodeContext = {
     project: outline.project,
@@ -64,11 +62,14 @@ async function open(file: ManifestFile): Promise<Side> {
 }
 
 /** The second pass: parses one node at a time, and keeps only what the rules read. */
-function projectOf({ artifact, context, ...outline }: Side, findTwin?: FindTwin): Project {
-  const nodes = new Map<string, Node>();
+function projectOf(
+  { artifact, context, ...outline }: OpenManifest,
+  findUnchanged?: FindUnchanged,
+): DbtProject {
+  const nodes = new Map<string, DbtNode>();
   for (const [id, span] of outline.nodes) {
     const bytes = artifact.bytesAt(span);
-    const node = findTwin?.(id, bytes, span) ?? build(id, bytes, span, artifact, context);
+    const node = findUnchanged?.(id, bytes, span) ?? build(id, bytes, span, artifact, context);
     if (node) nodes.set(id, node);
   }
   artifact.assertUnchanged();
@@ -85,28 +86,28 @@ function build(
   id: string,
   bytes: Buffer,
   span: Span,
-  artifact: Artifact,
+  artifact: DbtJsonFile,
   context: NodeContext,
-): Node | undefined {
+): DbtNode | undefined {
   const raw = checked(artifact, id, artifact.parse(span, bytes));
   const kind = DBT_KINDS.find((known) => known === raw.resource_type);
-  return kind && nodeOf(id, kind, raw, context, rereader(artifact, span));
+  return kind && readNode(id, kind, raw, context, rereader(artifact, span));
 }
 
-function checked(artifact: Artifact, id: string, entry: unknown): Fields {
+function checked(artifact: DbtJsonFile, id: string, entry: unknown): Fields {
   const damage = damageIn(id, entry);
   if (damage !== undefined) throw artifact.refuse(`it is damaged: ${damage}`);
   return fieldsOf(entry);
 }
 
-function rereader(artifact: Artifact, span: Span): () => Fields {
+function rereader(artifact: DbtJsonFile, span: Span): () => Fields {
   return () => {
     artifact.assertUnchanged();
     return fieldsOf(artifact.parse(span));
   };
 }
 
-function macroLoader(artifact: Artifact, spans: Span[]): () => Macro[] {
+function macroLoader(artifact: DbtJsonFile, spans: Span[]): () => Macro[] {
   const macroAt = (span: Span): Macro => {
     const raw = rereader(artifact, span)();
     return {
@@ -120,7 +121,11 @@ function macroLoader(artifact: Artifact, spans: Span[]): () => Macro[] {
 }
 
 /** A node is made of its own entry, its group and its project's place, so all three must be equal. */
-function twinFinder(base: Side, { nodes }: Project, head: NodeContext): FindTwin | undefined {
+function unchangedFinder(
+  base: OpenManifest,
+  { nodes }: DbtProject,
+  head: NodeContext,
+): FindUnchanged | undefined {
   if (base.context.project !== head.project || base.context.projectDir !== head.projectDir) return undefined;
   const groupIn = (context: NodeContext, name: string): string => JSON.stringify(context.groups.get(name));
   const groupNames = [...base.context.groups.keys(), ...head.groups.keys()];

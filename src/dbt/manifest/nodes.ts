@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import type { DeclaredOwner, Node, NodeKind, Ref } from '../../model/project.js';
-import type { ModelCode, Reading } from '../../model/reading.js';
-import { fieldsOf, isFields, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
-import { datasetOf, metaOf } from './dataset.js';
-import { semanticReadingOf } from './semantic.js';
+import { ownerNames } from '../../model/owner.js';
+import type { DeclaredOwner, NodeKind } from '../../model/project.js';
+import { fieldsOf, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
+import type { DbtNode, ModelCode, Ref } from '../project.js';
+import { metaOf, readDataset } from './dataset.js';
+import { readSemanticUsage } from './semantic.js';
 
 export interface NodeContext {
   /** The root project's name. */
@@ -17,13 +18,13 @@ export interface NodeContext {
 const DATASET_KINDS = new Set<NodeKind>(['model', 'snapshot', 'seed', 'source']);
 
 /** `reread` gives `raw` again, so that the node need not hold on to its code. */
-export function nodeOf(
+export function readNode(
   id: string,
   kind: NodeKind,
   raw: Fields,
   context: NodeContext,
   reread: () => Fields,
-): Node {
+): DbtNode {
   const group = textOf(raw.group) ?? textOf(fieldsOf(raw.config).group);
   const name = textOf(raw.name) ?? id;
   const inRepository = (file: unknown): string | undefined =>
@@ -40,8 +41,10 @@ export function nodeOf(
     owners: ownersOf(raw, fieldsOf(context.groups.get(group ?? ''))),
     parents: [...new Set(textsOf(fieldsOf(raw.depends_on).nodes))],
     refs: listOf(raw.refs).flatMap(refOf),
-    dataset: DATASET_KINDS.has(kind) ? datasetOf(raw, inRepository(raw.patch_path)) : undefined,
-    reading: readingOf(kind, raw, reread),
+    dataset: DATASET_KINDS.has(kind) ? readDataset(raw, inRepository(raw.patch_path)) : undefined,
+    code: kind === 'model' || kind === 'snapshot' ? modelCode(raw, reread) : undefined,
+    listedColumns: kind === 'exposure' ? metaOf(raw).columns : undefined,
+    semantic: readSemanticUsage(kind, raw),
   };
 }
 
@@ -64,15 +67,6 @@ function ownersOf(raw: Fields, group: Fields): DeclaredOwner[] {
   return tiers.filter((tier) => tier.names.length > 0);
 }
 
-/** An owner is a name, a list, or an object such as `{name, email, github}`. */
-function ownerNames(owner: unknown): string[] {
-  if (Array.isArray(owner)) return owner.flatMap(ownerNames);
-  if (!isFields(owner)) return textsOf(owner);
-  // Other keys, such as `slack`, hold handles of other services.
-  const handles = textsOf(owner.github).map((handle) => handle.replace(/^@?/, '@'));
-  return [...handles, ...textsOf(owner.name), ...textsOf(owner.email)];
-}
-
 /** Before manifest v9 a ref is `[name]` or `[package, name]`. */
 function refOf(ref: unknown): Ref[] {
   const fields = Array.isArray(ref) ? { name: listOf(ref).at(-1), package: listOf(ref).at(-2) } : ref;
@@ -80,20 +74,17 @@ function refOf(ref: unknown): Ref[] {
   return typeof name === 'string' ? [{ name, package: textOf(owner), version: textOf(version) }] : [];
 }
 
-function readingOf(kind: NodeKind, raw: Fields, reread: () => Fields): Reading | undefined {
-  if (kind === 'exposure') return { by: 'exposure', columns: metaOf(raw).columns };
-  if (kind !== 'model' && kind !== 'snapshot') return semanticReadingOf(kind, raw);
+function modelCode(raw: Fields, reread: () => Fields): ModelCode {
   const code = rawCodeOf(raw);
   return {
-    by: 'code',
     language: textOf(raw.language) ?? 'sql',
     digest:
       code === '' ? undefined : createHash('sha1').update(code.replaceAll('\r', '').trim()).digest('hex'),
-    load: () => modelCodeOf(reread()),
+    load: () => loadedCode(reread()),
   };
 }
 
-function modelCodeOf(raw: Fields): ModelCode {
+function loadedCode(raw: Fields): ReturnType<ModelCode['load']> {
   return { raw: rawCodeOf(raw), compiled: textOf(raw.compiled_code), config: fieldsOf(raw.config) };
 }
 

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
+import type { NodeKind } from '../../model/project.js';
 import { InputError } from '../../support/error.js';
 import { textOf } from '../../support/json.js';
-import { Artifact } from './artifact.js';
 import type { NamedFile } from './bytes.js';
+import { DbtJsonFile } from './json-file.js';
 import type { Span } from './splitter.js';
 
 const OLDEST_VERSION = 7;
@@ -10,7 +11,7 @@ const MAX_ENTRIES = 500_000;
 const CREATED_AT = Buffer.from('"created_at"');
 
 /** The sections that hold datasets and consumers, each with the usual start of its ids. */
-const NODE_SECTIONS = new Map([
+const NODE_SECTIONS = new Map<string, NodeKind>([
   ['nodes', 'model'],
   ['sources', 'source'],
   ['exposures', 'exposure'],
@@ -19,7 +20,7 @@ const NODE_SECTIONS = new Map([
   ['saved_queries', 'saved_query'],
   ['functions', 'function'],
 ]);
-const SECTION_KINDS = new Set(NODE_SECTIONS.values());
+export const SECTION_KINDS = [...NODE_SECTIONS.values()];
 const OTHER_SECTIONS = ['groups', 'macros', 'disabled'] as const;
 const NEITHER_DATASET_NOR_CONSUMER = /^(?:test|unit_test|analysis|operation|sql_operation|rpc)\./;
 
@@ -32,7 +33,7 @@ interface Entries {
 }
 
 export interface Outline extends Entries {
-  artifact: Artifact;
+  artifact: DbtJsonFile;
   /** The root project's name, where it can be told. */
   project?: string;
   /** The md5 of that name, where the manifest states either. */
@@ -40,17 +41,17 @@ export interface Outline extends Entries {
 }
 
 /** The first pass: checks the whole file, and parses only its metadata. */
-export async function outlineOf(file: NamedFile): Promise<Outline> {
+export async function readOutline(file: NamedFile): Promise<Outline> {
   const entries: Entries = { nodes: new Map(), groups: new Map(), macros: new Map(), disabled: new Map() };
   const filledSections = new Set<string>();
   const kindsInGraph = new Set<string>();
   let count = 0;
-  const artifact = await Artifact.open(file, 'manifest', (section, id, splitter) => {
+  const artifact = await DbtJsonFile.open(file, 'manifest', (section, id, splitter) => {
     const kept = NEITHER_DATASET_NOR_CONSUMER.test(id) ? undefined : homeOf(section, entries);
     const span = splitter.value(kept === entries.nodes ? CREATED_AT : undefined);
     filledSections.add(section);
     const kind = section === 'parent_map' ? id.slice(0, id.indexOf('.')) : '';
-    if (SECTION_KINDS.has(kind)) kindsInGraph.add(kind);
+    if (SECTION_KINDS.includes(kind as NodeKind)) kindsInGraph.add(kind);
     if (!kept) return;
     if (kept.has(id)) {
       throw new InputError(
@@ -79,7 +80,7 @@ function homeOf(section: string, entries: Entries): Map<string, Span> | undefine
   return other && entries[other];
 }
 
-function tooOld(artifact: Artifact): InputError | undefined {
+function tooOld(artifact: DbtJsonFile): InputError | undefined {
   if (artifact.version >= OLDEST_VERSION) return undefined;
   const problem = `its schema is v${artifact.version}, and the oldest that can be read is v${OLDEST_VERSION}`;
   return artifact.refuse(problem, 'Run `dbt parse` with dbt 1.3 or later.');
@@ -87,7 +88,7 @@ function tooOld(artifact: Artifact): InputError | undefined {
 
 /** Older manifests lack the newer sections, so only dbt's own graph can show that one was lost. */
 function lostSection(
-  artifact: Artifact,
+  artifact: DbtJsonFile,
   filled: Set<string>,
   kindsInGraph: Set<string>,
 ): InputError | undefined {
@@ -105,7 +106,7 @@ function lostSection(
 }
 
 /** Before v10 there is no `project_name`, only its md5. Every id has its package's name second. */
-function rootProject({ metadata }: Artifact, entries: Entries): Pick<Outline, 'project' | 'projectId'> {
+function rootProject({ metadata }: DbtJsonFile, entries: Entries): Pick<Outline, 'project' | 'projectId'> {
   const md5 = (name: string): string => createHash('md5').update(name).digest('hex');
   const project = textOf(metadata.project_name);
   if (project !== undefined) return { project, projectId: md5(project) };

@@ -1,21 +1,21 @@
 import type { NodeKind } from '../../model/project.js';
-import type { SemanticReading } from '../../model/reading.js';
 import { fieldsOf, isFields, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
+import type { SemanticUsage } from '../project.js';
 
-const NOTHING: SemanticReading = { by: 'semantic', elements: [], expressions: [], uses: [], metrics: [] };
+const NOTHING: SemanticUsage = { elements: [], expressions: [], uses: [], metrics: [] };
 
-export function semanticReadingOf(kind: NodeKind, raw: Fields): SemanticReading | undefined {
+export function readSemanticUsage(kind: NodeKind, raw: Fields): SemanticUsage | undefined {
   if (kind === 'semantic_model') return semanticModel(raw);
   if (kind === 'metric') return isFields(raw.type_params) ? metric(raw) : legacyMetric(raw);
   return kind === 'saved_query' ? savedQuery(fieldsOf(raw.query_params)) : undefined;
 }
 
-function semanticModel(raw: Fields): SemanticReading {
+function semanticModel(raw: Fields): SemanticUsage {
   const keys = [...listOf(raw.entities), ...listOf(raw.dimensions)].map(fieldsOf);
   const sqlOf = (element: Fields): string[] => textsOf(textOf(element.expr) ?? element.name);
   const sqlOfKeys = (names: string[]): string[] =>
     keys.filter((key) => names.includes(textOf(key.name) ?? '')).flatMap(sqlOf);
-  const element = (fields: Fields, needs: string[]): SemanticReading['elements'][number] => ({
+  const element = (fields: Fields, needs: string[]): SemanticUsage['elements'][number] => ({
     name: textOf(fields.name) ?? '',
     expressions: [...sqlOf(fields), ...needs],
   });
@@ -47,7 +47,7 @@ function aggregatedOver(aggregation: Fields, defaultTime: string[]): string[] {
   ];
 }
 
-function metric(raw: Fields): SemanticReading {
+function metric(raw: Fields): SemanticUsage {
   const params = fieldsOf(raw.type_params);
   const conversion = fieldsOf(params.conversion_type_params);
   const measures = [params.measure, conversion.base_measure, conversion.conversion_measure];
@@ -70,7 +70,7 @@ function metric(raw: Fields): SemanticReading {
 }
 
 /** Before dbt 1.6 a metric reads a model directly. */
-function legacyMetric(raw: Fields): SemanticReading {
+function legacyMetric(raw: Fields): SemanticUsage {
   const filters = listOf(raw.filters).map(fieldsOf);
   const sql = [raw.expression, raw.sql, raw.timestamp, raw.dimensions];
   return {
@@ -79,7 +79,7 @@ function legacyMetric(raw: Fields): SemanticReading {
   };
 }
 
-function savedQuery(query: Fields): SemanticReading {
+function savedQuery(query: Fields): SemanticUsage {
   const items = [...textsOf(query.group_by), ...textsOf(query.order_by)];
   const calls = items.map((item) => (item.includes('(') ? `{{ ${item} }}` : `{{ Dimension('${item}') }}`));
   return templates([...calls, ...textsOf(query.where), ...filtersIn(query.where)]);
@@ -96,7 +96,7 @@ const JINJA = /\{\{.*?\}\}/gs;
 const CALL = /\b(Dimension|TimeDimension|Entity|Metric)\s*\(([^)]*)\)/g;
 
 /** Reads SQL such as `{{ Dimension('customer__region') }} = 'EU'`. */
-function templates(texts: string[]): SemanticReading {
+function templates(texts: string[]): SemanticUsage {
   const uses: string[][] = [];
   const metrics: string[] = [];
   for (const [, callee, args = ''] of texts.flatMap((text) => [...text.matchAll(CALL)])) {

@@ -1,18 +1,18 @@
 import type { Constraint } from '../../model/dataset.js';
-import type { Project } from '../../model/project.js';
-import { isQuotedName, isWord, plainText, tokensOf, unquoted } from '../../warehouses/types/tokens.js';
+import { isQuotedName, isWord, plainText, splitWords, unquoted } from '../../warehouses/types/tokens.js';
 import type { DataType } from '../../warehouses/types/type.js';
+import type { DbtProject } from '../project.js';
 import { isModel } from '../versions.js';
-import type { Place, Shape } from './declared-columns.js';
+import type { ColumnName, DeclaredColumns } from './declared-columns.js';
 
 /** What a constraint promises, apart from its name, its flags and where it is written. */
 export interface Guarantee {
   kind: string;
   /** Equal for equal promises. */
   identity: string;
-  columns: Place[];
+  columns: ColumnName[];
   /** Its own columns, and those that its expression names. */
-  involves: Place[];
+  involves: ColumnName[];
   /** A check's expression or a foreign key's target, to show. */
   detail?: string;
 }
@@ -23,14 +23,14 @@ export function isKey({ kind }: Guarantee): boolean {
   return kind === 'primary_key' || kind === 'unique';
 }
 
-export function identityOf(kind: string, columns: Place[]): string {
+export function identityOf(kind: string, columns: ColumnName[]): string {
   return `${kind}(${[...new Set(columns.map(({ key }) => key))].sort().join(',')})`;
 }
 
 /** By identity. */
-export function guaranteesOf(
+export function listGuarantees(
   constraints: Constraint[],
-  shape: Shape,
+  shape: DeclaredColumns,
   targetOf: TargetOf,
 ): Map<string, Guarantee> {
   const all = [
@@ -49,13 +49,13 @@ function withOnePrimaryKey(constraints: Constraint[]): Constraint[] {
   return [key, ...constraints.filter((constraint) => !isPart(constraint))];
 }
 
-function guaranteesIn(constraint: Constraint, shape: Shape, targetOf: TargetOf): Guarantee[] {
+function guaranteesIn(constraint: Constraint, shape: DeclaredColumns, targetOf: TargetOf): Guarantee[] {
   const kind = constraint.kind.toLowerCase();
   const columns = constraint.columns.map((name) => shape.placeOf(name));
   if (kind === 'not_null') return columns.map((column) => onColumns(kind, [column]));
   if (kind === 'primary_key' || kind === 'unique') return [onColumns(kind, columns)];
   if (kind === 'foreign_key') return [foreignKey(constraint, columns, targetOf)];
-  const tokens = withoutOuterBrackets(tokensOf(constraint.expression ?? ''));
+  const tokens = withoutOuterBrackets(splitWords(constraint.expression ?? ''));
   const named = tokens
     .filter((token) => isWord(token) || isQuotedName(token))
     .flatMap((token) => shape.declared.get(shape.placeOf(token).key) ?? []);
@@ -72,7 +72,7 @@ function guaranteesIn(constraint: Constraint, shape: Shape, targetOf: TargetOf):
   ];
 }
 
-function onColumns(kind: string, columns: Place[]): Guarantee {
+function onColumns(kind: string, columns: ColumnName[]): Guarantee {
   return { kind, identity: identityOf(kind, columns), columns, involves: columns };
 }
 
@@ -93,7 +93,7 @@ function withoutOuterBrackets(tokens: string[]): string[] {
 /** Before `to` existed, the target was an expression: `schema.customers (id)`. */
 function foreignKey(
   { to, toColumns, expression = '' }: Constraint,
-  columns: Place[],
+  columns: ColumnName[],
   targetOf: TargetOf,
 ): Guarantee {
   const listStart = /^[^{]*$|\}\}/.test(expression)
@@ -113,7 +113,7 @@ function foreignKey(
 }
 
 /** Names a foreign key's target in one way, whether it is a `ref`, a `source` or a table under any target. */
-export function foreignTargets(project: Project): TargetOf {
+export function foreignTargets(project: DbtProject): TargetOf {
   const names = new Map<string, string>();
   for (const node of project.nodes.values()) {
     const { database, schema, name } = node.dataset?.relation ?? {};
@@ -143,7 +143,7 @@ export function foreignTargets(project: Project): TargetOf {
 }
 
 /** Fields that a struct type marks `not null`. */
-function requiredFields(type: DataType, parent: Place): Place[] {
+function requiredFields(type: DataType, parent: ColumnName): ColumnName[] {
   if (type.kind === 'array') return requiredFields(type.element, parent);
   if (type.kind === 'map') return requiredFields(type.value, parent);
   if (type.kind !== 'struct') return [];

@@ -1,34 +1,34 @@
 import type { ColumnPath } from '../../model/change.js';
 import type { Column } from '../../model/dataset.js';
+import { groupBy } from '../../support/maps.js';
 import { MAX_NESTING } from '../../warehouses/types/parse.js';
 import { isQuotedName, unquoted } from '../../warehouses/types/tokens.js';
 import { UNDECLARED, type DataType, type Field, type Struct } from '../../warehouses/types/type.js';
-import { foldName, type Warehouse } from '../../warehouses/types/warehouses.js';
-import { groupBy } from '../../support/maps.js';
+import { foldName, type Warehouse } from '../../warehouses/warehouse.js';
 
 /** A column or nested field. Its `key` is the same under every spelling of its name. */
-export interface Place {
+export interface ColumnName {
   key: string;
   path: ColumnPath;
 }
 
-export interface Declared extends Place {
+export interface DeclaredColumn extends ColumnName {
   keys: string[];
   column: Column;
 }
 
 /** A dataset's columns as one struct, in which dotted columns and struct types look alike. */
-export interface Shape {
+export interface DeclaredColumns {
   root: Struct;
   /** The entries of `columns:`, by key. */
-  declared: Map<string, Declared>;
+  declared: Map<string, DeclaredColumn>;
   /** The column that a constraint names. */
-  placeOf(name: string): Place;
+  placeOf(name: string): ColumnName;
 }
 
 type TypeOf = (text: string) => DataType;
 
-export function shapeOf(columns: Column[], warehouse: Warehouse, typeOf: TypeOf): Shape {
+export function nestColumns(columns: Column[], warehouse: Warehouse, typeOf: TypeOf): DeclaredColumns {
   const names = new Set(columns.map(({ name }) => name));
   const entries = columns.map((column) => {
     const isNested =
@@ -56,14 +56,19 @@ function placeNamed(
   quoted: boolean,
   isNested: boolean,
   warehouse: Warehouse,
-): Omit<Declared, 'column'> {
+): Omit<DeclaredColumn, 'column'> {
   const split = isNested ? (name.trim().match(/"[^"]+"|`[^`]+`|[^.]+/g) ?? []) : [];
   const parts = split.length > 0 && split.length <= MAX_NESTING ? split : [name];
   const keys = parts.map((part) => foldName(unquoted(part), quoted || isQuotedName(part), warehouse));
   return { key: keys.join('.'), keys, path: parts.map(unquoted) };
 }
 
-function structOf(entries: Declared[], depth: number, inline: Struct | undefined, typeOf: TypeOf): Struct {
+function structOf(
+  entries: DeclaredColumn[],
+  depth: number,
+  inline: Struct | undefined,
+  typeOf: TypeOf,
+): Struct {
   const fields = new Map(inline?.fields);
   const fieldOf = (name: string, { type }: Partial<Column>, known?: Field): Field => ({
     name,
@@ -85,7 +90,12 @@ function structOf(entries: Declared[], depth: number, inline: Struct | undefined
   return { kind: 'struct', fields };
 }
 
-function withFields(type: DataType, nested: Declared[], depth: number, typeOf: TypeOf): DataType | undefined {
+function withFields(
+  type: DataType,
+  nested: DeclaredColumn[],
+  depth: number,
+  typeOf: TypeOf,
+): DataType | undefined {
   if (type === UNDECLARED) return structOf(nested, depth, undefined, typeOf);
   if (type.kind === 'struct') return structOf(nested, depth, type, typeOf);
   if (type.kind !== 'array') return undefined;

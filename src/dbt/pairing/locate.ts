@@ -1,12 +1,12 @@
 import type { Location } from '../../model/change.js';
-import type { Node } from '../../model/project.js';
 import { fieldsOf, listOf } from '../../support/json.js';
-import type { KeyPath } from '../../support/yaml.js';
 import { cached } from '../../support/maps.js';
+import type { KeyPath } from '../../support/yaml.js';
+import type { DbtNode } from '../project.js';
 import { isModel, type Model } from '../versions.js';
-import type { Entry } from './properties.js';
-import type { Scope } from './projects.js';
 import { withAncestors } from './declared-columns.js';
+import type { ProjectPair } from './projects.js';
+import type { Entry } from './properties.js';
 
 /** Where in a model a change is written. */
 export interface Spot {
@@ -21,23 +21,28 @@ export interface Spot {
 type Locator = (spot: Spot) => Location | undefined;
 
 /** Prefers the head, whose lines can be annotated in the pull request's diff. */
-export function locator(base: Node | undefined, head: Node | undefined, scope: Scope): Locator {
+export function locator(
+  base: DbtNode | undefined,
+  head: DbtNode | undefined,
+  projects: ProjectPair,
+): Locator {
   const side = head?.dataset?.contractFile === undefined && base?.dataset?.contractFile ? 'base' : 'head';
   const node = side === 'head' ? head : base;
-  const neighboursOf = cached((model: Model) => neighbours(isModel(base) ? base : model, model, scope));
+  const neighboursOf = cached((model: Model) => neighbours(isModel(base) ? base : model, model, projects));
   return ({ column, setting, inCode }) => {
     const file = node?.dataset?.contractFile;
     if (inCode || file === undefined || !isModel(node)) {
       const code = (head ?? base)?.file;
       return code === undefined ? undefined : { file: code, side: head ? 'head' : 'base' };
     }
-    const entries = scope[side].properties(node);
+    const entries = projects[side].properties(node);
     if (column === undefined) return { file, line: settingLine(entries, setting), side };
-    const { declared } = scope.shapeOf(node);
+    const { declared } = projects.declaredColumns(node);
     const own = withAncestors(column).findLast((key) => declared.has(key));
     const name = declared.get(own ?? neighboursOf(node).get(column.split('.')[0] ?? '') ?? '')?.column.name;
     const [version, model] = entries;
-    const isLeftOutOfVersion = own === undefined && model?.indexOf(nameOn(base, column, scope)) !== undefined;
+    const isLeftOutOfVersion =
+      own === undefined && model?.indexOf(nameOn(base, column, projects)) !== undefined;
     const line =
       isLeftOutOfVersion || name === undefined
         ? version?.lineOf(['columns'])
@@ -46,14 +51,14 @@ export function locator(base: Node | undefined, head: Node | undefined, scope: S
   };
 }
 
-function nameOn(base: Node | undefined, key: string, scope: Scope): string {
-  return (isModel(base) ? scope.shapeOf(base).declared.get(key)?.column.name : undefined) ?? key;
+function nameOn(base: DbtNode | undefined, key: string, projects: ProjectPair): string {
+  return (isModel(base) ? projects.declaredColumns(base).declared.get(key)?.column.name : undefined) ?? key;
 }
 
 /** For each column of the base, the column of the head that now stands where it stood. */
-function neighbours(base: Model, head: Model, scope: Scope): Map<string, string | undefined> {
-  const before = scope.shapeOf(base).declared;
-  const after = [...scope.shapeOf(head).declared.keys()];
+function neighbours(base: Model, head: Model, projects: ProjectPair): Map<string, string | undefined> {
+  const before = projects.declaredColumns(base).declared;
+  const after = [...projects.declaredColumns(head).declared.keys()];
   const positions = new Map(after.map((key, index) => [key, index]));
   let previous = -1;
   return new Map(

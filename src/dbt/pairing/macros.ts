@@ -1,10 +1,10 @@
-import type { Project } from '../../model/project.js';
 import { cached, groupBy, once } from '../../support/maps.js';
+import type { DbtProject } from '../project.js';
 
 /** The code of the project's macros that some Jinja calls, however indirectly. dbt's own are left out. */
 export type MacroReader = (jinja: string) => string;
 
-export function macroReader(project: Project): MacroReader {
+export function macroReader(project: DbtProject): MacroReader {
   const builtIn = ['dbt', `dbt_${project.warehouse ?? ''}`];
   const byName = once(() =>
     groupBy(

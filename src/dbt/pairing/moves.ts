@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { fingerprint } from '../../model/text.js';
 import { aliasOf, type Model } from '../versions.js';
 import type { Pair } from './pair.js';
-import type { Scope } from './projects.js';
-import { dependsOnRun, formulasOf, isEdited, varsDiffer } from './settings.js';
+import type { ProjectPair } from './projects.js';
+import { dependsOnRun, findSettingJinja, isEdited, varsDiffer } from './settings.js';
 import { configured, resolved, type Part } from './targets.js';
-import { fingerprint } from '../../model/text.js';
 
 /** A part of a table's name that the pull request moves. */
 export interface Move {
@@ -19,8 +19,8 @@ export interface Move {
 const SETTINGS = { database: 'database', schema: 'schema', name: 'alias' } as const;
 const PARTS = ['database', 'schema', 'name'] as const;
 
-export function movesOf(pair: Pair, scope: Scope): Move[] {
-  return PARTS.flatMap((part) => moveOf(pair, part, scope) ?? []);
+export function findMoves(pair: Pair, projects: ProjectPair): Move[] {
+  return PARTS.flatMap((part) => moveOf(pair, part, projects) ?? []);
 }
 
 /** The setting in force, empty for the target's own database or schema. */
@@ -28,7 +28,7 @@ export function settingOf(model: Model, part: Part): string {
   return part === 'name' ? aliasOf(model).toLowerCase() : configured(model, part);
 }
 
-function moveOf(pair: Pair, part: Part, scope: Scope): Move | undefined {
+function moveOf(pair: Pair, part: Part, projects: ProjectPair): Move | undefined {
   const { base, head } = pair;
   const setting = SETTINGS[part];
   const [before, after] = [settingOf(base, part), settingOf(head, part)];
@@ -36,8 +36,8 @@ function moveOf(pair: Pair, part: Part, scope: Scope): Move | undefined {
   if (before !== after) {
     // Spelling out where it already is moves nothing. But a CI target may ignore a setting that production obeys.
     if (from === to && [before, after].some((value) => value !== '' && to.includes(value))) return undefined;
-    if (!isEdited(pair, setting, scope)) return undefined;
-    const formulas = formulasOf(pair, setting, scope);
+    if (!isEdited(pair, setting, projects)) return undefined;
+    const formulas = findSettingJinja(pair, setting, projects);
     const canonical = (formula: string, value: string): string =>
       dependsOnRun(formula) ? fingerprint(formula) : value;
     return {
@@ -50,9 +50,9 @@ function moveOf(pair: Pair, part: Part, scope: Scope): Move | undefined {
   }
   if (from === to) return undefined;
   const call = `generate_${setting}_name()`;
-  const macros = { before: scope.base.macros(call), after: scope.head.macros(call) };
-  if (macros.before !== macros.after || varsDiffer(macros.after, scope)) {
-    if (isExplainedByTarget(pair, part, macros, scope)) return undefined;
+  const macros = { before: projects.base.macros(call), after: projects.head.macros(call) };
+  if (macros.before !== macros.after || varsDiffer(macros.after, projects)) {
+    if (isExplainedByTarget(pair, part, macros, projects)) return undefined;
     return {
       part,
       setting,
@@ -61,7 +61,7 @@ function moveOf(pair: Pair, part: Part, scope: Scope): Move | undefined {
       after: fingerprint(macros.after),
     };
   }
-  if (!hasMovedAlone(pair, part, macros.after, scope)) return undefined;
+  if (!hasMovedAlone(pair, part, macros.after, projects)) return undefined;
   return { part, setting, cause: 'model', before: base.file ?? '', after: head.file ?? '' };
 }
 
@@ -70,7 +70,7 @@ function isExplainedByTarget(
   { base, head }: Pair,
   part: Part,
   macros: { before: string; after: string },
-  scope: Scope,
+  projects: ProjectPair,
 ): boolean {
   const [from, to] = [resolved(base, part), resolved(head, part)];
   const comesFromMacro = (name: string, other: string, macro: string, otherMacro: string): boolean =>
@@ -80,7 +80,7 @@ function isExplainedByTarget(
         wordsOf(macro).includes(word) &&
         !wordsOf(otherMacro).includes(word),
     );
-  const targets = scope.targets();
+  const targets = projects.targets();
   if (part === 'name') {
     const isNewText =
       comesFromMacro(to, from, macros.after, macros.before) ||
@@ -104,11 +104,11 @@ function wordsOf(text: string): string[] {
 }
 
 /** A naming macro may read the model's folder or `meta`; then the model parts from its peers. */
-function hasMovedAlone({ base, head }: Pair, part: Part, macro: string, scope: Scope): boolean {
+function hasMovedAlone({ base, head }: Pair, part: Part, macro: string, projects: ProjectPair): boolean {
   if (part === 'name' && macro === '') return true;
   const isTouched = base.file !== head.file || !isDeepStrictEqual(base.dataset.meta, head.dataset.meta);
-  const expected = isTouched ? scope.targets().neighboursGoTo(base, part) : undefined;
+  const expected = isTouched ? projects.targets().neighboursGoTo(base, part) : undefined;
   if (expected !== undefined && expected !== resolved(head, part)) return true;
-  const couldBeTarget = !isTouched && dependsOnRun(macro) && !scope.targets().same;
-  return !couldBeTarget && scope.targets().peersStay(base, part);
+  const couldBeTarget = !isTouched && dependsOnRun(macro) && !projects.targets().same;
+  return !couldBeTarget && projects.targets().peersStay(base, part);
 }

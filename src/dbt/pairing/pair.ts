@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Column, Constraint } from '../../model/dataset.js';
-import { typeDifferences, type TypeDifference } from '../../warehouses/types/compare.js';
 import { once } from '../../support/maps.js';
-import { guaranteesOf, type Guarantee } from './constraints.js';
+import { typeDifferences, type TypeDifference } from '../../warehouses/types/compare.js';
 import type { Model } from '../versions.js';
-import type { Scope } from './projects.js';
-import type { Declared, Place } from './declared-columns.js';
+import { listGuarantees, type Guarantee } from './constraints.js';
+import type { ColumnName, DeclaredColumn } from './declared-columns.js';
+import type { ProjectPair } from './projects.js';
 
-export type ColumnDifference = Omit<TypeDifference, 'keys'> & Place;
+export type ColumnDifference = Omit<TypeDifference, 'keys'> & ColumnName;
 
 /** A contracted model of the base and what it has become, matched up once so that rules only compare. */
 export interface Pair {
@@ -15,29 +15,30 @@ export interface Pair {
   head: Model;
   differences(): ColumnDifference[];
   /** The columns that both declare, where a description or `meta` differs. */
-  annotated(): { base: Declared; head: Declared }[];
+  annotated(): { base: DeclaredColumn; head: DeclaredColumn }[];
   /** Both empty where the constraints are written alike. */
   guarantees(): { base: Map<string, Guarantee>; head: Map<string, Guarantee> };
 }
 
-export function pairOf(base: Model, head: Model, scope: Scope): Pair {
+/** `isLossReported`: whether losing the contract is a break of its own, which then stands for lost YAML. */
+export function pairModels(base: Model, head: Model, projects: ProjectPair, isLossReported: boolean): Pair {
   const [before, after] = [base.dataset, head.dataset];
   const isSameShape = everyPair(before.columns, after.columns, isSameType);
   // A model whose YAML is gone has lost its contract; nothing shows that it has lost its columns.
-  const declaresColumns = after.enforced || after.columns.length > 0 || !scope.blocks('contract-disabled');
+  const declaresColumns = after.enforced || after.columns.length > 0 || !isLossReported;
   const guarantees = once(() => ({
-    base: guaranteesOf(before.constraints, scope.shapeOf(base), scope.base.foreignTarget),
-    head: guaranteesOf(after.constraints, scope.shapeOf(head), scope.head.foreignTarget),
+    base: listGuarantees(before.constraints, projects.declaredColumns(base), projects.base.foreignTarget),
+    head: listGuarantees(after.constraints, projects.declaredColumns(head), projects.head.foreignTarget),
   }));
   const isSamePromise = isSameShape && everyPair(before.constraints, after.constraints, isSameConstraint);
   return {
     base,
     head,
-    differences: isSameShape || !declaresColumns ? () => [] : once(() => differencesOf(base, head, scope)),
+    differences: isSameShape || !declaresColumns ? () => [] : once(() => differencesOf(base, head, projects)),
     annotated: once(() =>
       isSameShape && everyPair(before.columns, after.columns, isSameNote)
         ? []
-        : annotatedOf(base, head, scope),
+        : annotatedOf(base, head, projects),
     ),
     guarantees: isSamePromise ? () => NO_GUARANTEES : guarantees,
   };
@@ -45,8 +46,8 @@ export function pairOf(base: Model, head: Model, scope: Scope): Pair {
 
 const NO_GUARANTEES = { base: new Map<string, Guarantee>(), head: new Map<string, Guarantee>() };
 
-function differencesOf(base: Model, head: Model, scope: Scope): ColumnDifference[] {
-  const [before, after] = [scope.shapeOf(base), scope.shapeOf(head)];
+function differencesOf(base: Model, head: Model, projects: ProjectPair): ColumnDifference[] {
+  const [before, after] = [projects.declaredColumns(base), projects.declaredColumns(head)];
   return typeDifferences(before.root, after.root)
     .filter(
       ({ kind, before, after }) =>
@@ -59,9 +60,13 @@ function differencesOf(base: Model, head: Model, scope: Scope): ColumnDifference
     });
 }
 
-function annotatedOf(base: Model, head: Model, scope: Scope): { base: Declared; head: Declared }[] {
-  const after = scope.shapeOf(head).declared;
-  return [...scope.shapeOf(base).declared.values()].flatMap((old) => {
+function annotatedOf(
+  base: Model,
+  head: Model,
+  projects: ProjectPair,
+): { base: DeclaredColumn; head: DeclaredColumn }[] {
+  const after = projects.declaredColumns(head).declared;
+  return [...projects.declaredColumns(base).declared.values()].flatMap((old) => {
     const next = after.get(old.key);
     return next && !isSameNote(old.column, next.column) ? [{ base: old, head: next }] : [];
   });

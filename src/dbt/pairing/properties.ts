@@ -1,8 +1,8 @@
-import type { Node } from '../../model/project.js';
-import { InputError } from '../../support/error.js';
+import { unlessInvalid } from '../../support/error.js';
 import { fieldsOf, listOf, textOf, type Fields } from '../../support/json.js';
-import { parseYaml, type KeyPath, type YamlFile } from '../../support/yaml.js';
 import { cached } from '../../support/maps.js';
+import { parseYaml, type KeyPath, type YamlFile } from '../../support/yaml.js';
+import type { DbtNode } from '../project.js';
 
 /** A model's entry in its YAML file, or one version's entry within it. */
 export interface Entry {
@@ -14,11 +14,11 @@ export interface Entry {
 }
 
 /** The entries that declare a model, the version's first. Empty where the YAML cannot be read. */
-export type PropertiesReader = (node: Node) => Entry[];
+export type PropertiesReader = (node: DbtNode) => Entry[];
 
 export function propertiesReader(readFile: (file: string) => string | undefined): PropertiesReader {
   const entriesIn = cached((file: string) => modelsIn(readFile(file), file));
-  return cached((node: Node) => {
+  return cached((node: DbtNode) => {
     const { contractFile, version } = node.dataset ?? {};
     const found =
       contractFile === undefined ? undefined : entriesIn(contractFile).get(`${node.kind}s.${node.name}`);
@@ -31,15 +31,16 @@ export function propertiesReader(readFile: (file: string) => string | undefined)
   });
 }
 
-interface Found {
+interface YamlModel {
   yaml: YamlFile;
   path: KeyPath;
   fields: Fields;
 }
 
-function modelsIn(text: string | undefined, file: string): Map<string, Found> {
-  const models = new Map<string, Found>();
-  const yaml = text === undefined ? undefined : tryYaml(text, file);
+function modelsIn(text: string | undefined, file: string): Map<string, YamlModel> {
+  const models = new Map<string, YamlModel>();
+  // The manifest has the facts, and dbt accepts files that we do not: without the file only a line is lost.
+  const yaml = text === undefined ? undefined : unlessInvalid(() => parseYaml(text, file));
   if (!yaml) return models;
   for (const [section, items] of Object.entries(fieldsOf(yaml.value))) {
     for (const [index, fields] of listOf(items).map(fieldsOf).entries()) {
@@ -47,16 +48,6 @@ function modelsIn(text: string | undefined, file: string): Map<string, Found> {
     }
   }
   return models;
-}
-
-/** The manifest has the facts, and dbt accepts files that we do not: without the file only a line is lost. */
-function tryYaml(text: string, file: string): YamlFile | undefined {
-  try {
-    return parseYaml(text, file);
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
 }
 
 function entryOf(yaml: YamlFile, start: KeyPath, fields: Fields): Entry {

@@ -1,22 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
 import { fieldsOf } from '../../support/json.js';
-import { plainJinja } from './macros.js';
 import type { Model } from '../versions.js';
+import { plainJinja } from './macros.js';
 import type { Pair } from './pair.js';
-import type { Scope, Side } from './projects.js';
+import type { IndexedProject, ProjectPair } from './projects.js';
 
 export type Setting = 'database' | 'schema' | 'alias' | 'grants' | 'materialized' | 'unique_key';
 
 const FROM_THE_RUN = /\b(target|env_var|flags|invocation_id|run_started_at)\b/;
 
 /** For a setting whose value differs: whether the pull request did that, rather than the target. */
-export function isEdited(pair: Pair, setting: Setting, scope: Scope): boolean {
-  const { before, after } = formulasOf(pair, setting, scope);
-  if (before !== after || varsDiffer(after, scope)) return true;
+export function isEdited(pair: Pair, setting: Setting, projects: ProjectPair): boolean {
+  const { before, after } = findSettingJinja(pair, setting, projects);
+  if (before !== after || varsDiffer(after, projects)) return true;
   if (dependsOnRun(after)) return false;
   // `--vars` may be all that differs. Where dbt_project.yml is not known, that takes another target.
   if (/\bvar\(/.test(after))
-    return !(scope.base.project.vars && scope.head.project.vars) && scope.targets().same;
+    return !(projects.base.project.vars && projects.head.project.vars) && projects.targets().same;
   return true;
 }
 
@@ -25,7 +25,7 @@ export function dependsOnRun(jinja: string): boolean {
 }
 
 /** Whether dbt_project.yml gives another value to a var that this Jinja reads. */
-export function varsDiffer(jinja: string, { base, head }: Scope): boolean {
+export function varsDiffer(jinja: string, { base, head }: ProjectPair): boolean {
   const [before, after] = [base.project.vars, head.project.vars];
   if (!before || !after) return false;
   const valuesIn = (vars: Record<string, unknown>, name: string): unknown[] => [
@@ -41,15 +41,15 @@ export function varsDiffer(jinja: string, { base, head }: Scope): boolean {
  * The Jinja behind a setting on each side, with the macros that it calls. dbt keeps
  * it unrendered only for dbt_project.yml, so the model's `config()` and its YAML are read too.
  */
-export function formulasOf(
+export function findSettingJinja(
   { base, head }: Pair,
   setting: Setting,
-  scope: Scope,
+  projects: ProjectPair,
 ): { before: string; after: string } {
-  const inHeadYaml = inYaml(head, setting, scope.head, scope);
+  const inHeadYaml = inYaml(head, setting, projects.head, projects);
   const inBaseYaml =
-    scope.base.properties(base).length > 0 ? inYaml(base, setting, scope.base, scope) : inHeadYaml;
-  const formulaOf = (model: Model, other: Model, yaml: string[], side: Side): string => {
+    projects.base.properties(base).length > 0 ? inYaml(base, setting, projects.base, projects) : inHeadYaml;
+  const formulaOf = (model: Model, other: Model, yaml: string[], side: IndexedProject): string => {
     // Some versions of dbt leave a setting out of `unrendered_config`.
     const unrendered =
       unrenderedOf(model, setting) ?? (isSet(model, setting) ? unrenderedOf(other, setting) : '');
@@ -57,8 +57,8 @@ export function formulasOf(
     return jinja === '' ? '' : `${jinja} ${side.macros(jinja)}`.trim();
   };
   return {
-    before: formulaOf(base, head, inBaseYaml, scope.base),
-    after: formulaOf(head, base, inHeadYaml, scope.head),
+    before: formulaOf(base, head, inBaseYaml, projects.base),
+    after: formulaOf(head, base, inHeadYaml, projects.head),
   };
 }
 
@@ -79,19 +79,19 @@ function jinjaIn(value: unknown): string[] {
   return text !== undefined && /\{[{%]/.test(text) ? [plainJinja(text.replaceAll('\\"', "'"))] : [];
 }
 
-function inYaml(model: Model, setting: Setting, side: Side, scope: Scope): string[] {
+function inYaml(model: Model, setting: Setting, side: IndexedProject, projects: ProjectPair): string[] {
   const values = side.properties(model).map(({ fields }) => fieldsOf(fields.config)[setting]);
   const written = values.filter((value) => value !== undefined);
   // Grants add up; of any other setting, the version's own wins.
   const found = (setting === 'grants' ? written : written.slice(0, 1)).flatMap(jinjaIn);
   // Without a checkout of the base, its YAML is the head's. So under one target, only the environment excuses.
-  return found.filter((jinja) => jinja.includes('env_var') || !scope.targets().same);
+  return found.filter((jinja) => jinja.includes('env_var') || !projects.targets().same);
 }
 
 /** What `config()` is given for the setting, with the statements before it that it may depend on. */
-function inCode({ reading }: Model, setting: Setting): string[] {
-  if (reading?.by !== 'code') return [];
-  const code = plainJinja(reading.load().raw);
+function inCode(model: Model, setting: Setting): string[] {
+  if (!model.code) return [];
+  const code = plainJinja(model.code.load().raw);
   const named = new RegExp(`^'?${setting}(=|':)`);
   const uses = [...code.matchAll(/\bconfig\(\{?/g)].flatMap(({ 0: call, index }) =>
     argumentsAt(code, index + call.length)

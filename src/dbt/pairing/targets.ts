@@ -1,6 +1,6 @@
 import type { TableName } from '../../model/dataset.js';
-import type { Project } from '../../model/project.js';
 import { cached, groupBy } from '../../support/maps.js';
+import type { DbtProject } from '../project.js';
 import { isModel, type Model } from '../versions.js';
 
 export type Part = keyof TableName;
@@ -17,7 +17,7 @@ export interface Targets {
   neighboursGoTo(model: Model, part: Part): string | undefined;
 }
 
-interface Witness {
+interface UntouchedModel {
   base: Model;
   head: Model;
 }
@@ -34,7 +34,7 @@ function folded(name = ''): string {
   return name.trim().toLowerCase();
 }
 
-export function compareTargets(baseProject: Project, headProject: Project): Targets {
+export function compareTargets(baseProject: DbtProject, headProject: DbtProject): Targets {
   const untouched = [...baseProject.nodes.values()].filter(isModel).flatMap((base) => {
     const head = headProject.nodes.get(base.id);
     // A snapshot may have a fixed schema, and a stub of another project's model has no settings.
@@ -74,13 +74,13 @@ function settingGroup(model: Model, part: Part): string {
   return part === 'name' ? '' : configured(model, part);
 }
 
-function mostlyStay(witnesses: Witness[], part: Part): boolean {
-  const staying = witnesses.filter(({ base, head }) => resolved(base, part) === resolved(head, part));
-  return staying.length > 0 && staying.length * 2 >= witnesses.length;
+function mostlyStay(models: UntouchedModel[], part: Part): boolean {
+  const staying = models.filter(({ base, head }) => resolved(base, part) === resolved(head, part));
+  return staying.length > 0 && staying.length * 2 >= models.length;
 }
 
-function commonestMove(witnesses: Witness[], part: Part): { before: string; after: string } | undefined {
-  const moves = groupBy(witnesses, ({ base, head }) => `${resolved(base, part)}\0${resolved(head, part)}`);
+function commonestMove(models: UntouchedModel[], part: Part): { before: string; after: string } | undefined {
+  const moves = groupBy(models, ({ base, head }) => `${resolved(base, part)}\0${resolved(head, part)}`);
   const example = [...moves.values()].sort((a, b) => b.length - a.length)[0]?.[0];
   return example && { before: resolved(example.base, part), after: resolved(example.head, part) };
 }

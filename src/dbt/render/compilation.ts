@@ -1,31 +1,30 @@
-import type { Macro } from '../../model/reading.js';
-import type { ModelContext, ProjectContext, RenderedTable } from './context.js';
+import { fromData } from '../../jinja/convert.js';
 import { FUNCTIONS } from '../../jinja/globals.js';
-import { type Host, Scope } from '../../jinja/interpreter.js';
+import { TemplateFrame, type Host } from '../../jinja/interpreter.js';
 import { fail, nested, Refusal } from '../../jinja/limits.js';
 import { parseTemplate } from '../../jinja/parse.js';
+import { toText, valueKey } from '../../jinja/text.js';
 import {
+  NotKnown,
+  TemplateObject,
+  Unknown,
   type Args,
   type Callable,
-  fromData,
-  keyOf,
-  NotKnown,
-  table,
   type Text,
-  textOf,
-  Thing,
-  Unknown,
   type Value,
 } from '../../jinja/values.js';
+import { mapOf } from '../../support/maps.js';
+import type { Macro } from '../project.js';
+import type { ModelContext, ProjectContext, RenderedTable } from './context.js';
 import type { Macros } from './macros.js';
-import { PACKAGE_ANSWERS, type Warehouse } from './packages.js';
+import { PACKAGE_ANSWERS, type Adapter } from './packages.js';
 import { dbtObject, ofProject, ofRun, Relations } from './relations.js';
 
 /** The code stops dbt with an error of its own, so this run compiles to nothing. */
 export class Raised extends Refusal {}
 
 /** What all the runs of one model share. */
-export interface Setting {
+export interface RenderContext {
   project: ProjectContext;
   model: ModelContext;
   macros: Macros;
@@ -42,27 +41,27 @@ const OF_RUN = new Set(
 );
 
 /** One run of a model's code, with the names that dbt gives it. */
-export class Compilation implements Host, Warehouse {
+export class Compilation implements Host, Adapter {
   private readonly relations: Relations;
   /** What `ref` and `source` have given so far, by the relation's text. */
   private readonly tables = new Map<string, { table: RenderedTable; built: boolean }>();
   private readonly builtins: Map<string, Value>;
 
   constructor(
-    private readonly setting: Setting,
+    private readonly setting: RenderContext,
     readonly decide: (condition: Unknown) => boolean,
   ) {
     const { project, model } = setting;
     this.relations = new Relations(project.warehouse);
     const self = this.relations.relation(model.self.name);
     const config = this.config();
-    const warehouse = project.warehouse ?? ofProject('its warehouse is not known');
-    this.builtins = table<Value>({
+    const warehouse = project.warehouse.name || ofProject('its warehouse is not known');
+    this.builtins = mapOf<Value>({
       ref: (args) => this.ref(args),
       source: (args) => this.source(args),
       var: (args) => this.variable(args),
       env_var: (args) =>
-        ofRun(`it reads the environment variable ${nameIn(args)}`, `env ${keyOf(args.all())}`),
+        ofRun(`it reads the environment variable ${nameIn(args)}`, `env ${valueKey(args.all())}`),
       function: (args) => this.quote(args.positional.at(-1)),
       this: self,
       config,
@@ -85,8 +84,8 @@ export class Compilation implements Host, Warehouse {
         get_columns_in_relation: (args) => this.columns(args.get(0, 'relation')),
         execute: (args) => this.query(args.get(0, 'sql')),
       }),
-      exceptions: new Thing('exceptions', (name) => (name.startsWith('warn') ? () => '' : raise)),
-      builtins: new Thing('builtins', (name) => this.builtins.get(name)),
+      exceptions: new TemplateObject('exceptions', (name) => (name.startsWith('warn') ? () => '' : raise)),
+      builtins: new TemplateObject('builtins', (name) => this.builtins.get(name)),
       render: (args) => this.render(args.get(0, 'string')),
     });
   }
@@ -107,7 +106,7 @@ export class Compilation implements Host, Warehouse {
   }
 
   unionByName(): string {
-    return this.setting.project.warehouse === 'bigquery' ? 'full union all by name' : 'union all by name';
+    return `${this.setting.project.warehouse.dialect.strictUnionByName ? 'full ' : ''}union all by name`;
   }
 
   quote(name: Value): Value {
@@ -116,11 +115,11 @@ export class Compilation implements Host, Warehouse {
 
   columnNames(relation: Value): string[] | Unknown {
     const columns = this.columns(relation);
-    return columns instanceof Unknown ? columns : columns.map((column) => textOf(column.member('name')));
+    return columns instanceof Unknown ? columns : columns.map((column) => toText(column.member('name')));
   }
 
-  private package(packageName: string): Thing {
-    return new Thing(packageName, (name) => {
+  private package(packageName: string): TemplateObject {
+    return new TemplateObject(packageName, (name) => {
       const macro = this.setting.macros.inPackage(packageName, name);
       return macro && this.macro(macro);
     });
@@ -130,13 +129,14 @@ export class Compilation implements Host, Warehouse {
     const { macros } = this.setting;
     if (macro.name === 'is_incremental' && macros.isInternal(macro)) return isIncremental;
     const answer = PACKAGE_ANSWERS.get(`${macro.package}.${macro.name}`);
-    return (args) => new Scope(this).macro(macros.definition(macro), (scope) => answer?.(scope, this))(args);
+    return (args) =>
+      new TemplateFrame(this).macro(macros.definition(macro), (frame) => answer?.(frame, this))(args);
   }
 
   private dispatch(args: Args): Value {
     const { macros, model } = this.setting;
-    const name = textOf(args.get(0, 'macro_name'));
-    const namespace = textOf(args.get(1, 'macro_namespace') ?? '') || undefined;
+    const name = toText(args.get(0, 'macro_name'));
+    const namespace = toText(args.get(1, 'macro_namespace') ?? '') || undefined;
     const shim = (namespace ? macros.shims(name, namespace) : []).find((each) =>
       this.decide(ofProject(`it may dispatch ${namespace} to ${each.package}`)),
     );
@@ -146,46 +146,46 @@ export class Compilation implements Host, Warehouse {
   }
 
   private ref(args: Args): Value {
-    const [name = '', packageName] = args.positional.map(textOf).reverse();
-    const version = textOf(args.named.get('version') ?? args.named.get('v') ?? '') || undefined;
+    const [name = '', packageName] = args.positional.map(toText).reverse();
+    const version = toText(args.named.get('version') ?? args.named.get('v') ?? '') || undefined;
     return this.parent(name, this.setting.model.ref({ name, package: packageName, version }), true);
   }
 
   private source(args: Args): Value {
-    const [source, name] = [textOf(args.get(0, 'source_name')), textOf(args.get(1, 'table_name'))];
+    const [source, name] = [toText(args.get(0, 'source_name')), toText(args.get(1, 'table_name'))];
     return this.parent(`${source}.${name}`, this.setting.model.source(source, name), false);
   }
 
-  private parent(name: string, found: RenderedTable | undefined, built: boolean): Thing {
+  private parent(name: string, found: RenderedTable | undefined, built: boolean): TemplateObject {
     if (!found) throw new Refusal(`it can read ${name}, which the manifest does not list for it`);
     const relation = this.relations.relation(found.name);
-    this.tables.set(textOf(relation), { table: found, built });
+    this.tables.set(toText(relation), { table: found, built });
     return relation;
   }
 
   /** dbt builds a model before those that ref it. Any other table may be missing. */
   private existing(relation: Value): Value {
     this.setting.askedWarehouse = true;
-    if (relation instanceof Unknown || this.tables.get(textOf(relation))?.built) return relation;
-    return this.decide(ofRun('it asks the warehouse whether a table exists', keyOf(relation)))
+    if (relation instanceof Unknown || this.tables.get(toText(relation))?.built) return relation;
+    return this.decide(ofRun('it asks the warehouse whether a table exists', valueKey(relation)))
       ? relation
       : null;
   }
 
-  private columns(relation: Value): Thing[] | Unknown {
+  private columns(relation: Value): TemplateObject[] | Unknown {
     this.setting.askedWarehouse = true;
     if (relation instanceof Unknown) return new Unknown(relation.origin, `columns of ${relation.key}`);
-    const names = this.tables.get(textOf(relation))?.table.columns();
+    const names = this.tables.get(toText(relation))?.table.columns();
     if (names) return names.map((name) => this.relations.listedColumn(name));
     const name = this.relations.nameOf(relation)?.name ?? 'a table';
-    return ofRun(`it asks the warehouse for the columns of ${name}`, `columns of ${keyOf(relation)}`);
+    return ofRun(`it asks the warehouse for the columns of ${name}`, `columns of ${valueKey(relation)}`);
   }
 
   /** A query that reads a table depends on columns that the model's SQL never shows, whatever is done with its result. */
   private query(sql: Value): Unknown {
     this.setting.askedWarehouse = true;
-    const result = ofRun('it runs a query while it compiles', `result of ${keyOf(sql)}`);
-    if (sql instanceof Unknown || /\b(?:from|update|merge|call|table)\b/i.test(textOf(sql))) {
+    const result = ofRun('it runs a query while it compiles', `result of ${valueKey(sql)}`);
+    if (sql instanceof Unknown || /\b(?:from|update|merge|call|table)\b/i.test(toText(sql))) {
       throw new NotKnown(result.origin);
     }
     return result;
@@ -193,7 +193,7 @@ export class Compilation implements Host, Warehouse {
 
   private variable(args: Args): Value {
     const { project, model } = this.setting;
-    const name = textOf(args.get(0, 'var_name'));
+    const name = toText(args.get(0, 'var_name'));
     const packageName = model.package ?? project.name ?? '';
     const value = own(own(project.vars, packageName)?.data, name) ?? own(project.vars, name);
     if (value) return typeof value.data === 'string' ? this.render(value.data) : fromData(value.data);
@@ -202,26 +202,29 @@ export class Compilation implements Host, Warehouse {
     const fallback = args.get(1, 'default');
     // A default of none is how a model says that the value comes with `--vars`.
     if (complete && fallback !== undefined && fallback !== null) return fallback;
-    return ofProject(`the value of the var ${name} is not known`, `var ${keyOf(args.all())}`);
+    return ofProject(`the value of the var ${name} is not known`, `var ${valueKey(args.all())}`);
   }
 
   private render(template: Value): Text {
     return template instanceof Unknown
       ? template
-      : nested(() => new Scope(this).render(parseTemplate(textOf(template))));
+      : nested(() => new TemplateFrame(this).render(parseTemplate(toText(template))));
   }
 
-  private config(): Thing {
+  private config(): TemplateObject {
     const { config } = this.setting.model;
     const getter =
       (settings: unknown): Callable =>
       (args) => {
-        const found = own(settings, textOf(args.get(0, 'name')));
+        const found = own(settings, toText(args.get(0, 'name')));
         return found ? fromData(found.data) : args.get(1, 'default', null);
       };
     const [get, meta] = [getter(config), getter(config.meta)];
-    const methods = table<Value>({ get, require: get, meta_get: meta, meta_require: meta, set: () => '' });
-    return new Thing('config', (name) => methods.get(name) ?? (own(config, name) && fromData(config[name])));
+    const methods = mapOf<Value>({ get, require: get, meta_get: meta, meta_require: meta, set: () => '' });
+    return new TemplateObject(
+      'config',
+      (name) => methods.get(name) ?? (own(config, name) && fromData(config[name])),
+    );
   }
 }
 
@@ -229,7 +232,7 @@ export class Compilation implements Host, Warehouse {
 function replaced(builtin: Callable, macro: Callable): Callable {
   return (args) => {
     const result = macro(args);
-    return /\bselect\b/i.test(keyOf(result)) ? result : builtin(args);
+    return /\bselect\b/i.test(valueKey(result)) ? result : builtin(args);
   };
 }
 

@@ -1,11 +1,11 @@
 import type { TableName } from '../../model/dataset.js';
-import type { Ref } from '../../model/project.js';
-import type { Macro } from '../../model/reading.js';
+import type { Warehouse } from '../../warehouses/warehouse.js';
+import type { Macro, Ref } from '../project.js';
 
 /** What dbt would know while it compiles any model of one project. */
 export interface ProjectContext {
   name?: string;
-  warehouse?: string;
+  warehouse: Warehouse;
   macros: Macro[];
   /** Absent where `dbt_project.yml` could not be read: then even a `var` with a default is not known. */
   vars?: Record<string, unknown>;

@@ -1,20 +1,10 @@
 import { allowText } from '../../jinja/limits.js';
-import { NotKnown, type Text, Unknown } from '../../jinja/values.js';
+import { NotKnown, Unknown, type Text } from '../../jinja/values.js';
+import { tokenize } from '../../sql/tokens.js';
+import type { Dialect } from '../../warehouses/dialect.js';
 
 const GAP = '\0';
 const FILLER = 'unknown';
-
-/** Where a backslash escapes a quote, and where double quotes make a string. */
-const BACKSLASH = new Set([
-  'bigquery',
-  'snowflake',
-  'redshift',
-  'databricks',
-  'spark',
-  'clickhouse',
-  'mysql',
-]);
-const DOUBLE_QUOTED = new Set(['bigquery', 'databricks', 'spark']);
 
 /** SQL in which a string can name a column or a table. */
 const STRINGS_ARE_NAMES =
@@ -25,48 +15,33 @@ const NAME_POSITION = /(?:[\w)\]"`]\[|\.|\b(?:as|from|join)\s)\s*$/i;
  * Turns text with unknown gaps into SQL, if no gap can name a column. One can not inside a comment or a plain string,
  * given that its value does not break out of the quotes that the author put round it.
  */
-export function fillGaps(text: Text, warehouse = ''): string {
+export function fillGaps(text: Text, dialect: Dialect): string {
   if (typeof text === 'string') return text;
   const parts = text.form.parts ?? [text];
   const gaps = parts.filter((part) => part instanceof Unknown);
   const sql = parts.map((part) => (part instanceof Unknown ? GAP : part.replaceAll(GAP, ' '))).join('');
-  const pieces = sql.split(quotedOrComment(warehouse));
-  const stringsAreNames = STRINGS_ARE_NAMES.test(pieces.filter((_, index) => index % 2 === 0).join(' '));
+  const tokens = tokenize(sql, dialect);
+  const words = tokens.filter(({ kind }) => kind === 'word' || kind === 'symbol');
+  const stringsAreNames = STRINGS_ARE_NAMES.test(words.map((word) => word.text).join(' '));
+  /** What stands before the token, less its comments and the insides of its strings. */
   let code = '';
-  let next = 0;
+  let [next, end] = [0, 0];
 
-  const filled = pieces.map((piece, index) => {
-    const isCode = index % 2 === 0;
-    const isComment = !isCode && /^[-/#]/.test(piece);
-    const isString =
-      !isCode && (piece.startsWith("'") || (piece.startsWith('"') && DOUBLE_QUOTED.has(warehouse)));
-    const result = piece.replaceAll(GAP, (_, offset: number) => {
+  const filled = tokens.map(({ kind, text: written, start }) => {
+    const space = sql.slice(end, start);
+    end = start + written.length;
+    code += space;
+    const result = written.replaceAll(GAP, () => {
       const gap = gaps[next++] ?? text;
       allowText(sql.length);
-      if (isComment || (isString && !stringsAreNames && !NAME_POSITION.test(code.slice(-200)))) return FILLER;
-      const { standIn } = gap.form;
-      if (isCode && standIn?.fits(code + piece.slice(0, offset), piece.slice(offset + 1))) return standIn.sql;
+      const isValue = kind === 'string' && !written.startsWith('$') && !stringsAreNames;
+      if (kind === 'comment' || (isValue && !NAME_POSITION.test(code.slice(-200)))) return FILLER;
+      const { substitute } = gap.form;
+      if (kind === 'symbol' && substitute?.fits(code, sql.slice(end, end + 1))) return substitute.sql;
       throw new NotKnown(gap.origin);
     });
-    code += isCode ? piece : isComment ? ' ' : "''";
-    return result;
+    code += kind === 'comment' ? ' ' : kind === 'string' || kind === 'quoted' ? "''" : written;
+    return space + result;
   });
-  return filled.join('');
-}
-
-function quotedOrComment(warehouse: string): RegExp {
-  const quoted = (mark: string, escapes: boolean): string =>
-    escapes ? String.raw`${mark}[^${mark}\\]*(?:\\[^][^${mark}\\]*)*${mark}` : `${mark}[^${mark}]*${mark}`;
-  const forms = [
-    String.raw`--[^\n]*|/\*[^]*?(?:\*/|$)`,
-    ...(warehouse === 'bigquery'
-      ? [String.raw`#[^\n]*|'''[^]*?'''|"""[^]*?"""`]
-      : [String.raw`\$\$[^]*?\$\$`]),
-    ...(warehouse === 'snowflake' ? [String.raw`//[^\n]*`] : []),
-    ...(BACKSLASH.has(warehouse) ? [] : [String.raw`\b[eE]${quoted("'", true)}`]),
-    quoted("'", BACKSLASH.has(warehouse)),
-    quoted('"', DOUBLE_QUOTED.has(warehouse)),
-    quoted('`', false),
-  ];
-  return new RegExp(`(${forms.join('|')})`);
+  return filled.join('') + sql.slice(end);
 }

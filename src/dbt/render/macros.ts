@@ -1,31 +1,20 @@
-import type { Macro } from '../../model/reading.js';
-import type { ProjectContext } from './context.js';
 import { fail } from '../../jinja/limits.js';
 import { parseTemplate } from '../../jinja/parse.js';
 import type { MacroDefinition } from '../../jinja/syntax.js';
-import { table } from '../../jinja/values.js';
-
-const PARENT_ADAPTERS = table({
-  redshift: 'postgres',
-  alloydb: 'postgres',
-  materialize: 'postgres',
-  timescaledb: 'postgres',
-  databricks: 'spark',
-  sqlserver: 'fabric',
-  synapse: 'fabric',
-});
+import { cached } from '../../support/maps.js';
+import type { Macro } from '../project.js';
+import type { ProjectContext } from './context.js';
 
 /** A project's macros, found by name as dbt finds them, and parsed when first called. */
 export class Macros {
   private readonly packages = new Map<string, Map<string, Macro>>();
-  private readonly definitions = new Map<Macro, MacroDefinition>();
   private readonly adapters: string[];
   /** The packages that make up the namespace `dbt`, the most specific first. */
   private readonly internal: string[];
 
   constructor(private readonly project: ProjectContext) {
     const { warehouse } = project;
-    this.adapters = [warehouse, PARENT_ADAPTERS.get(warehouse ?? '')].filter((name) => name !== undefined);
+    this.adapters = [warehouse.name, warehouse.parentAdapter ?? ''].filter(Boolean);
     this.internal = [...this.adapters.map((adapter) => `dbt_${adapter}`), 'dbt'];
     for (const macro of project.macros) {
       const named = this.packages.get(macro.package) ?? new Map<string, Macro>();
@@ -80,14 +69,11 @@ export class Macros {
     return others.flatMap(([, named]) => names.map((full) => named.get(full)).find(Boolean) ?? []);
   }
 
-  definition(macro: Macro): MacroDefinition {
-    const definition =
-      this.definitions.get(macro) ??
+  readonly definition = cached(
+    (macro: Macro): MacroDefinition =>
       parseTemplate(macro.code).find((statement) => statement.kind === 'macro')?.macro ??
-      fail(`${macro.name} is not a macro`);
-    this.definitions.set(macro, definition);
-    return definition;
-  }
+      fail(`${macro.name} is not a macro`),
+  );
 
   /** Every macro that the name might lead to, in any package, directly or by dispatch. */
   anyNamed(name: string): Macro[] {

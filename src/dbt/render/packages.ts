@@ -1,17 +1,11 @@
-import type { Scope } from '../../jinja/interpreter.js';
+import { isTrue, toItems } from '../../jinja/convert.js';
+import type { TemplateFrame } from '../../jinja/interpreter.js';
 import { join } from '../../jinja/strings.js';
-import {
-  concatenate,
-  Dict,
-  isTrue,
-  itemsOf,
-  table,
-  textOf,
-  Unknown,
-  type Value,
-} from '../../jinja/values.js';
+import { concatenate, toText } from '../../jinja/text.js';
+import { Dict, Unknown, type Value } from '../../jinja/values.js';
+import { mapOf } from '../../support/maps.js';
 
-export interface Warehouse {
+export interface Adapter {
   /** The names of a relation's columns. */
   columnNames(relation: Value): string[] | Unknown;
   quote(name: Value): Value;
@@ -23,7 +17,7 @@ export interface Warehouse {
  * Package macros that we cannot run, mostly because they ask the warehouse. Each is answered with SQL that reads the
  * same columns as the real thing. An answer of `undefined` lets the macro itself run.
  */
-export const PACKAGE_ANSWERS = table<(parameters: Scope, warehouse: Warehouse) => Value>({
+export const PACKAGE_ANSWERS = mapOf<(parameters: TemplateFrame, adapter: Adapter) => Value>({
   'dbt_utils.default__star': star,
   'dbt_utils.default__union_relations': unionRelations,
   'dbt_utils.default__unpivot': unpivot,
@@ -42,14 +36,14 @@ export const PACKAGE_ANSWERS = table<(parameters: Scope, warehouse: Warehouse) =
 });
 
 /** Its own code needs regular expressions, which a template may not run, since they have no step limit. */
-function slugify(parameters: Scope): Value {
+function slugify(parameters: TemplateFrame): Value {
   const text = parameters.lookUp('string');
   if (typeof text !== 'string') return undefined;
-  return textOf(text).toLowerCase().replace(/[ -]+/g, '_').replace(/\W/g, '').replace(/^\d/, '_$&');
+  return toText(text).toLowerCase().replace(/[ -]+/g, '_').replace(/\W/g, '').replace(/^\d/, '_$&');
 }
 
 function namesIn(list: Value): string[] {
-  return isTrue(list) ? itemsOf(list).map(textOf) : [];
+  return isTrue(list) ? toItems(list).map(toText) : [];
 }
 
 function among(names: string[]): (name: string) => boolean {
@@ -58,30 +52,32 @@ function among(names: string[]): (name: string) => boolean {
 }
 
 /** The SQL parser reads `except` after a star in every dialect. */
-function starWithout(names: string[], warehouse: Warehouse): string {
-  return names.length === 0 ? '*' : `* except (${names.map((name) => written(name, warehouse)).join(', ')})`;
+function starWithout(names: string[], adapter: Adapter): string {
+  return names.length === 0 ? '*' : `* except (${names.map((name) => written(name, adapter)).join(', ')})`;
 }
 
-function written(name: string, warehouse: Warehouse): string {
-  return textOf(warehouse.quote(name));
+function written(name: string, adapter: Adapter): string {
+  return toText(adapter.quote(name));
 }
 
-function star(parameters: Scope, warehouse: Warehouse): Value {
-  const columns = warehouse.columnNames(parameters.lookUp('from'));
+function star(parameters: TemplateFrame, adapter: Adapter): Value {
+  const columns = adapter.columnNames(parameters.lookUp('from'));
   if (!(columns instanceof Unknown)) return undefined;
   if (isTrue(parameters.lookUp('prefix')) || isTrue(parameters.lookUp('suffix'))) return columns;
   const alias = parameters.lookUp('relation_alias');
-  const qualifier = isTrue(alias) ? `${textOf(alias)}.` : '';
+  const qualifier = isTrue(alias) ? `${toText(alias)}.` : '';
   const except = namesIn(parameters.lookUp('except'));
   const rename = parameters.lookUp('rename');
   const renamed = (rename instanceof Dict ? rename.entries() : [])
-    .map(([from, to]) => ({ from: textOf(from), to: textOf(to) }))
+    .map(([from, to]) => ({ from: toText(from), to: toText(to) }))
     .filter(({ from }) => !among(except)(from));
   const sql = [
-    qualifier + starWithout([...except, ...renamed.map(({ from }) => from)], warehouse),
-    ...renamed.map(({ from, to }) => `${qualifier}${written(from, warehouse)} as ${to}`),
+    qualifier + starWithout([...except, ...renamed.map(({ from }) => from)], adapter),
+    ...renamed.map(({ from, to }) => `${qualifier}${written(from, adapter)} as ${to}`),
   ].join(', ');
-  return new Unknown(columns.origin, `${columns.key} ${sql}`, { standIn: { sql, fits: startsSelectItem } });
+  return new Unknown(columns.origin, `${columns.key} ${sql}`, {
+    substitute: { sql, fits: startsSelectItem },
+  });
 }
 
 /** Elsewhere, as in `group by` or `count(…)`, a star does not mean the list of columns. */
@@ -96,18 +92,18 @@ function startsSelectItem(before: string): boolean {
   return opener === 'select';
 }
 
-function unionRelations(parameters: Scope, warehouse: Warehouse): Value {
+function unionRelations(parameters: TemplateFrame, adapter: Adapter): Value {
   const include = namesIn(parameters.lookUp('include'));
   const exclude = namesIn(parameters.lookUp('exclude'));
   const label = parameters.lookUp('source_column_name');
   const where = parameters.lookUp('where');
-  const selects = itemsOf(parameters.lookUp('relations')).map((relation) => {
-    const list = selectList(warehouse.columnNames(relation), include, exclude, warehouse);
-    if (isTrue(label)) list.unshift(`'relation' as ${textOf(label)}`);
+  const selects = toItems(parameters.lookUp('relations')).map((relation) => {
+    const list = selectList(adapter.columnNames(relation), include, exclude, adapter);
+    if (isTrue(label)) list.unshift(`'relation' as ${toText(label)}`);
     const filter = where instanceof Unknown || isTrue(where) ? [' where ', where] : [];
     return concatenate(['(select ', list.join(', '), ' from ', relation, ...filter, '\n)']);
   });
-  return join(selects, `\n${warehouse.unionByName()}\n`);
+  return join(selects, `\n${adapter.unionByName()}\n`);
 }
 
 /** A star where one will do: dbt lists the columns afresh on each run, so the loss of one breaks nothing by itself. */
@@ -115,30 +111,30 @@ function selectList(
   columns: string[] | Unknown,
   include: string[],
   exclude: string[],
-  warehouse: Warehouse,
+  adapter: Adapter,
 ): string[] {
-  const listed = (names: string[]): string[] => names.map((name) => written(name, warehouse));
+  const listed = (names: string[]): string[] => names.map((name) => written(name, adapter));
   if (columns instanceof Unknown)
-    return include.length > 0 ? listed(include) : [starWithout(exclude, warehouse)];
+    return include.length > 0 ? listed(include) : [starWithout(exclude, adapter)];
   const [included, excluded] = [among(include), among(exclude)];
   const kept = columns.filter((name) => (include.length > 0 ? included(name) : !excluded(name)));
   return kept.length === columns.length ? ['*'] : listed(kept);
 }
 
-function unpivot(parameters: Scope, warehouse: Warehouse): Value {
+function unpivot(parameters: TemplateFrame, adapter: Adapter): Value {
   const relation = parameters.lookUp('relation') ?? parameters.lookUp('table');
   const kept = namesIn(parameters.lookUp('exclude'));
   const skipped = [...kept, ...namesIn(parameters.lookUp('remove'))];
   const spell = (name: Value): string =>
-    textOf(isTrue(parameters.lookUp('quote_identifiers')) ? warehouse.quote(name) : name);
+    toText(isTrue(parameters.lookUp('quote_identifiers')) ? adapter.quote(name) : name);
   // Each of the other columns makes rows of its own, so each decides which rows there are, as it does under `distinct`.
-  const columns = warehouse.columnNames(relation);
+  const columns = adapter.columnNames(relation);
   const others =
     columns instanceof Unknown
-      ? [starWithout(skipped, warehouse)]
-      : columns.filter((name) => !among(skipped)(name)).map((name) => written(name, warehouse));
+      ? [starWithout(skipped, adapter)]
+      : columns.filter((name) => !among(skipped)(name)).map((name) => written(name, adapter));
   const made = ['field_name', 'value_name'].map((name) => `null as ${spell(parameters.lookUp(name))}`);
   const list = [...kept.map((name) => `kept.${spell(name)}`), ...made].join(', ');
-  const from = textOf(relation);
+  const from = toText(relation);
   return `select ${list} from ${from} as kept cross join (select distinct ${others.join(', ')} from ${from}) as others`;
 }

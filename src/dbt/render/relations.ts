@@ -1,25 +1,18 @@
-import type { TableName } from '../../model/dataset.js';
+import { isTrue } from '../../jinja/convert.js';
 import { pure } from '../../jinja/globals.js';
+import { concatenate, toText } from '../../jinja/text.js';
 import {
+  Dict,
+  known,
+  TemplateObject,
+  Unknown,
   type Args,
   type Callable,
-  concatenate,
-  Dict,
-  isTrue,
-  known,
-  table,
-  textOf,
-  Thing,
-  Unknown,
   type Value,
 } from '../../jinja/values.js';
-
-const BACKTICKS = new Set(['bigquery', 'databricks', 'spark', 'clickhouse', 'mysql']);
-const TYPE_LABELS = table({
-  bigquery: table({ TEXT: 'STRING', FLOAT: 'FLOAT64', INTEGER: 'INT64' }),
-  databricks: table<string>({}),
-  spark: table<string>({}),
-});
+import type { TableName } from '../../model/dataset.js';
+import { mapOf } from '../../support/maps.js';
+import type { Warehouse } from '../../warehouses/warehouse.js';
 
 /** A type cannot name a column where only a type can stand. */
 const TYPE = { sql: 'varchar', fits: (before: string) => /(?:::|\bas\s)\s*$/i.test(before.slice(-200)) };
@@ -35,23 +28,27 @@ export function ofProject(reason: string, key = reason): Unknown {
 }
 
 /** One of dbt's objects. What we do not model of it is unknown, not undefined. */
-export function dbtObject(name: string, members: Record<string, Value>, traits?: Thing['traits']): Thing {
-  const named = table(members);
+export function dbtObject(
+  name: string,
+  members: Record<string, Value>,
+  traits?: TemplateObject['traits'],
+): TemplateObject {
+  const named = mapOf(members);
   const member = (key: string): Value =>
     named.has(key)
       ? named.get(key)
       : (name === 'model' ? ofProject : ofRun)(`it reads ${name}.${key}`, `${name} ${traits?.text}.${key}`);
-  return new Thing(name, member, traits);
+  return new TemplateObject(name, member, traits);
 }
 
 /** dbt's relations and columns, as one warehouse writes them. */
 export class Relations {
   private readonly names = new Map<Value, TableName>();
 
-  constructor(private readonly warehouse = '') {}
+  constructor(private readonly warehouse: Warehouse) {}
 
   quote(name: Value): Value {
-    const mark = BACKTICKS.has(this.warehouse) ? '`' : '"';
+    const mark = this.warehouse.dialect.backtickNames ? '`' : '"';
     return concatenate([mark, name, mark]);
   }
 
@@ -59,9 +56,9 @@ export class Relations {
     return this.names.get(relation);
   }
 
-  relation(name: TableName, shown: TableName = name): Thing {
+  relation(name: TableName, shown: TableName = name): TemplateObject {
     const parts = [shown.database, shown.schema, shown.name].filter(Boolean);
-    const text = parts.map((part) => textOf(this.quote(part))).join('.');
+    const text = parts.map((part) => toText(this.quote(part))).join('.');
     const showing: Callable = (args) => {
       const part = (index: number, key: string, value?: string): string | undefined =>
         isTrue(args.get(index, key, true)) ? value : undefined;
@@ -81,7 +78,7 @@ export class Relations {
       );
     };
     const metadata = new Dict([['type', 'BaseRelation']]);
-    const relation: Thing = dbtObject(
+    const relation: TemplateObject = dbtObject(
       'relation',
       {
         ...{ database: name.database ?? null, project: name.database ?? null },
@@ -89,7 +86,7 @@ export class Relations {
         ...{ identifier: name.name, name: name.name, table: name.name },
         is_cte: false,
         metadata,
-        get: (args) => relation.member(textOf(args.get(0))),
+        get: (args) => relation.member(toText(args.get(0))),
         render: () => text,
         quote: () => relation,
         include: showing,
@@ -110,29 +107,29 @@ export class Relations {
   private named(...parts: Value[]): Value {
     const gap = parts.find((part) => part instanceof Unknown);
     if (gap) return new Unknown(gap.origin, `relation ${(concatenate(parts) as Unknown).key}`);
-    const [database, schema, name = ''] = parts.map((part) => textOf(part ?? '') || undefined);
+    const [database, schema, name = ''] = parts.map((part) => toText(part ?? '') || undefined);
     return this.relation({ database, schema, name });
   }
 
   /** A column as the warehouse would list it. We know its name, but not its type. */
-  listedColumn(declared: string): Thing {
-    const folds = this.warehouse === 'snowflake' && /^[a-z_][a-z\d_$]*$/.test(declared);
+  listedColumn(declared: string): TemplateObject {
+    const folds = this.warehouse.folds === 'upper' && /^[a-z_][a-z\d_$]*$/.test(declared);
     const name = folds ? declared.toUpperCase() : declared;
     const { origin, key } = ofRun('it asks the warehouse for the type of a column', `type of ${name}`);
-    return this.column(name, new Unknown(origin, key, { standIn: TYPE }));
+    return this.column(name, new Unknown(origin, key, { substitute: TYPE }));
   }
 
-  private column(name: string, type: Value): Thing {
+  private column(name: string, type: Value): TemplateObject {
     const members = { name, column: name, quoted: this.quote(name), dtype: type, data_type: type };
     return dbtObject('column', members, { text: `<Column ${name}>` });
   }
 
-  api(): Thing {
-    const labels = TYPE_LABELS.get(this.warehouse) ?? table({ STRING: 'TEXT' });
-    const create: Callable = (args) => this.column(textOf(args.get(0, 'column')), args.get(1, 'dtype'));
+  api(): TemplateObject {
+    const labels = mapOf(this.warehouse.typeLabels ?? { STRING: 'TEXT' });
+    const create: Callable = (args) => this.column(toText(args.get(0, 'column')), args.get(1, 'dtype'));
     const column = {
       create,
-      translate_type: pure('type', (args) => labels.get(textOf(args.get(0)).toUpperCase()) ?? args.get(0)),
+      translate_type: pure('type', (args) => labels.get(toText(args.get(0)).toUpperCase()) ?? args.get(0)),
       string_type: (args: Args) => concatenate(['character varying(', args.get(0), ')']),
       numeric_type: (args: Args) => concatenate([args.get(0), '(', args.get(1), ',', args.get(2), ')']),
     };

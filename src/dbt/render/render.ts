@@ -1,14 +1,14 @@
-import type { ModelContext, ProjectContext, Rendering } from './context.js';
-import { Compilation, Raised, type Setting } from './compilation.js';
-import { mightDependOnRun, warehouseAnswered } from './compiled.js';
-import { Macros } from './macros.js';
-import { fillGaps } from './gaps.js';
 import { Return } from '../../jinja/globals.js';
-import { Scope } from '../../jinja/interpreter.js';
+import { TemplateFrame } from '../../jinja/interpreter.js';
 import { Refusal, withinLimits } from '../../jinja/limits.js';
 import { parseTemplate } from '../../jinja/parse.js';
 import type { Statement } from '../../jinja/syntax.js';
-import { NotKnown, type Origin, type Unknown } from '../../jinja/values.js';
+import { NotKnown, type Unknown, type UnknownCause } from '../../jinja/values.js';
+import { Compilation, Raised, type RenderContext } from './compilation.js';
+import { mightDependOnRun, warehouseAnswered } from './compiled.js';
+import type { ModelContext, ProjectContext, Rendering } from './context.js';
+import { fillGaps } from './gaps.js';
+import { Macros } from './macros.js';
 
 const MAX_VARIANTS = 16;
 const MAX_RUNS = 128;
@@ -17,8 +17,8 @@ const MAX_RUNS = 128;
 export function createRenderer(project: ProjectContext): (code: string, model: ModelContext) => Rendering {
   const macros = new Macros(project);
   return (code, model) => {
-    const setting: Setting = { project, model, macros, askedWarehouse: false };
-    const branches: Origin[] = [];
+    const setting: RenderContext = { project, model, macros, askedWarehouse: false };
+    const branches: UnknownCause[] = [];
     try {
       return withinLimits(() => explore(parseTemplate(code), setting, branches));
     } catch (error) {
@@ -32,7 +32,7 @@ export function createRenderer(project: ProjectContext): (code: string, model: M
 }
 
 /** Runs the template once for each way that its branches on unknown values can go, and notes those branches. */
-function explore(template: Statement[], setting: Setting, branches: Origin[]): Rendering {
+function explore(template: Statement[], setting: RenderContext, branches: UnknownCause[]): Rendering {
   const variants = new Set<string>();
   const pending = [new Map<string, boolean>()];
   for (let runs = 1, choices; (choices = pending.shift()); runs++) {
@@ -48,7 +48,10 @@ function explore(template: Statement[], setting: Setting, branches: Origin[]): R
     };
     try {
       variants.add(
-        fillGaps(new Scope(new Compilation(setting, decide)).render(template), setting.project.warehouse),
+        fillGaps(
+          new TemplateFrame(new Compilation(setting, decide)).render(template),
+          setting.project.warehouse.dialect,
+        ),
       );
     } catch (error) {
       const othersCompile = variants.size + pending.length > 0;
@@ -60,7 +63,7 @@ function explore(template: Statement[], setting: Setting, branches: Origin[]): R
   return { variants: [...variants], dependsOnRun: setting.askedWarehouse || branchedOnRun };
 }
 
-function tooManyBranches(branches: Origin[]): Refusal {
+function tooManyBranches(branches: UnknownCause[]): Refusal {
   return new Refusal(`it can compile in too many ways, as ${branches.at(-1)?.reason}`);
 }
 

@@ -1,26 +1,24 @@
-import type { Node, Project } from '../../model/project.js';
-import { groupBy } from '../../support/maps.js';
-import { connectNamedReaders, addWrittenTables } from './named.js';
+import type { DbtNode, DbtProject } from '../../dbt/project.js';
+import { firstVersion, groupVersions, versionlessKey } from '../../dbt/versions.js';
+import { addWrittenTables, connectNamedReaders } from './named.js';
 import { connectParents } from './parents.js';
 import { connectSemanticLayer } from './semantic.js';
 import { connectSources } from './sources.js';
 import { tableFinder } from './tables.js';
-import { familyOf, type Graph, type Vertex, type World } from './vertex.js';
+import type { Graph, World } from './vertex.js';
 
 /** Who reads what on the base. */
 export function baseGraph(world: World): Graph {
   return connected(verticesOf(world.base, world), world);
 }
 
-/** Who reads what on the head. `moved` gives the head's id of each dataset that has a new one. */
-export function headGraph(world: World, base: Graph, moved: Map<string, string>): Graph {
+/** Who reads what on the head. */
+export function headGraph(world: World, base: Graph): Graph {
   const head = verticesOf(world.head, world);
-  const families = groupBy(head.values(), (vertex) => (vertex.outside ? undefined : familyOf(vertex.node)));
+  const versionLists = groupVersions(world.head.flatMap(({ nodes }) => [...nodes.values()]));
   for (const before of base.values()) {
-    const after =
-      head.get(before.id) ??
-      head.get(moved.get(before.id) ?? '') ??
-      firstVersion(before.node, families.get(familyOf(before.node)) ?? []);
+    const versions = versionLists.get(versionlessKey(before.node)) ?? [];
+    const after = head.get(before.id) ?? head.get(firstVersion(before.node, versions)?.id ?? '');
     if (after && (after.id === before.id || !base.has(after.id))) after.before = before;
     else if (before.node.dataset && !before.written) {
       head.set(before.id, { ...before, before, removed: true, inputs: [], readers: [] });
@@ -29,17 +27,7 @@ export function headGraph(world: World, base: Graph, moved: Map<string, string>)
   return connected(head, world);
 }
 
-/** The version that a model became when it took up versions: the one that keeps its table, else the lowest. */
-function firstVersion(model: Node, versions: Vertex[]): Vertex | undefined {
-  if (model.kind !== 'model' || model.dataset?.version !== undefined) return undefined;
-  const number = (vertex: Vertex): string => vertex.node.dataset?.version ?? '';
-  return (
-    versions.find(({ node }) => node.dataset?.relation?.name === model.dataset?.relation?.name) ??
-    versions.toSorted((a, b) => number(a).localeCompare(number(b), 'en', { numeric: true }))[0]
-  );
-}
-
-function verticesOf(own: Project[], world: World): Graph {
+function verticesOf(own: DbtProject[], world: World): Graph {
   const graph: Graph = new Map();
   const projects = [...own, ...world.outside];
   const names = new Set(projects.map((project) => project.name));
@@ -58,13 +46,13 @@ function verticesOf(own: Project[], world: World): Graph {
 }
 
 /** Whether it belongs to another of the projects that we have, and so stands for the node there. */
-function isOfAnother(node: Node, project: Project, projects: Set<string | undefined>): boolean {
+function isOfAnother(node: DbtNode, project: DbtProject, projects: Set<string | undefined>): boolean {
   if (project.name === undefined || node.package === undefined) return false;
   return node.package !== project.name && projects.has(node.package);
 }
 
-function isStub({ reading, dataset }: Node): boolean {
-  return reading?.by === 'code' && reading.digest === undefined && !dataset?.enforced;
+function isStub({ code, dataset }: DbtNode): boolean {
+  return code !== undefined && code.digest === undefined && !dataset?.enforced;
 }
 
 function connected(graph: Graph, world: World): Graph {

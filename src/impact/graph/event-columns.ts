@@ -1,7 +1,7 @@
+import type { DbtNode } from '../../dbt/project.js';
 import type { ColumnPath } from '../../model/change.js';
-import type { Node } from '../../model/project.js';
-import { columnFlow, type Flow } from '../effect.js';
 import { folded, overlaps } from '../../model/names.js';
+import { columnFlow, type Flow } from '../effect.js';
 
 /** What loaders call the column that holds a whole event. */
 const PAYLOAD_NAMES = [
@@ -11,7 +11,7 @@ const PAYLOAD_NAMES = [
 const PAYLOAD_TYPE = /^(variant|jsonb?|super|object|struct|record|row|map)\b/i;
 
 /** The columns of a source in which a contract's field may land. */
-export function landingOf(field: ColumnPath, contract: Node, source: Node): Flow[] {
+export function findEventColumns(field: ColumnPath, contract: DbtNode, source: DbtNode): Flow[] {
   const fields = (contract.dataset?.columns ?? []).map(({ name }) => name.split('.'));
   const nested = fields.filter((path) => path.length > field.length && overlaps(path.join('.'), field));
   const landed = [field, ...fields].flatMap(spellingsOf);
@@ -42,7 +42,7 @@ function snakeCase(name: string): string {
     .toLowerCase();
 }
 
-function payloadsOf(source: Node, landed: ColumnPath[]): string[] {
+function payloadsOf(source: DbtNode, landed: ColumnPath[]): string[] {
   const fields = new Set(landed.map(([name = '']) => folded(name)));
   const typed = (source.dataset?.columns ?? []).filter(({ type }) => PAYLOAD_TYPE.test(type ?? ''));
   const names = [...PAYLOAD_NAMES, ...typed.map(({ name }) => folded(name))];

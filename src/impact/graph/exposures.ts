@@ -1,28 +1,29 @@
+import type { DbtNode } from '../../dbt/project.js';
 import type { ColumnPath } from '../../model/change.js';
-import { displayName, type Node } from '../../model/project.js';
-import { isFields, textsOf } from '../../support/json.js';
-import { doubted, NO_EFFECT, wholly, type Effect } from '../effect.js';
 import { folded, overlaps } from '../../model/names.js';
+import { displayName } from '../../model/project.js';
+import { isFields, textsOf } from '../../support/json.js';
+import { NO_EFFECT, reachesAllReaders, uncertain, type Effect } from '../effect.js';
 import type { Vertex } from './vertex.js';
 
 /** What `meta.columns` says of one parent. Silence about it is no proof, and nor is a typo in its name. */
-export function exposureEffect({ node, project }: Vertex, parent: Node): (column: ColumnPath) => Effect {
+export function exposureEffect({ node, project }: Vertex, parent: DbtNode): (column: ColumnPath) => Effect {
   return (column) => {
-    const entries = entriesOf(node.reading?.by === 'exposure' ? node.reading.columns : undefined);
+    const entries = entriesOf(node.listedColumns);
     const parents = node.parents.flatMap((id) => project.nodes.get(id) ?? []);
     const own = entries.flatMap((entry) => columnOf(parent, entry) ?? []);
     const loose = entries.filter((entry) => parents.every((it) => columnOf(it, entry) === undefined));
-    if ([...own, ...loose].some((name) => overlaps(name, column))) return wholly(['named']);
+    if ([...own, ...loose].some((name) => overlaps(name, column))) return reachesAllReaders(['named']);
     if (loose.some((entry) => overlaps(entry.slice(entry.indexOf('.') + 1), column))) {
-      return doubted({ reason: 'it lists that column under a model that it does not read' });
+      return uncertain({ reason: 'it lists that column under a model that it does not read' });
     }
     const isListed = own.length > 0 || loose.some((entry) => isColumnOf(parent, entry));
-    return isListed ? NO_EFFECT : doubted({ reason: 'it does not list the columns that it uses' });
+    return isListed ? NO_EFFECT : uncertain({ reason: 'it does not list the columns that it uses' });
   };
 }
 
 /** The column in an entry such as `orders.amount`. */
-function columnOf(parent: Node, entry: string): string | undefined {
+function columnOf(parent: DbtNode, entry: string): string | undefined {
   const table = parent.kind === 'source' ? parent.name.split('.').slice(1) : [];
   const prefixes = [parent.id, displayName(parent), parent.name, ...table].map((name) => `${folded(name)}.`);
   const prefix = prefixes.find((name) => entry.startsWith(name));
@@ -30,7 +31,7 @@ function columnOf(parent: Node, entry: string): string | undefined {
 }
 
 /** Whether an entry with no model is a column, or a field of one that the parent declares. */
-function isColumnOf({ dataset }: Node, entry: string): boolean {
+function isColumnOf({ dataset }: DbtNode, entry: string): boolean {
   const [first = '', ...fields] = entry.split('.');
   return fields.length === 0 || (dataset?.columns ?? []).some(({ name }) => overlaps(name, [first]));
 }

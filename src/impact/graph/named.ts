@@ -1,12 +1,15 @@
+import type { DbtNode } from '../../dbt/project.js';
+import { isLatest, versionlessKey } from '../../dbt/versions.js';
 import type { ColumnPath } from '../../model/change.js';
+import type { Doubt } from '../../model/consumer.js';
 import type { TableName } from '../../model/dataset.js';
-import { displayName, type Node } from '../../model/project.js';
-import type { NamedRead, NamedReading, NamedWrite } from '../../model/reading.js';
-import { groupBy } from '../../support/maps.js';
-import { columnFlow, WHOLE, type Doubt, type Effect, type Flow } from '../effect.js';
 import { folded, overlaps, partsOf, sameTable } from '../../model/names.js';
+import { displayName } from '../../model/project.js';
+import type { NamedRead, NamedWrite } from '../../model/usage.js';
+import { groupBy } from '../../support/maps.js';
+import { columnFlow, WHOLE, type Effect, type Flow } from '../effect.js';
 import { isBuiltByDbt, tableOf, type Match, type TableFinder } from './tables.js';
-import { connect, familyOf, isLatest, type Graph, type Vertex } from './vertex.js';
+import { connect, type Graph, type Vertex } from './vertex.js';
 
 const UNKNOWN_INPUTS: Doubt = { reason: 'it does not say which columns it reads' };
 const UNKNOWN_OUTPUTS: Doubt = { reason: 'a job on the way reports no column lineage' };
@@ -15,7 +18,7 @@ const UNKNOWN_OUTPUTS: Doubt = { reason: 'a job on the way reports no column lin
 export function addWrittenTables(graph: Graph): void {
   const built = groupBy([...graph.values()].filter(isBuiltByDbt), (vertex) => tableOf(vertex).at(-1));
   for (const job of [...graph.values()]) {
-    for (const { table } of readingOf(job)?.writes ?? []) {
+    for (const { table } of job.node.usage?.writes ?? []) {
       const parts = partsOf(table);
       const namesakes = parts.length > 1 ? (built.get(parts.at(-1) ?? '') ?? []) : [];
       if (namesakes.some((vertex) => sameTable(tableOf(vertex), parts))) continue;
@@ -33,27 +36,23 @@ function idOf(table: TableName): string {
 function writtenTable(relation: TableName, { project }: Vertex): Vertex {
   const id = idOf(relation);
   const dataset = { enforced: false, columns: [], constraints: [], description: '', meta: {}, relation };
-  const node: Node = { id, kind: 'job', name: id, owners: [], parents: [], refs: [], dataset };
+  const node: DbtNode = { id, kind: 'job', name: id, owners: [], parents: [], dataset };
   return { id, node, project, outside: true, written: true, inputs: [], readers: [] };
 }
 
 /** Joins declared consumers and jobs to what they read. */
 export function connectNamedReaders(graph: Graph, findTables: TableFinder): void {
-  if (![...graph.values()].some(readingOf)) return;
+  if (![...graph.values()].some(({ node }) => node.usage)) return;
   const find = datasetFinder(graph, findTables);
   for (const to of graph.values()) {
-    const reading = readingOf(to);
-    for (const read of reading?.reads ?? []) {
+    const { usage } = to.node;
+    for (const read of usage?.reads ?? []) {
       for (const { vertex: from, doubt, unpinned } of find(read, to)) {
-        const follow = (column: ColumnPath): Effect => readEffect(read, reading?.writes ?? [], column);
+        const follow = (column: ColumnPath): Effect => readEffect(read, usage?.writes ?? [], column);
         connect({ from, to, byName: true, unpinned, doubt, follow });
       }
     }
   }
-}
-
-function readingOf({ node }: Vertex): NamedReading | undefined {
-  return node.reading?.by === 'name' ? node.reading : undefined;
 }
 
 type DatasetFinder = (read: NamedRead, reader: Vertex) => (Match & { unpinned?: boolean })[];
@@ -81,7 +80,8 @@ export function datasetFinder(graph: Graph, findTables: TableFinder): DatasetFin
     if (version !== undefined) return pinned(named, version).map((vertex) => ({ vertex }));
     const isBare = ({ node }: Vertex): boolean => name.endsWith(folded(node.name));
     const isSucceeded = ({ removed, node }: Vertex): boolean =>
-      removed === true && named.some((other) => !other.removed && familyOf(other.node) === familyOf(node));
+      removed === true &&
+      named.some((other) => !other.removed && versionlessKey(other.node) === versionlessKey(node));
     const meant = named.filter(
       (vertex) => !isBare(vertex) || (isLatest(vertex.node) && !isSucceeded(vertex)),
     );

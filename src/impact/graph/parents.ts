@@ -1,22 +1,23 @@
-import type { Node } from '../../model/project.js';
+import type { DbtNode } from '../../dbt/project.js';
+import { isLatest, versionlessKey } from '../../dbt/versions.js';
 import { groupBy } from '../../support/maps.js';
 import { exposureEffect } from './exposures.js';
-import { connect, familyOf, isLatest, type Graph, type Vertex } from './vertex.js';
+import { connect, type Graph, type Vertex } from './vertex.js';
 
 /** Joins each node to those that its manifest says it reads, in its own project or through a stub in another. */
 export function connectParents(graph: Graph): void {
   const byId = groupBy(graph.values(), ({ node }) => node.id);
   const isAtHome = ({ node, project }: Vertex): boolean => project.name === node.package;
   const latest = groupBy(graph.values(), (vertex) =>
-    isAtHome(vertex) && !vertex.removed && isLatest(vertex.node) ? familyOf(vertex.node) : undefined,
+    isAtHome(vertex) && !vertex.removed && isLatest(vertex.node) ? versionlessKey(vertex.node) : undefined,
   );
 
-  function verticesFor(parent: Node, reader: Vertex, { pinned, unpinned }: Pinning): Vertex[] {
+  function verticesFor(parent: DbtNode, reader: Vertex, { pinned, unpinned }: Pinning): Vertex[] {
     const candidates = byId.get(parent.id) ?? [];
     const local = candidates.filter(({ project }) => project === reader.project);
     if (local.length > 0) return local;
     // Another project's manifest may be older than ours: its unpinned ref means what is the latest now.
-    const current = (unpinned && latest.get(familyOf(parent))) || [];
+    const current = (unpinned && latest.get(versionlessKey(parent))) || [];
     const named = pinned || current.length === 0 ? candidates.filter(isAtHome) : [];
     return [...new Set([...named, ...current])];
   }
@@ -41,8 +42,8 @@ interface Pinning {
   unpinned: boolean;
 }
 
-function pinningOf(reader: Node, parent: Node): Pinning {
-  const refs = reader.refs.filter(
+function pinningOf(reader: DbtNode, parent: DbtNode): Pinning {
+  const refs = (reader.refs ?? []).filter(
     (ref) => ref.name === parent.name && (ref.package ?? parent.package) === parent.package,
   );
   const pinned = refs.some(({ version }) => version !== undefined && version === parent.dataset?.version);

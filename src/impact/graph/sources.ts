@@ -1,11 +1,11 @@
+import type { DbtNode } from '../../dbt/project.js';
 import type { ColumnPath } from '../../model/change.js';
-import type { Node } from '../../model/project.js';
+import { folded, overlaps } from '../../model/names.js';
 import { groupBy } from '../../support/maps.js';
 import { columnFlow, NO_EFFECT, type Effect, type Flow } from '../effect.js';
-import { folded, overlaps } from '../../model/names.js';
-import { landingOf } from './event-columns.js';
+import { findEventColumns } from './event-columns.js';
 import type { Match, TableFinder } from './tables.js';
-import { connect, isLink, type Graph, type Vertex } from './vertex.js';
+import { connect, onlyPassesOn, type Graph, type Vertex } from './vertex.js';
 
 /** Joins each dbt source to the model, contract or job that fills its table. */
 export function connectSources(graph: Graph, findTables: TableFinder): void {
@@ -28,12 +28,13 @@ export function connectSources(graph: Graph, findTables: TableFinder): void {
   }
 }
 
-function sourceEffect(filler: Node, source: Vertex, column: ColumnPath): Effect {
-  const flows = filler.kind === 'contract' ? landingOf(column, filler, source.node) : [columnFlow(column)];
+function sourceEffect(filler: DbtNode, source: Vertex, column: ColumnPath): Effect {
+  const flows =
+    filler.kind === 'contract' ? findEventColumns(column, filler, source.node) : [columnFlow(column)];
   // A source that nothing reads is its own consumer, of the columns that it declares.
   const isDeclared = ({ signal, doubt }: Flow): boolean =>
     signal.kind === 'column' &&
     !doubt &&
     (source.node.dataset?.columns ?? []).some(({ name }) => overlaps(name, signal.column));
-  return isLink(source) || flows.some(isDeclared) ? { usage: ['named'], flows } : NO_EFFECT;
+  return onlyPassesOn(source) || flows.some(isDeclared) ? { usage: ['named'], flows } : NO_EFFECT;
 }

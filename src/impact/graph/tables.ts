@@ -1,8 +1,9 @@
+import { isEphemeral } from '../../dbt/project.js';
+import type { Doubt } from '../../model/consumer.js';
 import type { TableName } from '../../model/dataset.js';
-import { groupBy } from '../../support/maps.js';
-import type { Doubt } from '../effect.js';
 import { partsOf, sameTable } from '../../model/names.js';
-import { isEphemeral, type Graph, type Vertex } from './vertex.js';
+import { groupBy } from '../../support/maps.js';
+import type { Graph, Vertex } from './vertex.js';
 
 export interface Match {
   vertex: Vertex;
@@ -76,7 +77,7 @@ function saysProduction(place: string): boolean {
 }
 
 function tablesReadBy(vertex: Vertex): string[][] {
-  const { kind, reading } = vertex.node;
-  if (reading?.by === 'name') return reading.reads.map((read) => partsOf(read.target));
+  const { kind, usage } = vertex.node;
+  if (usage) return usage.reads.map((read) => partsOf(read.target));
   return kind === 'source' && !vertex.written ? [tableOf(vertex)] : [];
 }

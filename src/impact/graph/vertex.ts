@@ -1,13 +1,17 @@
-import type { ColumnPath } from '../../model/change.js';
-import type { Node, Project } from '../../model/project.js';
-import type { Doubt, Effect } from '../effect.js';
+import { ModelAnalyzer } from '../../dbt/analyzer/analyzer.js';
+import type { DbtNode, DbtProject } from '../../dbt/project.js';
+import type { ColumnPath, Side } from '../../model/change.js';
+import type { Doubt } from '../../model/consumer.js';
+import type { Effect } from '../effect.js';
 
 export interface World {
   /** This repository's projects: dbt, and contract files. */
-  base: Project[];
-  head: Project[];
+  base: DbtProject[];
+  head: DbtProject[];
   /** Other dbt projects, declared consumers and OpenLineage jobs. */
-  outside: Project[];
+  outside: DbtProject[];
+  /** For the SQL of this repository's dbt project. */
+  models: Record<Side, ModelAnalyzer>;
   /** Whether the base's tables bear the names that they have in production. Absent where that is not known. */
   productionNames?: boolean;
 }
@@ -16,14 +20,14 @@ export interface World {
 export interface Vertex {
   /** The node's id, after its project's name where another project has the same. */
   id: string;
-  node: Node;
-  project: Project;
+  node: DbtNode;
+  project: DbtProject;
   outside: boolean;
   /** On the head: the same node on the base. */
   before?: Vertex;
   /** On the head: it is gone, and stands here for those who still name it. */
   removed?: boolean;
-  /** A table that a job writes: a link, and nobody's node. */
+  /** A table that a job writes. It only passes a change on, and nobody is asked about it. */
   written?: boolean;
   inputs: Edge[];
   readers: Edge[];
@@ -52,20 +56,7 @@ export function connect(edge: Edge): void {
   edge.to.inputs.push(edge);
 }
 
-/** A source that is read stands for its table: its readers are the ones to ask. */
-export function isLink(vertex: Vertex): boolean {
+/** A source that is read only passes a change on. Its readers' owners are asked, and its own is not. */
+export function onlyPassesOn(vertex: Vertex): boolean {
   return vertex.written === true || (vertex.node.kind === 'source' && vertex.readers.length > 0);
-}
-
-export function isLatest({ dataset }: Node): boolean {
-  return dataset?.latestVersion === undefined || dataset.version === dataset.latestVersion;
-}
-
-/** What all versions of a model have in common. */
-export function familyOf(node: Node): string {
-  return `${node.kind}.${node.package ?? ''}.${node.name}`;
-}
-
-export function isEphemeral(node: Node): boolean {
-  return node.dataset?.materialization === 'ephemeral';
 }

@@ -1,31 +1,51 @@
-import type { Change, Remedy } from '../../model/change.js';
-import { displayName, type Node, type Project } from '../../model/project.js';
-import { cached } from '../../support/maps.js';
+import { ModelAnalyzer } from '../../dbt/analyzer/analyzer.js';
 import { locator } from '../../dbt/pairing/locate.js';
-import { familyKey, isModel, type Model } from '../../dbt/versions.js';
+import { pairModels, type Pair } from '../../dbt/pairing/pair.js';
+import { pairProjects, type SideFileReader } from '../../dbt/pairing/projects.js';
+import type { DbtNode } from '../../dbt/project.js';
+import { isModel, versionlessKey, type Model } from '../../dbt/versions.js';
+import type { Change, Remedy, Side } from '../../model/change.js';
+import { displayName } from '../../model/project.js';
+import { cached, once } from '../../support/maps.js';
+import { RULES, type RuleId } from '../all.js';
+import { judge } from '../judge.js';
+import { readNotice, type Clock } from '../notice.js';
+import { applyPolicy, severityUnder } from '../policy.js';
+import { renamedModels } from '../renames.js';
+import type { ModelDifference, Rule } from '../rule.js';
+import type { RuleContext } from './context.js';
 import { newVersion } from './new-version.js';
-import { pairOf, type Pair } from '../../dbt/pairing/pair.js';
-import { applyPolicy } from '../policy.js';
-import { DBT_RULES } from '../all.js';
-import type { DbtRule, Found } from '../rule.js';
-import { scopeOf, type CompareContext, type Scope } from '../../dbt/pairing/projects.js';
 
 /** What the rules found about one node. */
-interface Judged {
-  base?: Node;
-  head?: Node;
+interface NodeResult {
+  base?: DbtNode;
+  head?: DbtNode;
   pair?: Pair;
-  found: { rule: DbtRule; found: Found }[];
+  found: (ModelDifference & { rule: RuleId })[];
 }
 
-/** Every change between two dbt projects that a rule knows, under the policy, worst first. */
-export function compareProjects(base: Project, head: Project, context: CompareContext): Change[] {
-  const scope = scopeOf(base, head, context);
-  const judged = matchNodes(scope)
-    .map(([before, after]) => judge(before, after, scope))
+/** Every change between two sides of a dbt project that a rule knows, under the policy, worst first. */
+export function compareProjects(
+  models: Record<Side, ModelAnalyzer>,
+  settings: Clock & { readFile: SideFileReader },
+): Change[] {
+  const [base, head] = [models.base.project, models.head.project];
+  const renames = once(() => renamedModels(base, head));
+  const context: RuleContext = {
+    ...settings,
+    ...pairProjects(models, settings.readFile),
+    likelyNewName: (model) => renames().get(model.id),
+    blocks: (rule) => severityUnder(settings.policy, rule, 'breaking') === 'breaking',
+    apply(rules, pair) {
+      const found = rules.flatMap((rule) => labelled(rule, rule.kept?.(pair, this)));
+      return toChanges({ found }, () => undefined, this);
+    },
+  };
+  const results = matchNodes(context)
+    .map(([before, after]) => applyRules(before, after, context))
     .filter(({ found }) => found.length > 0);
-  const remedyOf = versionRemedies(judged, scope);
-  const changes = judged.flatMap((item) => changesOf(item, remedyOf, scope));
+  const remedyOf = versionRemedies(results, context);
+  const changes = results.flatMap((result) => toChanges(result, remedyOf, context));
   return applyPolicy(changes, context.policy, (id) => {
     const node = base.nodes.get(id) ?? head.nodes.get(id);
     return node ? [node.name, displayName(node)] : [];
@@ -33,64 +53,69 @@ export function compareProjects(base: Project, head: Project, context: CompareCo
 }
 
 /** Each node of the base with what it has become, then each new node. */
-function matchNodes(scope: Scope): [Node | undefined, Node | undefined][] {
-  const kept = [...scope.base.project.nodes.values()].map((node): [Node, Node | undefined] => [
+function matchNodes(context: RuleContext): [DbtNode | undefined, DbtNode | undefined][] {
+  const kept = [...context.base.project.nodes.values()].map((node): [DbtNode, DbtNode | undefined] => [
     node,
-    scope.successorOf(node),
+    context.successorOf(node),
   ]);
   const matched = new Set(kept.map(([, head]) => head));
-  const added = [...scope.head.project.nodes.values()].filter((node) => !matched.has(node));
+  const added = [...context.head.project.nodes.values()].filter((node) => !matched.has(node));
   return [
     ...kept.filter(([base, head]) => base !== head),
-    ...added.map((node): [undefined, Node] => [undefined, node]),
+    ...added.map((node): [undefined, DbtNode] => [undefined, node]),
   ];
 }
 
-function judge(base: Node | undefined, head: Node | undefined, scope: Scope): Judged {
+function applyRules(base: DbtNode | undefined, head: DbtNode | undefined, context: RuleContext): NodeResult {
   const contracted = isModel(base) && base.dataset.enforced ? base : undefined;
-  const pair = contracted && isModel(head) ? pairOf(contracted, head, scope) : undefined;
-  const judged: Judged = { base, head, pair, found: [] };
-  const keep = (rule: DbtRule, all: Found[] = []): void => {
-    for (const found of all) judged.found.push({ rule, found });
-  };
-  for (const rule of DBT_RULES) {
-    if (pair) keep(rule, rule.kept?.(pair, scope));
-    else if (contracted) keep(rule, rule.removed?.(contracted, scope));
-    if (head) keep(rule, rule.onHead?.(head, base, scope));
-  }
-  return judged;
+  const pair =
+    contracted && isModel(head)
+      ? pairModels(contracted, head, context, context.blocks('contract-disabled'))
+      : undefined;
+  const found = RULES.flatMap((rule) => [
+    ...labelled(rule, pair ? rule.kept?.(pair, context) : contracted && rule.removed?.(contracted, context)),
+    ...labelled(rule, head && rule.onHead?.(head, base, context)),
+  ]);
+  return { base, head, pair, found };
+}
+
+function labelled({ id }: Rule, differences: ModelDifference[] = []): NodeResult['found'] {
+  return differences.map((difference) => ({ ...difference, rule: id }));
 }
 
 /** One remedy for all the broken columns of all the versions of a model. */
-function versionRemedies(judged: Judged[], scope: Scope): (model: Model) => Remedy | undefined {
+function versionRemedies(results: NodeResult[], context: RuleContext): (model: Model) => Remedy | undefined {
   const broken = new Map(
-    judged.flatMap(({ pair, found }) =>
-      pair && found.some((item) => item.found.remedy === 'new-version') ? [[pair.head, pair]] : [],
+    results.flatMap(({ pair, found }) =>
+      pair &&
+      found.some(
+        (item) => item.remedy === 'new-version' && !readNotice(item.removalDates ?? [], context).passed,
+      )
+        ? [[pair.head, pair]]
+        : [],
     ),
   );
-  const families = new Map([...broken.keys()].map((model) => [familyKey(model), scope.head.familyOf(model)]));
+  const versionLists = new Map(
+    [...broken.keys()].map((model) => [versionlessKey(model), context.head.versionsOf(model)]),
+  );
   const remedyOf = cached((key: string) =>
     newVersion(
-      (families.get(key) ?? []).flatMap((model) => broken.get(model) ?? []),
-      scope,
+      (versionLists.get(key) ?? []).flatMap((model) => broken.get(model) ?? []),
+      context,
     ),
   );
-  return (model) => remedyOf(familyKey(model));
+  return (model) => remedyOf(versionlessKey(model));
 }
 
-function changesOf(
-  { base, head, pair, found }: Judged,
+function toChanges(
+  { base, head, pair, found }: NodeResult,
   remedyOf: (model: Model) => Remedy | undefined,
-  scope: Scope,
+  context: RuleContext,
 ): Change[] {
-  const locate = locator(base, head, scope);
-  return found.map(({ rule, found: { at = {}, remedy, severity = rule.severity, ...facts } }) => ({
-    rule: rule.id,
-    severity,
-    dataset: (base ?? head)?.id ?? '',
-    ...facts,
-    location: locate(at),
-    remedy: remedy === 'new-version' ? pair && remedyOf(pair.head) : remedy,
-    headDataset: base && head && base.id !== head.id ? head.id : undefined,
-  }));
+  const locate = locator(base, head, context);
+  return found.map(({ at = {}, remedy: advice, ...difference }) => {
+    const remedy = advice === 'new-version' ? pair && remedyOf(pair.head) : advice;
+    const change = judge({ ...difference, remedy, location: locate(at) }, (base ?? head)?.id ?? '', context);
+    return { ...change, headDataset: base && head && base.id !== head.id ? head.id : undefined };
+  });
 }

@@ -1,30 +1,30 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Document, isSeq, visit } from 'yaml';
+import type { Pair } from '../../dbt/pairing/pair.js';
+import { aliasOf, defaultAlias, latestVersion, type Model } from '../../dbt/versions.js';
 import { quote, type Remedy } from '../../model/change.js';
 import type { Column, Constraint } from '../../model/dataset.js';
 import { readDate } from '../../model/date.js';
 import { fieldsOf, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
 import { groupBy } from '../../support/maps.js';
-import { aliasOf, defaultAlias, latestOf, type Model } from '../../dbt/versions.js';
 import { fairDate } from '../notice.js';
-import type { Pair } from '../../dbt/pairing/pair.js';
-import type { Scope } from '../../dbt/pairing/projects.js';
+import type { RuleContext } from './context.js';
 
 /** The `versions:` that keep each broken version of one model as it was, and add the new shape beside them. */
-export function newVersion(broken: Pair[], scope: Scope): Remedy | undefined {
+export function newVersion(broken: Pair[], context: RuleContext): Remedy | undefined {
   const newest = broken.at(-1);
   if (newest?.head.kind !== 'model') return undefined;
-  const family = scope.head.familyOf(newest.head);
-  const next = nextVersion([...scope.base.familyOf(newest.base), ...family]);
-  const entries = family.map((model) => {
+  const versions = context.head.versionsOf(newest.head);
+  const next = nextVersion([...context.base.versionsOf(newest.base), ...versions]);
+  const entries = versions.map((model) => {
     const pair = broken.find(({ head }) => head === model);
-    return pair ? restored(pair, scope) : entryOf(model, scope);
+    return pair ? restored(pair, context) : entryOf(model, context);
   });
-  const stillLatest = latestOf(scope.base.familyOf(newest.base));
-  const latest = family.find(({ id }) => id === stillLatest?.id) ?? newest.head;
+  const stillLatest = latestVersion(context.base.versionsOf(newest.base));
+  const latest = versions.find(({ id }) => id === stillLatest?.id) ?? newest.head;
   return {
     advice: adviceFor(broken, newest, next),
-    yaml: render({ latest_version: versionOf(latest), versions: [...entries, added(newest, next, scope)] }),
+    yaml: render({ latest_version: versionOf(latest), versions: [...entries, added(newest, next, context)] }),
   };
 }
 
@@ -42,7 +42,7 @@ function adviceFor(broken: Pair[], { base, head }: Pair, next: number): string {
     'Add back the data tests of the old columns, which this YAML does not hold.',
     `Readers move over with ${quote(`ref('${head.name}', v=${next})`)}.`,
   ];
-  const setsAlias = head.reading?.by === 'code' && /\balias\s*=/.test(head.reading.load().raw);
+  const setsAlias = /\balias\s*=/.test(head.code?.load().raw ?? '');
   if (setsAlias) steps.push('Take `alias` out of the `config()` of the new file.');
   // A version with no constraints of its own inherits the model's.
   if (modelConstraints(base).length === 0 && modelConstraints(head).length > 0) {
@@ -60,10 +60,10 @@ function versionOf({ dataset: { version = '1' } }: Model): string | number {
 }
 
 /** The version's entry as the head has it. Where the YAML cannot be read, one that spells everything out. */
-function entryOf(model: Model, scope: Scope): Fields {
+function entryOf(model: Model, context: RuleContext): Fields {
   const { version, columns, deprecationDate } = model.dataset;
   if (version === undefined) return { v: 1 };
-  const [own, parent] = scope.head.properties(model);
+  const [own, parent] = context.head.properties(model);
   if (own && parent) return own.fields;
   const constraints = columnConstraints(model);
   return {
@@ -75,21 +75,21 @@ function entryOf(model: Model, scope: Scope): Fields {
   };
 }
 
-function restored({ base, head }: Pair, scope: Scope): Fields {
-  const { v, deprecation_date, ...entry } = reshaped(entryOf(head, scope), head, base);
+function restored({ base, head }: Pair, context: RuleContext): Fields {
+  const { v, deprecation_date, ...entry } = reshaped(entryOf(head, context), head, base);
   const alias = base.dataset.relation?.unrendered?.name ?? aliasOf(base);
   const keepsName = head.dataset.version !== undefined && aliasOf(head) === aliasOf(base);
   return {
     v,
-    deprecation_date: readDate(base.dataset.deprecationDate).day ?? deprecation_date ?? fairDate(scope),
+    deprecation_date: readDate(base.dataset.deprecationDate).day ?? deprecation_date ?? fairDate(context),
     ...(keepsName ? {} : { config: {} }),
     ...entry,
     ...(keepsName ? {} : { config: { ...fieldsOf(entry.config), alias } }),
   };
 }
 
-function added({ base, head }: Pair, next: number, scope: Scope): Fields {
-  const entry = reshaped(entryOf(head, scope), base, head);
+function added({ base, head }: Pair, next: number, context: RuleContext): Fields {
+  const entry = reshaped(entryOf(head, context), base, head);
   // An alias that the versions share would give two of them one table.
   const hasAlias = head.dataset.relation?.configured?.name !== undefined;
   const config = hasAlias ? { ...fieldsOf(entry.config), alias: `${head.name}_v${next}` } : entry.config;

@@ -1,36 +1,40 @@
-import { quote } from '../../model/change.js';
 import { identityOf, isKey, type Guarantee } from '../../dbt/pairing/constraints.js';
-import { columnNotice } from '../notice.js';
+import { withAncestors, type ColumnName } from '../../dbt/pairing/declared-columns.js';
 import type { Pair } from '../../dbt/pairing/pair.js';
-import type { Scope } from '../../dbt/pairing/projects.js';
-import { withAncestors, type Place } from '../../dbt/pairing/declared-columns.js';
+import { EVERY_READER, EVERYONE_DOWNSTREAM, NOBODY, quote } from '../../model/change.js';
 import { quoteAll } from '../../model/text.js';
-import { EVERY_READER, EVERYONE_DOWNSTREAM, NOBODY, type DbtRule, type Found } from '../rule.js';
+import { removalDates, type RuleContext } from '../dbt/context.js';
+import { readNotice } from '../notice.js';
+import type { ModelDifference, Rule } from '../rule.js';
 
 const ALWAYS_BREAKING = ['not_null', 'unique', 'primary_key'];
 
-const constraintRemoved: DbtRule = {
+const constraintRemoved: Rule<'constraint-removed'> = {
   id: 'constraint-removed',
   severity: 'breaking',
+  reach: EVERY_READER,
   summary:
     'A constraint is removed or altered. For `check`, `foreign_key` and `custom` it is a warning where the warehouse does not enforce them. A name, a warning flag, and column or model level are no part of a constraint.',
   example: '`primary_key` is taken off `order_id`.',
   dbt: 'Reports only what the warehouse enforces, so it misses a lost key on Snowflake or BigQuery. Reports a constraint that is only named, or moved to model level.',
-  kept(pair, scope) {
+  kept(pair, context) {
     // dbt leaves the model-level constraints of a model without a contract out of the manifest.
-    if (!pair.head.dataset.enforced && scope.blocks('contract-disabled')) return [];
+    if (!pair.head.dataset.enforced && context.blocks('contract-disabled')) return [];
     const { base, head } = pair.guarantees();
     if (base.size === 0) return [];
-    const isImplied = impliedBy(head, scope);
-    const goesWithColumn = goneWithColumns(pair, scope);
+    const isImplied = impliedBy(head, context);
+    const goesWithColumn = goneWithColumns(pair, context);
     return [...base.values()]
       .filter((old) => !head.has(old.identity) && !isImplied(old) && !goesWithColumn(old))
-      .map((old) => removal(old, scope));
+      .map((old) => removal(old, context));
   },
 };
 
 /** A primary key is unique, and where the warehouse enforces it, its columns hold no null. */
-function impliedBy(guarantees: Map<string, Guarantee>, { warehouse }: Scope): (old: Guarantee) => boolean {
+function impliedBy(
+  guarantees: Map<string, Guarantee>,
+  { warehouse }: RuleContext,
+): (old: Guarantee) => boolean {
   const keys = [...guarantees.values()].filter(({ kind }) => kind === 'primary_key');
   const enforced = warehouse.keysForbidNull ? keys : [];
   const required = new Set(enforced.flatMap(({ columns }) => columns.map(({ key }) => key)));
@@ -41,33 +45,35 @@ function impliedBy(guarantees: Map<string, Guarantee>, { warehouse }: Scope): (o
 }
 
 /** A removed column stands for its constraints, but for a lost key only while the removal blocks. */
-function goneWithColumns(pair: Pair, scope: Scope): (old: Guarantee) => boolean {
+function goneWithColumns(pair: Pair, context: RuleContext): (old: Guarantee) => boolean {
   const isGone = within(pair, 'removed');
-  const isRetired = ({ key }: Place): boolean => columnNotice(pair.base, key, scope).passed !== undefined;
+  const isRetired = ({ key }: ColumnName): boolean =>
+    readNotice(removalDates(pair, key, context), context).passed !== undefined;
   return (old) => {
     const gone = old.involves.filter(isGone);
     if (gone.length === 0) return false;
-    if (scope.blocks('column-removed') && !gone.every(isRetired)) return true;
+    if (context.blocks('column-removed') && !gone.every(isRetired)) return true;
     return gone.length === old.involves.length && (!isKey(old) || gone.every(isRetired));
   };
 }
 
-function within(pair: Pair, kind: 'removed' | 'added'): (place: Place) => boolean {
+function within(pair: Pair, kind: 'removed' | 'added'): (place: ColumnName) => boolean {
   const keys = new Set(
     pair.differences().flatMap((difference) => (difference.kind === kind ? difference.key : [])),
   );
   return ({ key }) => withAncestors(key).some((holder) => keys.has(holder));
 }
 
-function removal(old: Guarantee, { warehouse }: Scope): Found {
+function removal(old: Guarantee, { warehouse }: RuleContext): ModelDifference {
   const isAdvisory = !ALWAYS_BREAKING.includes(old.kind) && warehouse.unenforced.includes(old.kind);
   const columns = old.involves.length > 0 ? old.involves.map(({ path }) => path) : undefined;
   return {
     ...about(old),
     before: old.identity,
     severity: isAdvisory ? 'warning' : undefined,
-    message: `${described(old)} was removed${isAdvisory ? '; this warehouse never enforced it' : consequenceOf(old)}.`,
-    reach: isKey(old) ? EVERYONE_DOWNSTREAM : { ...EVERY_READER, columns },
+    text: `${described(old)} was removed${isAdvisory ? '; this warehouse never enforced it' : consequenceOf(old)}`,
+    columns,
+    reach: isKey(old) ? EVERYONE_DOWNSTREAM : undefined,
     remedy: isAdvisory
       ? undefined
       : { advice: 'Keep the constraint, or drop it only in a new version of the model.' },
@@ -79,7 +85,7 @@ function consequenceOf(old: Guarantee): string {
   return old.kind === 'not_null' ? ', so it may now be empty' : '';
 }
 
-function about({ columns }: Guarantee): Pick<Found, 'field' | 'at'> {
+function about({ columns }: Guarantee): Pick<ModelDifference, 'field' | 'at'> {
   return {
     field: columns.map(({ path }) => path.join('.')).join(',') || undefined,
     at: { column: columns.length === 1 ? columns[0]?.key : undefined, setting: 'constraints' },
@@ -92,9 +98,10 @@ function described({ kind, columns, detail }: Guarantee): string {
   return `The ${quote(kind)} constraint${on}${what}`;
 }
 
-const constraintAdded: DbtRule = {
+const constraintAdded: Rule<'constraint-added'> = {
   id: 'constraint-added',
   severity: 'info',
+  reach: NOBODY,
   summary: 'A constraint is added to existing columns.',
   example: '`status` becomes `not_null`.',
   dbt: 'Allows it.',
@@ -109,8 +116,7 @@ const constraintAdded: DbtRule = {
       .map((added) => ({
         ...about(added),
         after: added.identity,
-        message: `${described(added)} was added.`,
-        reach: NOBODY,
+        text: `${described(added)} was added`,
       }));
   },
 };

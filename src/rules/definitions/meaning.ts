@@ -1,29 +1,28 @@
-import { quote } from '../../model/change.js';
-import type { Column } from '../../model/dataset.js';
-import { codeDigest } from '../../model/project.js';
-import type { Model } from '../../dbt/versions.js';
 import type { Pair } from '../../dbt/pairing/pair.js';
 import { isEdited } from '../../dbt/pairing/settings.js';
-import { quoteAll, shown } from '../../model/text.js';
-import { aboutColumn, EVERY_READER, EVERYONE_DOWNSTREAM, NOBODY, type DbtRule, type Found } from '../rule.js';
+import type { Model } from '../../dbt/versions.js';
+import { EVERY_READER, EVERYONE_DOWNSTREAM, NOBODY, quote } from '../../model/change.js';
+import type { Column } from '../../model/dataset.js';
+import { asWritten, prose, quoteAll } from '../../model/text.js';
+import { aboutColumn, type ModelDifference, type Rule } from '../rule.js';
 
-const grainChanged: DbtRule = {
+const grainChanged: Rule<'grain-changed'> = {
   id: 'grain-changed',
   severity: 'warning',
+  reach: EVERYONE_DOWNSTREAM,
   summary: 'The `unique_key` changes, and with it what one row stands for.',
   example: '`unique_key: order_id` becomes `[order_id, line_number]`.',
   dbt: 'Silent.',
-  kept(pair, scope) {
+  kept(pair, context) {
     const [before, after] = [uniqueKeyOf(pair.base), uniqueKeyOf(pair.head)];
     // A table that becomes incremental gains a key only to say what its rows already were.
     const isFirstStated = before.length === 0 && pair.base.dataset.materialization !== 'incremental';
-    if (before.join() === after.join() || isFirstStated || !isEdited(pair, 'unique_key', scope)) return [];
+    if (before.join() === after.join() || isFirstStated || !isEdited(pair, 'unique_key', context)) return [];
     return [
       {
         before: before.join(),
         after: after.join(),
-        message: `The \`unique_key\` changed from ${quoteAll(before) || 'none'} to ${quoteAll(after) || 'none'}, so a row may stand for something else.`,
-        reach: EVERYONE_DOWNSTREAM,
+        text: `The \`unique_key\` changed from ${quoteAll(before) || 'none'} to ${quoteAll(after) || 'none'}, so a row may stand for something else`,
         at: { setting: 'unique_key' },
       },
     ];
@@ -39,12 +38,12 @@ interface Notes {
   subject: string;
   before: Pick<Column, 'description' | 'meta'>;
   after: Pick<Column, 'description' | 'meta'>;
-  about: Pick<Found, 'field' | 'reach' | 'at'>;
+  about: Pick<ModelDifference, 'field' | 'columns' | 'at'>;
 }
 
 /** The descriptions and `meta` of the model, then of each column where they differ. */
 function notesOf(pair: Pair, setting: string): Notes[] {
-  const about = { reach: EVERY_READER, at: { setting } };
+  const about = { at: { setting } };
   return [
     { subject: 'the model', before: pair.base.dataset, after: pair.head.dataset, about },
     ...pair.annotated().map(({ base, head }) => ({
@@ -56,9 +55,10 @@ function notesOf(pair: Pair, setting: string): Notes[] {
   ];
 }
 
-const classificationChanged: DbtRule = {
+const classificationChanged: Rule<'classification-changed'> = {
   id: 'classification-changed',
   severity: 'warning',
+  reach: EVERY_READER,
   summary: '`meta.pii` or `meta.sensitivity` changes on a model or a column.',
   example: '`email` loses `pii: true`.',
   dbt: 'Silent.',
@@ -72,7 +72,7 @@ const classificationChanged: DbtRule = {
           ...notes.about,
           before,
           after,
-          message: `The classification of ${notes.subject} changed from ${from} to ${to}.`,
+          text: `The classification of ${notes.subject} changed from ${from} to ${to}`,
         },
       ];
     }),
@@ -84,35 +84,34 @@ function classificationOf(meta: Record<string, unknown>): string {
       if (meta[key] === undefined) return [];
       const values = [meta[key]]
         .flat()
-        .map((value) => shown(value).trim().toLowerCase().replace(/^yes$/, 'true'));
+        .map((value) => asWritten(value).trim().toLowerCase().replace(/^yes$/, 'true'));
       const text = values.sort().join(' ');
       return ['', 'null', 'false', 'no'].includes(text) ? [] : `${key}: ${text}`;
     })
     .join(', ');
 }
 
-const descriptionChanged: DbtRule = {
+const descriptionChanged: Rule<'description-changed'> = {
   id: 'description-changed',
   severity: 'info',
+  reach: EVERYONE_DOWNSTREAM,
   summary: 'The description of a model or a column changes by more than its spacing.',
   example: '"Gross of tax" becomes "Net of tax".',
   dbt: 'Silent.',
   kept: (pair) =>
     notesOf(pair, 'description').flatMap(({ subject, about, ...notes }) => {
       if (notes.before.description === notes.after.description) return [];
-      const [before, after] = [notes.before, notes.after].map(({ description }) =>
-        description.trim().replace(/\s+/g, ' '),
-      );
+      const [before, after] = [notes.before, notes.after].map(({ description }) => prose(description));
       if (before === after) return [];
       const verb = before === '' ? 'was added' : after === '' ? 'was removed' : 'changed';
-      const reach = { ...about.reach, shieldable: false };
-      return [{ ...about, reach, before, after, message: `The description of ${subject} ${verb}.` }];
+      return [{ ...about, before, after, text: `The description of ${subject} ${verb}` }];
     }),
 };
 
-const ownerChanged: DbtRule = {
+const ownerChanged: Rule<'owner-changed'> = {
   id: 'owner-changed',
   severity: 'warning',
+  reach: NOBODY,
   summary: 'The owner that a model declares, in `meta` or through its group, changes.',
   example: '`meta.owner` goes from `@acme/core` to `@acme/finance`.',
   dbt: 'Silent.',
@@ -122,28 +121,28 @@ const ownerChanged: DbtRule = {
       [...new Set(names.map((name) => name.trim().toLowerCase()))].sort().join(),
     );
     if (before === after) return [];
-    const message = `The owner changed from ${quoteAll(from) || 'nobody'} to ${quoteAll(to) || 'nobody'}.`;
+    const text = `The owner changed from ${quoteAll(from) || 'nobody'} to ${quoteAll(to) || 'nobody'}`;
     const setting = head.owners[0]?.origin === 'group' ? 'group' : 'meta';
-    return [{ before, after, message, reach: NOBODY, at: { setting } }];
+    return [{ before, after, text, at: { setting } }];
   },
 };
 
-const logicChanged: DbtRule = {
+const logicChanged: Rule<'logic-changed'> = {
   id: 'logic-changed',
   severity: 'info',
+  reach: EVERYONE_DOWNSTREAM,
   summary:
     "A contracted model's code changes. The gate judges what is declared, not the values; raise this rule to have every such edit acknowledged.",
   example: 'A `where` clause is added.',
   dbt: 'Marks the model as modified.',
   kept({ base, head }) {
-    const [before, after] = [codeDigest(base), codeDigest(head)];
+    const [before, after] = [base.code?.digest, head.code?.digest];
     if (before === after || before === undefined || after === undefined) return [];
     return [
       {
         before,
         after,
-        message: 'The code changed, so values may differ.',
-        reach: EVERYONE_DOWNSTREAM,
+        text: 'The code changed, so values may differ',
         at: { inCode: true },
       },
     ];

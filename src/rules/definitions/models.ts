@@ -1,68 +1,61 @@
-import { quote } from '../../model/change.js';
-import type { Node } from '../../model/project.js';
+import type { DbtNode } from '../../dbt/project.js';
 import { isModel, type Model } from '../../dbt/versions.js';
-import { fairDate, noticeOf } from '../notice.js';
-import type { Scope } from '../../dbt/pairing/projects.js';
-import { EVERY_READER, NOBODY, type DbtRule, type Found } from '../rule.js';
+import { EVERY_READER, NOBODY, quote } from '../../model/change.js';
+import type { RuleContext } from '../dbt/context.js';
+import { fairDate } from '../notice.js';
+import type { Rule } from '../rule.js';
 
-const modelRemoved: DbtRule = {
+const modelRemoved: Rule<'model-removed'> = {
   id: 'model-removed',
   severity: 'breaking',
+  reach: EVERY_READER,
+  retiredAs: 'model-retired',
   summary: 'A contracted model or version is deleted, disabled or renamed. Taking up versions is no removal.',
   example: '`fct_refunds.sql` is deleted.',
   dbt: 'Reports it, but also when a model only takes up versions. For a disabled model it goes by the date on the head, so a backdated one silences it.',
-  removed(model, scope) {
-    const { passed, caveat } = noticeOf(model.dataset.deprecationDate, scope);
-    if (passed) return [];
-    const message = `${howRemoved(model, scope)}${caveat}.`;
-    return [{ message, reach: EVERY_READER, remedy: { advice: retirementAdvice(model, scope) } }];
-  },
+  removed: (model, context) => [
+    {
+      text: howRemoved(model, context),
+      removalDates: [model.dataset.deprecationDate],
+      remedy: { advice: retirementAdvice(model, context) },
+    },
+  ],
 };
 
-function howRemoved(model: Model, scope: Scope): string {
+function howRemoved(model: Model, context: RuleContext): string {
   const { version } = model.dataset;
   const subject = version === undefined ? 'The model' : `Version ${version}`;
-  if (scope.head.project.disabled?.has(model.id)) return `${subject} was disabled`;
-  if (scope.head.familyOf(model).some(({ dataset }) => dataset.version === undefined)) {
+  if (context.head.project.disabled?.has(model.id)) return `${subject} was disabled`;
+  if (context.head.versionsOf(model).some(({ dataset }) => dataset.version === undefined)) {
     return `The model no longer has versions, so refs pinned to version ${version ?? ''} fail`;
   }
-  const newName = scope.likelyNewName(model);
+  const newName = context.likelyNewName(model);
   return `${subject} was removed${newName === undefined ? '' : ` (probably renamed to ${quote(newName)})`}`;
 }
 
-function retirementAdvice({ dataset }: Model, scope: Scope): string {
+function retirementAdvice({ dataset }: Model, context: RuleContext): string {
   if (dataset.deprecationDate !== undefined) return 'Keep it until its `deprecation_date` has passed.';
   const where =
     dataset.version === undefined
       ? 'it'
       : 'its entry under `versions:` (dbt ignores a date at the top of a versioned model)';
-  return `Keep it for now, and set ${quote(`deprecation_date: ${fairDate(scope)}`)} on ${where}. After that day it can go.`;
+  return `Keep it for now, and set ${quote(`deprecation_date: ${fairDate(context)}`)} on ${where}. After that day it can go.`;
 }
 
-const modelRetired: DbtRule = {
+const modelRetired: Rule<'model-retired'> = {
   id: 'model-retired',
   severity: 'info',
+  reach: EVERY_READER,
   summary:
     'A model is removed after the `deprecation_date` that the base announced. If a consumer still depends on it on the head, it is `model-removed` after all.',
   example: '`fct_refunds`, deprecated for 1 June, is deleted in July.',
   dbt: 'Allows it, whoever still reads the table.',
-  removed(model, scope) {
-    const { passed } = noticeOf(model.dataset.deprecationDate, scope);
-    if (!passed) return [];
-    const how = `${howRemoved(model, scope)} after its deprecation date, ${passed}`;
-    const ifStillRead: Found['ifStillRead'] = {
-      rule: modelRemoved.id,
-      severity: modelRemoved.severity,
-      message: `${how}, but it is still in use.`,
-      remedy: { advice: 'Move its remaining readers off it first.' },
-    };
-    return [{ message: `${how}.`, reach: EVERY_READER, ifStillRead }];
-  },
 };
 
-export const contractDisabled: DbtRule = {
+export const contractDisabled: Rule<'contract-disabled'> = {
   id: 'contract-disabled',
   severity: 'breaking',
+  reach: EVERY_READER,
   summary: 'A contract is no longer enforced.',
   example: '`contract.enforced` goes from `true` to `false`.',
   dbt: 'Reports it.',
@@ -71,55 +64,56 @@ export const contractDisabled: DbtRule = {
       ? []
       : [
           {
-            message: 'The contract is no longer enforced, so its columns can change without warning.',
-            reach: EVERY_READER,
+            text: 'The contract is no longer enforced, so its columns can change without warning',
             at: { setting: 'contract' },
             remedy: { advice: 'Keep `contract: {enforced: true}`, and ship any new shape as a new version.' },
           },
         ],
 };
 
-const contractEnabled: DbtRule = {
+const contractEnabled: Rule<'contract-enabled'> = {
   id: 'contract-enabled',
   severity: 'info',
+  reach: NOBODY,
   summary: 'An existing model gets an enforced contract.',
   example: '`contract.enforced` becomes `true`.',
   dbt: 'Marks the model as modified.',
   onHead: (head, base) =>
     isModel(head) && head.dataset.enforced && base?.dataset?.enforced === false
-      ? [{ message: 'The contract is now enforced.', reach: NOBODY, at: { setting: 'contract' } }]
+      ? [{ text: 'The contract is now enforced', at: { setting: 'contract' } }]
       : [],
 };
 
-const modelAdded: DbtRule = {
+const modelAdded: Rule<'model-added'> = {
   id: 'model-added',
   severity: 'info',
+  reach: NOBODY,
   summary: 'A new model arrives with a contract.',
   example: '`fct_payments` is added with `contract.enforced: true`.',
   dbt: 'Marks the model as new.',
-  onHead: (head, base, scope) =>
-    !base && isModel(head) && head.dataset.enforced && scope.base.familyOf(head).length === 0
-      ? [{ message: 'A new model with a contract was added.', reach: NOBODY }]
+  onHead: (head, base, context) =>
+    !base && isModel(head) && head.dataset.enforced && context.base.versionsOf(head).length === 0
+      ? [{ text: 'A new model with a contract was added' }]
       : [],
 };
 
-const publicWithoutContract: DbtRule = {
+const publicWithoutContract: Rule<'public-without-contract'> = {
   id: 'public-without-contract',
   severity: 'warning',
+  reach: NOBODY,
   summary: 'A model becomes or arrives public, or marked `meta.shared`, with no contract.',
   example: '`churn_features` gets `access: public` and has no contract.',
   dbt: 'Silent.',
-  onHead(head, base, scope) {
+  onHead(head, base, context) {
     if (head.kind !== 'model' || head.dataset?.enforced || !isShared(head) || (base && isShared(base)))
       return [];
     // Another project's public model appears here, without its contract, as soon as it is referenced.
-    const { name } = scope.head.project;
+    const { name } = context.head.project;
     if (name !== undefined && head.package !== name) return [];
     const isPublic = head.dataset?.access === 'public';
     return [
       {
-        message: `The model is ${isPublic ? 'public' : 'marked as shared'} but has no contract, so nothing protects its readers.`,
-        reach: NOBODY,
+        text: `The model is ${isPublic ? 'public' : 'marked as shared'} but has no contract, so nothing protects its readers`,
         at: { setting: isPublic ? 'access' : 'meta' },
         remedy: { advice: 'Set `contract: {enforced: true}` and give each column a `data_type`.' },
       },
@@ -127,7 +121,7 @@ const publicWithoutContract: DbtRule = {
   },
 };
 
-function isShared({ dataset }: Node): boolean {
+function isShared({ dataset }: DbtNode): boolean {
   const { shared } = dataset?.meta ?? {};
   return (
     dataset?.access === 'public' ||

@@ -1,39 +1,39 @@
-import { quote } from '../../model/change.js';
-import type { Access } from '../../model/dataset.js';
-import { groupBy } from '../../support/maps.js';
-import { aliasOf, type Model } from '../../dbt/versions.js';
-import { movesOf, settingOf, type Move } from '../../dbt/pairing/moves.js';
+import { findMoves, settingOf, type Move } from '../../dbt/pairing/moves.js';
 import type { Pair } from '../../dbt/pairing/pair.js';
-import type { Scope } from '../../dbt/pairing/projects.js';
 import { isEdited } from '../../dbt/pairing/settings.js';
+import type { Access } from '../../dbt/project.js';
+import { aliasOf, type Model } from '../../dbt/versions.js';
+import { EVERY_READER, quote } from '../../model/change.js';
 import { quoteAll } from '../../model/text.js';
-import { EVERY_READER, type DbtRule } from '../rule.js';
+import { groupBy } from '../../support/maps.js';
+import type { RuleContext } from '../dbt/context.js';
+import type { Rule } from '../rule.js';
 
 const HOLDS_CONSTRAINTS = ['table', 'incremental', 'snapshot', 'seed'];
 const HOLDS_NONE = ['view', 'ephemeral', 'materialized_view', 'dynamic_table'];
 
-export const materializationChanged: DbtRule = {
+export const materializationChanged: Rule<'materialization-changed'> = {
   id: 'materialization-changed',
   severity: 'breaking',
+  reach: EVERY_READER,
   summary: 'A new materialization loses the constraints, or the table itself.',
   example: 'A `table` with constraints becomes a `view`.',
   dbt: 'Reports lost constraints. Silent when a model without constraints becomes `ephemeral`.',
-  kept(pair, scope) {
+  kept(pair, context) {
     const [before, after] = [pair.base.dataset.materialization, pair.head.dataset.materialization];
     if (before === after || before === undefined || after === undefined) return [];
     const losesConstraints =
       pair.base.dataset.constraints.length > 0 &&
       !HOLDS_NONE.includes(before) &&
       !HOLDS_CONSTRAINTS.includes(after);
-    if (!(after === 'ephemeral' || losesConstraints) || !isEdited(pair, 'materialized', scope)) return [];
+    if (!(after === 'ephemeral' || losesConstraints) || !isEdited(pair, 'materialized', context)) return [];
     const loss =
       after === 'ephemeral' ? 'it is no longer in the warehouse' : 'its constraints no longer apply';
     return [
       {
         before,
         after,
-        message: `The materialization changed from ${quote(before)} to ${quote(after)}, so ${loss}.`,
-        reach: EVERY_READER,
+        text: `The materialization changed from ${quote(before)} to ${quote(after)}, so ${loss}`,
         at: { setting: 'materialized' },
         remedy: { advice: `Keep it as ${quote(before)}, or make the change in a new version of the model.` },
       },
@@ -41,16 +41,17 @@ export const materializationChanged: DbtRule = {
   },
 };
 
-const relationChanged: DbtRule = {
+const relationChanged: Rule<'relation-changed'> = {
   id: 'relation-changed',
   severity: 'breaking',
+  reach: { readers: 'by-name', shieldable: true },
   summary: "The table's name, schema or database moves. Another target alone is no move.",
   example: '`fct_refunds` gets `alias: refunds`.',
   dbt: 'Silent.',
-  kept(pair, scope) {
+  kept(pair, context) {
     const [from, to] = [pair.base.dataset.materialization, pair.head.dataset.materialization];
-    if (from === 'ephemeral' || (to === 'ephemeral' && scope.blocks(materializationChanged.id))) return [];
-    const moves = movesOf(pair, scope);
+    if (from === 'ephemeral' || (to === 'ephemeral' && context.blocks(materializationChanged.id))) return [];
+    const moves = findMoves(pair, context);
     if (moves.length === 0) return [];
     const canonical = (side: 'before' | 'after'): string =>
       moves.map((move) => `${move.setting}=${move[side]}`).join(' ');
@@ -62,8 +63,7 @@ const relationChanged: DbtRule = {
       {
         before: canonical('before'),
         after: canonical('after'),
-        message: `${moveDescribed(pair, moves, scope)}, so queries that name the old table fail.`,
-        reach: { readers: 'by-name', shieldable: true },
+        text: `${moveDescribed(pair, moves, context)}, so queries that name the old table fail`,
         at: { setting: moves[0]?.setting },
         remedy: { advice: `${keep}, or leave a view under the old name until its readers have moved.` },
       },
@@ -72,11 +72,11 @@ const relationChanged: DbtRule = {
 };
 
 /** Under two targets the full names differ anyway, so only what moved is named. */
-function moveDescribed({ base, head }: Pair, moves: Move[], scope: Scope): string {
+function moveDescribed({ base, head }: Pair, moves: Move[], context: RuleContext): string {
   const [from, to] = [fullName(base), fullName(head)];
   const macro = moves.find(({ cause }) => cause === 'macro');
   const through = macro ? ` through ${quote(`generate_${macro.setting}_name`)}` : '';
-  if (from !== to && (scope.targets().same || moves.some(({ cause }) => cause !== 'setting'))) {
+  if (from !== to && (context.targets().same || moves.some(({ cause }) => cause !== 'setting'))) {
     return `The table moves from ${quote(from)} to ${quote(to)}${through}`;
   }
   const value = (model: Model, { part }: Move): string =>
@@ -91,9 +91,10 @@ function fullName({ dataset: { relation } }: Model): string {
 
 const OPENNESS: Access[] = ['private', 'protected', 'public'];
 
-export const accessNarrowed: DbtRule = {
+export const accessNarrowed: Rule<'access-narrowed'> = {
   id: 'access-narrowed',
   severity: 'breaking',
+  reach: { readers: 'lost-access', shieldable: true },
   summary: 'Access goes from public to protected or private, or from protected to private.',
   example: '`access: public` is removed, so other projects can no longer ref the model.',
   dbt: 'Refuses a ref from the same project that loses access. Silent about other projects.',
@@ -105,8 +106,7 @@ export const accessNarrowed: DbtRule = {
       {
         before,
         after,
-        message: `Access narrowed from ${quote(before)} to ${quote(after)}, so ${losers} can no longer ref it.`,
-        reach: { readers: 'lost-access', shieldable: true },
+        text: `Access narrowed from ${quote(before)} to ${quote(after)}, so ${losers} can no longer ref it`,
         at: { setting: 'access' },
         remedy: { advice: `Keep ${quote(`access: ${before}`)} until those readers have moved.` },
       },
@@ -114,20 +114,21 @@ export const accessNarrowed: DbtRule = {
   },
 };
 
-const grantRemoved: DbtRule = {
+const grantRemoved: Rule<'grant-removed'> = {
   id: 'grant-removed',
   severity: 'warning',
+  reach: EVERY_READER,
   summary: 'A role loses a privilege in `grants`. Grants that only follow the target are no change.',
   example: '`reporter` is taken out of `grants.select`.',
   dbt: 'Silent.',
-  kept(pair, scope) {
+  kept(pair, context) {
     const before = grantsOf(pair.base);
     if (before.size === 0) return [];
     const after = grantsOf(pair.head);
     const lost = [...before].filter(
       ([key, { role }]) => !after.has(key) && !after.has(grantKey('all', role)),
     );
-    if (lost.length === 0 || !isEdited(pair, 'grants', scope)) return [];
+    if (lost.length === 0 || !isEdited(pair, 'grants', context)) return [];
     const losses = [
       ...groupBy(
         lost.map(([, grant]) => grant),
@@ -141,8 +142,7 @@ const grantRemoved: DbtRule = {
     return [
       {
         before: keys.join(', '),
-        message: `${losses.join('; ')}.`,
-        reach: EVERY_READER,
+        text: `${losses.join('; ')}`,
         at: { setting: 'grants' },
       },
     ];

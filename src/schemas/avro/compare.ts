@@ -1,11 +1,11 @@
 import { quote, type Direction } from '../../model/change.js';
 import { textsOf } from '../../support/json.js';
-import { ANY_KEY, DIRECTIONS, directions, type Difference } from '../common/contract.js';
+import { ANY_KEY, directions, DIRECTIONS, type SchemaDifference } from '../common/contract.js';
 import {
   defaultChange,
   descriptionChange,
+  quoteShort,
   settingOf,
-  shown,
   SUNSET_KEYS,
   sunsetChange,
   sunsetOf,
@@ -56,9 +56,9 @@ export function compareTypes(before: AvroType, after: AvroType): Step<AvroType>[
   return [...steps, ...fieldSteps(before.fields, after.fields)];
 }
 
-function retyped(before: AvroType, after: AvroType, breaks: Direction[]): Difference {
+function retyped(before: AvroType, after: AvroType, breaks: Direction[]): SchemaDifference {
   const [old, now] = [typeName(before), typeName(after)];
-  const says = `changes type from ${shown(old)} to ${shown(now)}`;
+  const says = `changes type from ${quoteShort(old)} to ${quoteShort(now)}`;
   return { rule: 'type-changed', says, before: old, after: now, breaks, at: after.at };
 }
 
@@ -74,7 +74,7 @@ function unionSteps(before: AvroType, after: AvroType): Step<AvroType>[] {
     (branch) => branch.fullName && `${branch.kind} ${shortName(branch.fullName)}`,
     (branch) => (isSingle && branch.kind !== 'null' ? 'the value' : undefined),
   );
-  const unpaired = (branch: AvroType, direction: Direction): Difference => {
+  const unpaired = (branch: AvroType, direction: Direction): SchemaDifference => {
     const difference = retyped(before, after, [direction]);
     if (branch.kind !== 'null') return difference;
     return direction === 'forward'
@@ -99,7 +99,7 @@ function branchesOf(type: AvroType): AvroType[] {
 }
 
 /** Readers match a name without its namespace, or a full name among their aliases. */
-function nameChange(before: AvroType, after: AvroType): Difference[] {
+function nameChange(before: AvroType, after: AvroType): SchemaDifference[] {
   const [old = '', now = ''] = [before.fullName, after.fullName];
   if (old === now) return [];
   const differs = shortName(old) !== shortName(now);
@@ -116,7 +116,7 @@ function nameChange(before: AvroType, after: AvroType): Difference[] {
   ];
 }
 
-function sizeChange(before: AvroType, after: AvroType): Difference[] {
+function sizeChange(before: AvroType, after: AvroType): SchemaDifference[] {
   const [old, now] = [before, after].map(({ at }) => `fixed(${at.text('size') ?? ''})`);
   if (before.kind !== 'fixed' || old === now) return [];
   const says = `changes type from ${quote(old ?? '')} to ${quote(now ?? '')}`;
@@ -125,7 +125,7 @@ function sizeChange(before: AvroType, after: AvroType): Difference[] {
   ];
 }
 
-function symbolChanges(before: AvroType, after: AvroType): Difference[] {
+function symbolChanges(before: AvroType, after: AvroType): SchemaDifference[] {
   const only = (type: AvroType, other: AvroType): string => {
     const others = new Set(textsOf(other.at.get('symbols')));
     return textsOf(type.at.get('symbols'))
@@ -142,7 +142,7 @@ function symbolChanges(before: AvroType, after: AvroType): Difference[] {
     const advice = 'Keep the symbol, or give the enum a `default` for readers to fall back on.';
     differences.push({
       rule: 'values-narrowed',
-      says: `can no longer be ${shown(lost)}`,
+      says: `can no longer be ${quoteShort(lost)}`,
       before: lost,
       breaks,
       advice,
@@ -151,7 +151,7 @@ function symbolChanges(before: AvroType, after: AvroType): Difference[] {
   }
   if (gained !== '') {
     const breaks = directions(false, oldDefault === undefined);
-    const says = `can now be ${shown(gained)}${oldDefault ? `, which old readers take for ${quote(oldDefault)}` : ''}`;
+    const says = `can now be ${quoteShort(gained)}${oldDefault ? `, which old readers take for ${quote(oldDefault)}` : ''}`;
     const advice = 'Give the enum a `default` first, and add the symbol once the readers have it.';
     differences.push({ rule: 'values-widened', says, after: gained, breaks, advice, at });
   }
@@ -166,7 +166,7 @@ function fieldSteps(olds: AvroField[], news: AvroField[]): Step<AvroType>[] {
     !aliased(reader, writers) && !reader.at.has('default');
   return [
     ...pairs.flatMap(([old, now]): Step<AvroType>[] => [
-      { name: old.name, inner: [old.type, now.type] },
+      { name: old.name, inner: [old.type, now.type], sunset: sunsetOf(old.at) },
       ...settingChanges(old.at, now.at).map((difference) => ({ name: old.name, difference })),
     ]),
     ...removed.flatMap((old): Step<AvroType>[] => {
@@ -182,15 +182,17 @@ function fieldSteps(olds: AvroField[], news: AvroField[]): Step<AvroType>[] {
     }),
     ...added.flatMap((now): Step<AvroType>[] => {
       const source = aliased(now, olds);
-      const addition: Step<AvroType> = { name: now.name, difference: additionOf(now, lacks(now, olds)) };
+      const own = [additionOf(now, lacks(now, olds)), ...sunsetChange(undefined, sunsetOf(now.at))].map(
+        (difference) => ({ name: now.name, difference }),
+      );
       return source
-        ? [addition, { name: source.name, inner: [source.type, now.type], only: ['backward'] }]
-        : [addition];
+        ? [...own, { name: source.name, inner: [source.type, now.type], only: ['backward'] }]
+        : own;
     }),
   ];
 }
 
-function settingChanges(before: Place, after: Place): Difference[] {
+function settingChanges(before: Place, after: Place): SchemaDifference[] {
   return [
     ...defaultChange(settingOf(before, 'default'), settingOf(after, 'default'), after),
     ...descriptionChange(before.text('doc'), after.text('doc'), after),
@@ -199,7 +201,7 @@ function settingChanges(before: Place, after: Place): Difference[] {
   ];
 }
 
-function removalOf(field: AvroField, needed: boolean, successor: AvroField | undefined): Difference {
+function removalOf(field: AvroField, needed: boolean, successor: AvroField | undefined): SchemaDifference {
   return {
     rule: 'column-removed',
     says: 'is removed',
@@ -212,7 +214,7 @@ function removalOf(field: AvroField, needed: boolean, successor: AvroField | und
   };
 }
 
-function additionOf({ type, at }: AvroField, needed: boolean): Difference {
+function additionOf({ type, at }: AvroField, needed: boolean): SchemaDifference {
   const after = typeName(type);
   if (!needed) return { rule: 'column-added', says: 'is added', after, breaks: [], at };
   const advice = 'Give it a `default`, so that old data can still be read.';

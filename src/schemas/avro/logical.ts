@@ -1,12 +1,12 @@
 import { quote } from '../../model/change.js';
-import type { Difference } from '../common/contract.js';
+import type { SchemaDifference } from '../common/contract.js';
 import { unjudged } from '../common/keywords.js';
 import { logicalName, type AvroType } from './schema.js';
 
 const HAS_UNIT = /^(date$|duration$|time-|(local-)?timestamp-|(big-)?decimal)/;
 
 /** Avro resolves the underlying types alone, so a reader takes microseconds for milliseconds without a word. */
-export function logicalChange(before: AvroType, after: AvroType): Difference[] {
+export function logicalChange(before: AvroType, after: AvroType): SchemaDifference[] {
   const [old, now] = [logicalName(before), logicalName(after)];
   if (old === now) return [];
   // Naming a plain number's unit may only document it, but naming a scale changes what its bytes mean.

@@ -1,6 +1,7 @@
+import { unlessInvalid } from '../../support/error.js';
 import { isFields, textsOf } from '../../support/json.js';
 import type { ContractFile } from '../common/contract.js';
-import { InvalidContract, type Place } from '../common/place.js';
+import type { Place } from '../common/place.js';
 
 const PRIMITIVES = new Set(['null', 'boolean', 'int', 'long', 'float', 'double', 'bytes', 'string']);
 const NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
@@ -132,21 +133,13 @@ class Parser {
     const others = this.file.tree.list().filter((path) => /\.avsc$/i.test(path) && path !== here);
     for (const path of others.sort((a, b) => sharedStart(b, here) - sharedStart(a, here))) {
       if (!this.file.tree.read(path)?.includes(`${shortName(fullName)}"`)) continue;
-      const found = definitionIn(this.openIfValid(path), fullName, '');
+      const document = unlessInvalid(() => this.file.open(path));
+      const found = definitionIn(document, fullName, '');
       if (!found) continue;
       this.borrowed.add(fullName);
       return this.type(found, namespaceOf(fullName));
     }
     return undefined;
-  }
-
-  private openIfValid(path: string): Place | undefined {
-    try {
-      return this.file.open(path);
-    } catch (error) {
-      if (error instanceof InvalidContract) return undefined;
-      throw error;
-    }
   }
 }
 

@@ -1,10 +1,11 @@
-import type { ColumnPath, Compatibility, Direction, Severity } from '../../model/change.js';
+import type { ColumnPath, Compatibility, Direction } from '../../model/change.js';
 import type { Column, TableName } from '../../model/dataset.js';
+import type { Difference } from '../../rules/rule.js';
 import type { Tree } from '../../support/tree.js';
 import type { Place, Position } from './place.js';
 
-/** All that the gate needs to know of a kind of contract file. `Shape` is its own reading of a dataset. */
-export interface ContractFormat<Shape = unknown> {
+/** All that the gate needs to know of a kind of contract file. `Parsed` is its own reading of a dataset. */
+export interface ContractFormat<Parsed = unknown> {
   /** File names that can only be of this format. */
   named?: RegExp;
   /** Whether files so named are contracts without being listed in the config. */
@@ -14,10 +15,10 @@ export interface ContractFormat<Shape = unknown> {
   /** Whether a JSON or YAML document is of this format. Absent where the format is neither. */
   recognizes?(document: Place): boolean;
   /** The datasets of one file. Throws `InvalidContract`. */
-  read(file: ContractFile): Contract<Shape>[];
-  compare(before: Contract<Shape>, after: Contract<Shape>): Difference[];
+  read(file: ContractFile): Contract<Parsed>[];
+  compare(before: Contract<Parsed>, after: Contract<Parsed>): SchemaDifference[];
   /** For a format whose own settings decide whether a dataset may go. */
-  allowsRemoval?(before: Contract<Shape>, head: Tree): boolean;
+  allowsRemoval?(before: Contract<Parsed>, head: Tree): boolean;
 }
 
 export interface ContractFile {
@@ -34,7 +35,7 @@ export interface ContractFile {
 }
 
 /** One dataset of a contract file. */
-export interface Contract<Shape = unknown> extends Terms {
+export interface Contract<Parsed = unknown> extends Terms {
   name: string;
   /** The name with its namespace, package or contract. */
   fullName: string;
@@ -43,7 +44,7 @@ export interface Contract<Shape = unknown> extends Terms {
   at: Position;
   columns: Column[];
   description?: string;
-  shape: Shape;
+  shape: Parsed;
 }
 
 /** What a contract says beside its shape. */
@@ -64,15 +65,15 @@ export interface Sunset {
   at: Position;
 }
 
-/** What a format finds between two versions of a dataset, before the mode, the dates and the policy judge it. */
-export interface Difference {
-  rule: string;
+/** What a format finds between two versions of a dataset. `describe` puts it in the form that every rule shares. */
+export interface SchemaDifference extends Pick<
+  Difference,
+  'rule' | 'before' | 'after' | 'reach' | 'severity'
+> {
   /** Completes a sentence whose subject is the column, or the dataset: "is removed". */
   says: string;
   /** Absent for the dataset as a whole. */
   path?: ColumnPath;
-  before?: string;
-  after?: string;
   /** On the head, or for what is gone, on the base. */
   at: Position;
   gone?: boolean;
@@ -80,14 +81,12 @@ export interface Difference {
   renamedTo?: string;
   /** Where present, the compatibility mode decides whether it is breaking. */
   breaks?: Direction[];
-  /** Where it is not the rule's default. */
-  severity?: Severity;
   /** The last days announced on a column itself. */
   sunsets?: { before?: Sunset; after?: Sunset };
+  /** The base's last day of the nearest column that holds it. */
+  holderSunset?: Sunset;
   /** Other columns that hold the same type, and so the same difference. */
   alsoAt?: ColumnPath[];
-  /** It changes which rows or messages there are, so it reaches every reader. */
-  whole?: boolean;
   /** Its subject is a key made of these columns. */
   key?: string[];
   advice?: string;
@@ -111,6 +110,6 @@ export function stemOf(file: string): string {
   return file.replace(/^.*[/\\]/, '').replace(/(-value)?(\.(schema|odcs|contract))?\.\w+$/i, '');
 }
 
-export function fieldOf({ path = [], key }: Difference): string | undefined {
+export function fieldOf({ path = [], key }: SchemaDifference): string | undefined {
   return key?.join(',') ?? (path.length === 0 ? undefined : path.join('.'));
 }

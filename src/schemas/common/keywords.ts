@@ -1,6 +1,7 @@
 import { quote } from '../../model/change.js';
-import { isFields, listOf, textsOf } from '../../support/json.js';
-import type { Difference, Sunset } from './contract.js';
+import { prose } from '../../model/text.js';
+import { isFields, listOf } from '../../support/json.js';
+import type { SchemaDifference, Sunset } from './contract.js';
 import type { Place, Position } from './place.js';
 
 export const SUNSET_KEYS = ['remove_after', 'sunset', 'x-remove-after', 'x-sunset'];
@@ -14,7 +15,7 @@ export function canonical(value: unknown): string {
   return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join(',')}}`;
 }
 
-export function shown(text: string): string {
+export function quoteShort(text: string): string {
   return quote(text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text);
 }
 
@@ -23,12 +24,12 @@ export function settingChange(
   key: string,
   before?: string,
   after?: string,
-): Pick<Difference, 'says' | 'before' | 'after'> {
+): Pick<SchemaDifference, 'says' | 'before' | 'after'> {
   const [old, now] = [before, after].map((value) => (value === undefined ? undefined : `${key}: ${value}`));
   const says =
     before === undefined || after === undefined
-      ? `${old === undefined ? 'gains' : 'loses'} ${shown(old ?? now ?? key)}`
-      : `changes ${quote(key)} from ${shown(before)} to ${shown(after)}`;
+      ? `${old === undefined ? 'gains' : 'loses'} ${quoteShort(old ?? now ?? key)}`
+      : `changes ${quote(key)} from ${quoteShort(before)} to ${quoteShort(after)}`;
   return { says, before: old, after: now };
 }
 
@@ -37,14 +38,14 @@ export function unjudged(
   before: string | undefined,
   after: string | undefined,
   at: Position,
-): Difference[] {
+): SchemaDifference[] {
   if (before === after) return [];
   const change = settingChange(key, before, after);
   return [{ ...change, rule: 'keyword-changed', says: `${change.says}, which is not judged`, at }];
 }
 
 /** A warning for each changed key that is not among those already judged. */
-export function unjudgedKeys(before: Place, after: Place, judged: ReadonlySet<string>): Difference[] {
+export function unjudgedKeys(before: Place, after: Place, judged: ReadonlySet<string>): SchemaDifference[] {
   return [...new Set([...before.keys(), ...after.keys()])]
     .filter((key) => !judged.has(key))
     .flatMap((key) => unjudged(key, settingOf(before, key), settingOf(after, key), after.at(key)));
@@ -54,16 +55,11 @@ export function settingOf(place: Place | undefined, key: string): string | undef
   return place?.has(key) ? canonical(place.get(key)) : undefined;
 }
 
-/** Words for people, which wrapping and the way that accents are stored do not change. */
-export function prose(text: string): string {
-  return text.normalize().replace(/\s+/g, ' ').trim();
-}
-
 export function descriptionChange(
   before: string | undefined,
   after: string | undefined,
   at: Position,
-): Difference[] {
+): SchemaDifference[] {
   const [old, now] = [before, after].map((text) => prose(text ?? ''));
   if (old === now) return [];
   return [{ rule: 'description-changed', says: 'has a new description', before: old, after: now, at }];
@@ -73,7 +69,7 @@ export function defaultChange(
   before: string | undefined,
   after: string | undefined,
   at: Position,
-): Difference[] {
+): SchemaDifference[] {
   if (before === after) return [];
   const severity = before === undefined ? 'info' : undefined;
   return [{ ...settingChange('default', before, after), rule: 'default-changed', severity, at }];
@@ -85,15 +81,7 @@ export function sunsetOf(place: Place | undefined): Sunset | undefined {
 }
 
 /** Whether the new date gives fair notice is decided later, with the policy at hand. */
-export function sunsetChange(before: Sunset | undefined, after: Sunset | undefined): Difference[] {
+export function sunsetChange(before: Sunset | undefined, after: Sunset | undefined): SchemaDifference[] {
   if (after === undefined || before?.date === after.date) return [];
   return [{ rule: 'deprecation-announced', says: 'is deprecated', sunsets: { before, after }, at: after.at }];
-}
-
-/** An owner is a name, a list, or an object such as `{name, email, github}`. */
-export function ownerNames(owner: unknown): string[] {
-  if (Array.isArray(owner)) return owner.flatMap(ownerNames);
-  if (!isFields(owner)) return textsOf(owner).map(prose);
-  const handles = textsOf(owner.github).map((handle) => handle.replace(/^@?/, '@'));
-  return [...handles, ...['team', 'username', 'name', 'email'].flatMap((key) => ownerNames(owner[key]))];
 }

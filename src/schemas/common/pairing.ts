@@ -1,3 +1,5 @@
+import { groupBy } from '../../support/maps.js';
+
 export interface Pairing<T> {
   pairs: [T, T][];
   removed: T[];
@@ -9,13 +11,10 @@ export function pairBy<T>(olds: T[], news: T[], ...keys: ((item: T) => string | 
   const pairs: [T, T][] = [];
   const [removed, added] = [new Set(olds), new Set(news)];
   for (const keyOf of keys) {
-    const waiting = new Map<string | undefined, T[]>();
-    for (const item of added) {
-      const key = keyOf(item);
-      if (key !== undefined && !waiting.get(key)?.push(item)) waiting.set(key, [item]);
-    }
+    const waiting = groupBy(added, keyOf);
     for (const before of removed) {
-      const after = waiting.get(keyOf(before))?.shift();
+      const key = keyOf(before);
+      const after = key === undefined ? undefined : waiting.get(key)?.shift();
       if (after === undefined) continue;
       pairs.push([before, after]);
       removed.delete(before);

@@ -1,5 +1,6 @@
 import { InputError } from '../../support/error.js';
 import { fieldsOf, isFields, listOf, textOf } from '../../support/json.js';
+import { remembered } from '../../support/maps.js';
 import type { KeyPath } from '../../support/yaml.js';
 
 /** A fault of a contract itself, which on the base is only a warning. A failure of git or buf is not one. */
@@ -42,10 +43,8 @@ export class Place implements Position {
 
   at(key: string): Place {
     this.children ??= new Map();
-    const child =
-      this.children.get(key) ?? new Place(this.get(key), this.file, this.lineOf, [...this.path, key]);
-    this.children.set(key, child);
-    return child;
+    const path = [...this.path, key];
+    return remembered(this.children, key, () => new Place(this.get(key), this.file, this.lineOf, path));
   }
 
   keys(): string[] {

@@ -1,38 +1,41 @@
 import type { ColumnPath, Direction } from '../../model/change.js';
 import { InputError } from '../../support/error.js';
 import { addTo } from '../../support/maps.js';
-import { DIRECTIONS, type Difference } from './contract.js';
+import { DIRECTIONS, type SchemaDifference, type Sunset } from './contract.js';
 
 const MAX_PAIRS = 500_000;
 /** A type that is used in more places than this is reported at the first ones, and still traced from all. */
 const MAX_VISITS = 8;
 
-export type Pair<T> = [before: T, after: T];
+export type TypePair<T> = [before: T, after: T];
 
 /** One outcome of comparing two types: a difference, or two inner types to compare in turn. */
 export interface Step<T> {
   /** The field that it concerns; absent for the type itself. */
   name?: string;
-  difference?: Difference;
-  inner?: Pair<T>;
+  difference?: SchemaDifference;
+  inner?: TypePair<T>;
+  /** The base's last day of that field, which is also that of all within it. */
+  sunset?: Sunset;
   /** The directions in which it matters. By default, both. */
   only?: Direction[];
   /** It breaks nothing in a direction where one of these pairs is compatible, as with another branch of a union. */
-  unless?: (direction: Direction) => Pair<T>[];
+  unless?: (direction: Direction) => TypePair<T>[];
   /** Its effect is not known, so a pair that holds it is never taken for compatible. */
   doubtful?: boolean;
 }
 
-interface Comparison<T> {
+interface TypeComparison<T> {
   steps: Step<T>[];
   broken: Set<Direction>;
 }
 
 interface Visit<T> {
-  comparison: Comparison<T>;
+  comparison: TypeComparison<T>;
   path: ColumnPath;
   directions: Direction[];
   parent?: Visit<T>;
+  sunset?: Sunset;
 }
 
 /**
@@ -40,28 +43,28 @@ interface Visit<T> {
  * Each pair of types is compared once, by `compare`; this finds the paths and directions of what differs.
  */
 export function walk<T extends object>(
-  root: Pair<T>,
-  compare: (...pair: Pair<T>) => Step<T>[],
+  root: TypePair<T>,
+  compare: (...pair: TypePair<T>) => Step<T>[],
   file: string,
-): Difference[] {
-  const graph = new Graph(compare, file);
+): SchemaDifference[] {
+  const graph = new ComparisonGraph(compare, file);
   const start = graph.of(root);
-  graph.settle();
+  graph.findBreaks();
   return merged(report(graph, start));
 }
 
 /** A branch of a union is safe wherever any branch of the other side serves, so long as it is not ruled out. */
 export function branchStep<T>(
-  [olds, news]: Pair<T[]>,
+  [olds, news]: TypePair<T[]>,
   before: T | undefined,
   after: T | undefined,
-  isRuledOut: (...pair: Pair<T>) => boolean = () => false,
+  isRuledOut: (...pair: TypePair<T>) => boolean = () => false,
 ): Pick<Step<T>, 'unless'> {
-  const known = new Map<Direction, Pair<T>[]>();
-  const standIns = (direction: Direction): Pair<T>[] =>
+  const known = new Map<Direction, TypePair<T>[]>();
+  const standIns = (direction: Direction): TypePair<T>[] =>
     direction === 'backward'
-      ? news.flatMap((other): Pair<T>[] => (before ? [[before, other]] : []))
-      : olds.flatMap((other): Pair<T>[] => (after ? [[other, after]] : []));
+      ? news.flatMap((other): TypePair<T>[] => (before ? [[before, other]] : []))
+      : olds.flatMap((other): TypePair<T>[] => (after ? [[other, after]] : []));
   return {
     unless(direction) {
       const pairs = known.get(direction) ?? standIns(direction).filter((pair) => !isRuledOut(...pair));
@@ -71,17 +74,17 @@ export function branchStep<T>(
   };
 }
 
-class Graph<T extends object> {
-  readonly all: Comparison<T>[] = [];
-  private readonly known = new Map<T, Map<T, Comparison<T>>>();
+class ComparisonGraph<T extends object> {
+  readonly all: TypeComparison<T>[] = [];
+  private readonly known = new Map<T, Map<T, TypeComparison<T>>>();
 
   constructor(
-    private readonly compare: (...pair: Pair<T>) => Step<T>[],
+    private readonly compare: (...pair: TypePair<T>) => Step<T>[],
     private readonly file: string,
   ) {}
 
-  of([before, after]: Pair<T>): Comparison<T> {
-    const row = this.known.get(before) ?? new Map<T, Comparison<T>>();
+  of([before, after]: TypePair<T>): TypeComparison<T> {
+    const row = this.known.get(before) ?? new Map<T, TypeComparison<T>>();
     let comparison = row.get(after);
     if (comparison) return comparison;
     if (this.all.length >= MAX_PAIRS) {
@@ -94,8 +97,8 @@ class Graph<T extends object> {
     return comparison;
   }
 
-  /** Every pair is compatible until shown otherwise, which is how a cycle ends. */
-  settle(): void {
+  /** Every pair is compatible until quoteShort otherwise, which is how a cycle ends. */
+  findBreaks(): void {
     let expanded = 0;
     for (let changed = true; changed || expanded < this.all.length;) {
       for (; expanded < this.all.length; expanded++) this.innerOf(this.all[expanded]);
@@ -121,7 +124,7 @@ class Graph<T extends object> {
     return itself && excuses.every((excuse) => excuse.broken.has(direction));
   }
 
-  innerOf(comparison: Comparison<T> | undefined): Comparison<T>[] {
+  innerOf(comparison: TypeComparison<T> | undefined): TypeComparison<T>[] {
     return (comparison?.steps ?? []).flatMap((step) => (step.inner ? [this.of(step.inner)] : []));
   }
 
@@ -133,10 +136,10 @@ class Graph<T extends object> {
   }
 }
 
-function report<T extends object>(graph: Graph<T>, start: Comparison<T>): Difference[] {
+function report<T extends object>(graph: ComparisonGraph<T>, start: TypeComparison<T>): SchemaDifference[] {
   const leadsTo = differingBelow(graph);
-  const found = new Map<Comparison<T>, Difference[]>();
-  const visits = new Map<Comparison<T>, Visit<T>[]>();
+  const found = new Map<TypeComparison<T>, SchemaDifference[]>();
+  const visits = new Map<TypeComparison<T>, Visit<T>[]>();
   const skipped: Visit<T>[] = [];
   const queue: Visit<T>[] = [{ comparison: start, path: [], directions: DIRECTIONS }];
   for (const visit of queue) {
@@ -156,10 +159,17 @@ function report<T extends object>(graph: Graph<T>, start: Comparison<T>): Differ
       const path = step.name === undefined ? visit.path : [...visit.path, step.name];
       const directions = visit.directions.filter((direction) => graph.breaks(step, direction));
       const inner = step.inner && graph.of(step.inner);
-      if (inner && leadsTo.has(inner)) queue.push({ comparison: inner, path, directions, parent: visit });
+      if (inner && leadsTo.has(inner))
+        queue.push({
+          comparison: inner,
+          path,
+          directions,
+          parent: visit,
+          sunset: step.sunset ?? visit.sunset,
+        });
       if (!step.difference) continue;
       const breaks = step.difference.breaks?.filter((direction) => directions.includes(direction));
-      differences.push({ ...step.difference, path, breaks });
+      differences.push({ ...step.difference, path, breaks, holderSunset: visit.sunset });
     }
   }
   for (const { comparison, path } of skipped) {
@@ -171,12 +181,14 @@ function report<T extends object>(graph: Graph<T>, start: Comparison<T>): Differ
 }
 
 /** For each comparison, those at or below it that hold a difference. */
-function differingBelow<T extends object>(graph: Graph<T>): Map<Comparison<T>, Comparison<T>[]> {
-  const parents = new Map<Comparison<T>, Comparison<T>[]>();
+function differingBelow<T extends object>(
+  graph: ComparisonGraph<T>,
+): Map<TypeComparison<T>, TypeComparison<T>[]> {
+  const parents = new Map<TypeComparison<T>, TypeComparison<T>[]>();
   for (const parent of graph.all) {
     for (const inner of graph.innerOf(parent)) addTo(parents, inner, parent);
   }
-  const below = new Map<Comparison<T>, Comparison<T>[]>();
+  const below = new Map<TypeComparison<T>, TypeComparison<T>[]>();
   for (const holder of graph.all.filter(({ steps }) => steps.some((step) => step.difference))) {
     const above = new Set([holder]);
     for (const comparison of above) {
@@ -194,14 +206,16 @@ function isRecursive<T>(visit: Visit<T>): boolean {
 }
 
 /** Only the top-level column is kept, so that the list stays short however many ways lead to the type. */
-function reachAlso(difference: Difference, [column]: ColumnPath): void {
+function reachAlso(difference: SchemaDifference, [column]: ColumnPath): void {
   if (column === undefined || difference.alsoAt?.some(([known]) => known === column)) return;
   (difference.alsoAt ??= []).push([column]);
+  // One holder's date does not excuse it in the others.
+  difference.holderSunset = undefined;
 }
 
 /** The branches of a union can find the same thing. */
-function merged(differences: Difference[]): Difference[] {
-  const unique = new Map<string, Difference>();
+function merged(differences: SchemaDifference[]): SchemaDifference[] {
+  const unique = new Map<string, SchemaDifference>();
   for (const difference of differences) {
     const key = JSON.stringify([difference.rule, difference.path, difference.before, difference.after]);
     const first = unique.get(key) ?? difference;

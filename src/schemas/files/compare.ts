@@ -1,18 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { applyPolicy, sortChanges, type Policy } from '../../rules/policy.js';
 import type { Change, Compatibility } from '../../model/change.js';
 import type { Project } from '../../model/project.js';
+import { judge } from '../../rules/judge.js';
+import type { Clock } from '../../rules/notice.js';
+import { applyPolicy, sortChanges } from '../../rules/policy.js';
 import { InputError } from '../../support/error.js';
 import { decodeText } from '../../support/text.js';
 import type { Tree } from '../../support/tree.js';
-import type { Difference } from '../common/contract.js';
+import type { SchemaDifference } from '../common/contract.js';
+import { describe } from './describe.js';
 import type { ContractEntry } from './entry.js';
-import { findContracts, type Found } from './find.js';
-
-import { judge } from './judge.js';
-import { idsOf, pairReadings, projectOf } from './pair.js';
+import { findContracts, type ListedFile } from './find.js';
+import { assignIds, pairReadings, toProject } from './pair.js';
 import { formatOf, readSide, type Documents, type ReadContract } from './read.js';
 import { termChanges, versionChange } from './terms.js';
 
@@ -23,23 +24,18 @@ interface ContractComparison {
   notes: string[];
 }
 
-interface Settings {
-  policy: Policy;
-  today: string;
-}
-
 interface Files {
   tree: Tree;
-  found: Found[];
+  found: ListedFile[];
 }
 
 /** Compares the contract files of a repository at two commits. `entries` are the base's. */
 export function compareContractFiles(
-  input: Settings & { base: Tree; head: Tree; entries: ContractEntry[] },
+  input: Clock & { base: Tree; head: Tree; entries: ContractEntry[] },
 ): ContractComparison {
   const { base, head, unmatched } = findContracts(input.base.list(), input.head.list(), input.entries);
   const isIgnored = picomatch(input.policy.ignore.filter(Boolean), { dot: true, nonegate: true });
-  const filesOf = (tree: Tree, found: Found[]): Files => ({
+  const filesOf = (tree: Tree, found: ListedFile[]): Files => ({
     tree,
     found: found.filter((it) => !isIgnored(it.path)),
   });
@@ -54,7 +50,7 @@ export function compareContractFiles(
 export function diffFiles(
   oldPath: string,
   newPath: string,
-  options: Settings & { compatibility?: Compatibility },
+  options: Clock & { compatibility?: Compatibility },
 ): ContractComparison {
   const [base, head] = [
     fileOnDisk(oldPath, options.compatibility),
@@ -87,16 +83,18 @@ function compareSides(
   old: Files,
   now: Files,
   placeOf: (file: string) => string,
-  settings: Settings,
+  settings: Clock,
 ): ContractComparison {
   const documents: Documents = new Map();
   const head = readSide(now.found, now.tree, documents);
   if (head.faults[0]) throw head.faults[0].fault;
   const base = readSide(old.found, old.tree, documents);
   const pairing = pairReadings(base.readings, head.readings, (reading) => placeOf(reading.source.path));
-  const ids = idsOf(pairing);
-  const changesOf = (contract: ReadContract, differences: Difference[]): Change[] => {
-    const changes = judge(differences, { ...settings, contract, dataset: ids.get(contract) ?? '' });
+  const ids = assignIds(pairing);
+  const changesOf = (contract: ReadContract, differences: SchemaDifference[]): Change[] => {
+    const changes = describe(differences, contract, settings).map((difference) =>
+      judge(difference, ids.get(contract) ?? '', settings),
+    );
     return changes.length === 0
       ? []
       : applyPolicy(changes, settings.policy, () => [contract.name, contract.fullName]);
@@ -113,23 +111,23 @@ function compareSides(
       changesOf(after, [arrival(after, unreadable.get(placeOf(after.source.path)))]),
     ),
   ];
-  const mended = new Set(pairing.added.map((reading) => placeOf(reading.source.path)));
+  const fixed = new Set(pairing.added.map((reading) => placeOf(reading.source.path)));
   return {
-    base: projectOf(base.readings, ids),
-    head: projectOf(head.readings, ids),
+    base: toProject(base.readings, ids),
+    head: toProject(head.readings, ids),
     changes: sortChanges(changes),
     notes: [...unreadable]
-      .filter(([file]) => !mended.has(file))
+      .filter(([file]) => !fixed.has(file))
       .map(([, fault]) => `On the base, ${fault.file} is not compared: ${fault.problem}.`),
   };
 }
 
-function differencesOf(before: ReadContract, after: ReadContract): Difference[] {
+function differencesOf(before: ReadContract, after: ReadContract): SchemaDifference[] {
   if (before.digest !== undefined && before.digest === after.digest) return [];
   return [...formatOf(before.format).compare(before, after), ...termChanges(before, after)];
 }
 
-function removal(before: ReadContract, head: Tree): Difference {
+function removal(before: ReadContract, head: Tree): SchemaDifference {
   const isAllowed = formatOf(before.format).allowsRemoval?.(before, head) === true;
   return {
     rule: isAllowed ? 'model-retired' : 'model-removed',
@@ -139,7 +137,7 @@ function removal(before: ReadContract, head: Tree): Difference {
   };
 }
 
-function arrival({ at }: ReadContract, faultOnBase: InputError | undefined): Difference {
+function arrival({ at }: ReadContract, faultOnBase: InputError | undefined): SchemaDifference {
   if (!faultOnBase) return { rule: 'model-added', says: 'is added', at };
   const where = `${faultOnBase.file}${faultOnBase.line === undefined ? '' : `:${faultOnBase.line}`}`;
   return {

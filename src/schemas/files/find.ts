@@ -7,7 +7,7 @@ const NOT_OURS = /(^|\/)(dbt_packages|dbt_internal_packages|node_modules|target)
 const DOCUMENT = /\.(json|ya?ml)$/i;
 const BUF_SETTINGS = /(^|\/)buf(\.\w+)*\.ya?ml$/;
 
-export interface Found {
+export interface ListedFile {
   path: string;
   /** Those that match it, in the config's order. None for a file that is found by its name alone. */
   entries: ContractEntry[];
@@ -20,11 +20,11 @@ export function findContracts(
   baseFiles: string[],
   headFiles: string[],
   entries: ContractEntry[],
-): { base: Found[]; head: Found[]; unmatched: ContractEntry[] } {
+): { base: ListedFile[]; head: ListedFile[]; unmatched: ContractEntry[] } {
   const matchers = entries.map((entry) => ({ entry, matches: matcherOf(entry) }));
   const formats: ContractFormat[] = Object.values(FORMATS);
   const discovered = formats.filter((format) => format.discovered);
-  const find = (files: string[]): Found[] =>
+  const find = (files: string[]): ListedFile[] =>
     files.flatMap((file) => {
       const matching = matchers.filter(({ matches }) => matches(file)).map(({ entry }) => entry);
       const isContract =
@@ -61,7 +61,12 @@ function matcherOf(entry: ContractEntry): (file: string) => boolean {
 }
 
 /** The base's globs decide, and a pull request that moves a contract out of them has not removed it. */
-function movedAway(base: Found[], head: Found[], baseFiles: string[], headFiles: string[]): Found[] {
+function movedAway(
+  base: ListedFile[],
+  head: ListedFile[],
+  baseFiles: string[],
+  headFiles: string[],
+): ListedFile[] {
   const kept = new Set(head.map((found) => found.path));
   const gone = base.filter((found) => !kept.has(found.path) && found.entries.length > 0);
   if (gone.length === 0) return [];

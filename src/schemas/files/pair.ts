@@ -2,7 +2,7 @@ import type { Node, Project } from '../../model/project.js';
 import { pairBy, type Pairing } from '../common/pairing.js';
 import { relationOf, type ReadContract } from './read.js';
 
-type Key = (reading: ReadContract) => string | undefined;
+type PairingKey = (reading: ReadContract) => string | undefined;
 
 /** Pairs by place and name, then by name wherever the file went, then by whatever else is left of it. */
 export function pairReadings(
@@ -10,13 +10,13 @@ export function pairReadings(
   head: ReadContract[],
   fileOf: (reading: ReadContract) => string,
 ): Pairing<ReadContract> {
-  const keys: Key[] = [
+  const keys: PairingKey[] = [
     (it) => `${fileOf(it)} ${it.fullName}`,
     (it) => it.digest && `${it.digest} ${it.fullName}`,
     (it) => `${fileOf(it)} ${it.name}`,
     (it) => it.fullName,
     ...[0, 1, 2].map(
-      (rank): Key =>
+      (rank): PairingKey =>
         (it) =>
           it.identities[rank],
     ),
@@ -28,7 +28,7 @@ export function pairReadings(
     base,
     head,
     ...keys.map(
-      (key): Key =>
+      (key): PairingKey =>
         (it) =>
           key(it) && `${it.format} ${key(it)}`,
     ),
@@ -36,7 +36,7 @@ export function pairReadings(
 }
 
 /** The head takes the base's id, so an id outlives a move or a rename. Namesakes are told apart by their files. */
-export function idsOf({ pairs, removed, added }: Pairing<ReadContract>): Map<ReadContract, string> {
+export function assignIds({ pairs, removed, added }: Pairing<ReadContract>): Map<ReadContract, string> {
   const ids = new Map<ReadContract, string>();
   const counts = new Map<string, number>();
   for (const readings of [[...pairs.map(([before]) => before), ...removed], added]) {
@@ -50,7 +50,7 @@ export function idsOf({ pairs, removed, added }: Pairing<ReadContract>): Map<Rea
   return ids;
 }
 
-export function projectOf(readings: ReadContract[], ids: Map<ReadContract, string>): Project {
+export function toProject(readings: ReadContract[], ids: Map<ReadContract, string>): Project {
   const feeds = feedsOf(readings);
   const nodes = readings.map((reading) => nodeOf(reading, ids.get(reading) ?? '', feeds.get(reading) ?? []));
   return { nodes: new Map(nodes.map((node) => [node.id, node])) };
@@ -66,7 +66,6 @@ function nodeOf(reading: ReadContract, id: string, feeds: string[]): Node {
     file: source.path,
     owners: owners.length === 0 ? [] : [{ origin: 'contract', names: owners }],
     parents: [],
-    refs: [],
     dataset: {
       enforced: true,
       columns: reading.columns,

@@ -1,17 +1,18 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { InputError } from '../../support/error.js';
+import { cached, once, remembered } from '../../support/maps.js';
 import type { Tree } from '../../support/tree.js';
 import { stemOf, type Contract, type ContractFile, type ContractFormat } from '../common/contract.js';
 import { parseDocument } from '../common/document.js';
 import { InvalidContract, type Place } from '../common/place.js';
 import { CONTRACT_FORMATS, FORMATS, type ContractFormatName } from './entry.js';
-import { folderOf, type Found } from './find.js';
+import { folderOf, type ListedFile } from './find.js';
 import { unwrap, type Wrapper } from './wrapper.js';
 
 /** A dataset as one side has it. */
 export interface ReadContract extends Contract {
-  source: Found;
+  source: ListedFile;
   format: ContractFormatName;
   /** Where its schema is, which for a wrapped one may be another file. */
   schemaFile: string;
@@ -21,18 +22,18 @@ export interface ReadContract extends Contract {
   digest?: string;
 }
 
-export interface Side {
+export interface ReadFiles {
   tree: Tree;
   readings: ReadContract[];
-  faults: { source: Found; fault: InvalidContract }[];
+  faults: { source: ListedFile; fault: InvalidContract }[];
 }
 
 /** Parsed documents by file and text, shared by both sides so that an unchanged file is parsed once. */
 export type Documents = Map<string, Place>;
 
-export function readSide(files: Found[], original: Tree, documents: Documents): Side {
+export function readSide(files: ListedFile[], original: Tree, documents: Documents): ReadFiles {
   const tree = remembering(original);
-  const side: Side = { tree, readings: [], faults: [] };
+  const side: ReadFiles = { tree, readings: [], faults: [] };
   for (const source of files) {
     try {
       side.readings.push(...readFile(source, tree, documents));
@@ -59,25 +60,16 @@ function tooDeep(file: string): InvalidContract {
 
 /** Reads each file once, with the same line ends however it was saved. */
 function remembering(tree: Tree): Tree {
-  const texts = new Map<string, string | undefined>();
-  let files: string[] | undefined;
-  return {
-    list: () => (files ??= tree.list()),
-    read: (file) =>
-      (texts.has(file) ? texts : texts.set(file, tree.read(file)?.replace(/\r\n?/g, '\n'))).get(file),
-  };
+  return { list: once(tree.list), read: cached((file) => tree.read(file)?.replace(/\r\n?/g, '\n')) };
 }
 
-function readFile(source: Found, tree: Tree, documents: Documents): ReadContract[] {
+function readFile(source: ListedFile, tree: Tree, documents: Documents): ReadContract[] {
   const opened = new Map<string, string>();
   const open = (file: string): Place | undefined => {
     const text = tree.read(file);
     if (text === undefined) return undefined;
-    const digest = opened.get(file) ?? createHash('sha1').update(text).digest('hex');
-    opened.set(file, digest);
-    const document = documents.get(digest + file) ?? parseDocument(text, file);
-    documents.set(digest + file, document);
-    return document;
+    const digest = remembered(opened, file, () => createHash('sha1').update(text).digest('hex'));
+    return remembered(documents, digest + file, () => parseDocument(text, file));
   };
   const whole = (): Place => {
     const document = open(source.path);
@@ -110,7 +102,7 @@ export function formatOf(name: ContractFormatName): ContractFormat {
 
 /** The config's word, else the file's name, else its content. A wrapped schema is told by itself alone. */
 function identify(
-  source: Found,
+  source: ListedFile,
   whole: () => Place,
   open: ContractFile['open'],
 ): { format: ContractFormatName; wrapper?: Wrapper } {

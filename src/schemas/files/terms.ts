@@ -1,5 +1,6 @@
 import { quote, type Compatibility } from '../../model/change.js';
-import type { Difference, Terms } from '../common/contract.js';
+import type { RuleId } from '../../rules/all.js';
+import type { SchemaDifference, Terms } from '../common/contract.js';
 import { settingChange, sunsetChange } from '../common/keywords.js';
 import type { ReadContract } from './read.js';
 
@@ -9,7 +10,7 @@ export function modeOf({ source, compatibility }: ReadContract): Compatibility |
 }
 
 /** What changed in the terms that every format shares. */
-export function termChanges(before: ReadContract, after: ReadContract): Difference[] {
+export function termChanges(before: ReadContract, after: ReadContract): SchemaDifference[] {
   const columns = [...(after.sunsets ?? [])].flatMap(([column, sunset]) =>
     sunsetChange(before.sunsets?.get(column), sunset).map((difference) => ({
       ...difference,
@@ -18,10 +19,10 @@ export function termChanges(before: ReadContract, after: ReadContract): Differen
   );
   const { at } = after;
   const changed = (
-    rule: string,
+    rule: RuleId,
     key: string,
     valueOf: (reading: ReadContract) => string | undefined,
-  ): Difference[] => {
+  ): SchemaDifference[] => {
     const [old, now] = [valueOf(before), valueOf(after)];
     return old === undefined || old === now ? [] : [{ ...settingChange(key, old, now), rule, at }];
   };
@@ -39,7 +40,7 @@ export function termChanges(before: ReadContract, after: ReadContract): Differen
 }
 
 /** A part that only one side states is no move. */
-function relationChange({ relation: old }: Terms, { relation: now }: Terms): Omit<Difference, 'at'>[] {
+function relationChange({ relation: old }: Terms, { relation: now }: Terms): Omit<SchemaDifference, 'at'>[] {
   if (!old || !now) return [];
   const stated = (['database', 'schema', 'name'] as const).filter((part) => old[part] && now[part]);
   const [before = '', after = ''] = [old, now].map((table) => stated.map((part) => table[part]).join('.'));
@@ -54,7 +55,7 @@ function relationChange({ relation: old }: Terms, { relation: now }: Terms): Omi
 }
 
 /** Before 1.0, a minor version is what may break. */
-export function versionChange(before: ReadContract, after: ReadContract): Difference[] {
+export function versionChange(before: ReadContract, after: ReadContract): SchemaDifference[] {
   const [old, now] = [before, after].map(({ version }) =>
     /^v?(\d+)(?:\.(\d+))?/i.exec(version?.trim() ?? ''),
   );

@@ -1,7 +1,8 @@
 import path from 'node:path';
+import { ownerNames } from '../../model/owner.js';
 import { isFields } from '../../support/json.js';
 import type { ContractFile, Sunset, Terms } from '../common/contract.js';
-import { ownerNames, sunsetOf } from '../common/keywords.js';
+import { sunsetOf } from '../common/keywords.js';
 import { Place } from '../common/place.js';
 
 /** A contract that holds an Avro or JSON Schema under `schema`, beside the terms that those formats lack. */

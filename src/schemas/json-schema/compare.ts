@@ -1,12 +1,12 @@
 import type { Direction } from '../../model/change.js';
 import { fieldsOf } from '../../support/json.js';
-import { ANY_KEY, type Difference } from '../common/contract.js';
+import { ANY_KEY, type SchemaDifference } from '../common/contract.js';
 import {
   canonical,
   defaultChange,
   descriptionChange,
+  quoteShort,
   settingOf,
-  shown,
   sunsetChange,
   sunsetOf,
   unjudged,
@@ -21,15 +21,15 @@ import { declaredOf, itemOf, tupleLength } from './members.js';
 import { objectSteps } from './objects.js';
 import { partWith, typeName, type Schema, type Variant } from './schema.js';
 
-export type Compared = Schema | Variant;
+export type SchemaOrVariant = Schema | Variant;
 
-export function compareSchemas(before: Compared, after: Compared): Step<Compared>[] {
+export function compareSchemas(before: SchemaOrVariant, after: SchemaOrVariant): Step<SchemaOrVariant>[] {
   if ('variants' in before && 'variants' in after)
     return [...choiceSteps(before, after), ...annotationSteps(before, after)];
   return 'kind' in before && 'kind' in after ? variantSteps(before, after) : [];
 }
 
-function choiceSteps(before: Schema, after: Schema): Step<Compared>[] {
+function choiceSteps(before: Schema, after: Schema): Step<SchemaOrVariant>[] {
   const [olds, news] = [before.variants(), after.variants()];
   const isOnly = (kind: string): boolean =>
     [olds, news].every((side) => side.filter((one) => one.kind === kind).length === 1);
@@ -44,7 +44,7 @@ function choiceSteps(before: Schema, after: Schema): Step<Compared>[] {
     (variant) => (variant.kind === 'object' ? [...declaredOf(variant)].sort().join() : undefined),
     (variant) => (tagsOf(variant).length === 0 ? variant.kind : undefined),
   );
-  const excuse = (old?: Variant, now?: Variant): Step<Compared> =>
+  const excuse = (old?: Variant, now?: Variant): Step<SchemaOrVariant> =>
     branchStep([olds, news], old, now, isDisjoint);
   return [
     ...pairs.map((inner) => ({ inner, ...excuse(...inner) })),
@@ -63,7 +63,7 @@ function choiceSteps(before: Schema, after: Schema): Step<Compared>[] {
   ];
 }
 
-function unpaired(variant: Variant, direction: Direction, before: Schema, after: Schema): Difference {
+function unpaired(variant: Variant, direction: Direction, before: Schema, after: Schema): SchemaDifference {
   const isNew = direction === 'forward';
   const change = { before: typeName(before), after: typeName(after), breaks: [direction], at: after.at };
   if (variant.kind === 'null' && ![change.before, change.after].includes('any')) {
@@ -74,7 +74,7 @@ function unpaired(variant: Variant, direction: Direction, before: Schema, after:
     return {
       ...change,
       rule: 'type-changed',
-      says: `changes type from ${shown(change.before)} to ${shown(change.after)}`,
+      says: `changes type from ${quoteShort(change.before)} to ${quoteShort(change.after)}`,
     };
   }
   const name =
@@ -85,14 +85,14 @@ function unpaired(variant: Variant, direction: Direction, before: Schema, after:
     ? {
         ...change,
         rule: 'values-widened',
-        says: `gains the alternative ${shown(name)}`,
+        says: `gains the alternative ${quoteShort(name)}`,
         before: undefined,
         after: name,
       }
     : {
         ...change,
         rule: 'values-narrowed',
-        says: `loses the alternative ${shown(name)}`,
+        says: `loses the alternative ${quoteShort(name)}`,
         before: name,
         after: undefined,
       };
@@ -118,12 +118,12 @@ function listsOf(schema: Schema, lists = choicesOf(schema)): string[] {
   });
 }
 
-function doubts(keyword: string, olds: string[], news: string[], at: Place): Step<Compared>[] {
+function doubts(keyword: string, olds: string[], news: string[], at: Place): Step<SchemaOrVariant>[] {
   const [old, now] = [olds, news].map((texts) => [...new Set(texts)].sort().join(', ') || undefined);
   return unjudged(keyword, old, now, at).map((difference) => ({ difference, doubtful: true }));
 }
 
-function annotationSteps(before: Schema, after: Schema): Step<Compared>[] {
+function annotationSteps(before: Schema, after: Schema): Step<SchemaOrVariant>[] {
   const both = (keyword: string): (Place | undefined)[] => [
     partWith(before, keyword),
     partWith(after, keyword),
@@ -143,7 +143,7 @@ function annotationSteps(before: Schema, after: Schema): Step<Compared>[] {
   return differences.map((difference) => ({ difference }));
 }
 
-function variantSteps(before: Variant, after: Variant): Step<Compared>[] {
+function variantSteps(before: Variant, after: Variant): Step<SchemaOrVariant>[] {
   const limits = limitChanges(before, after).map((difference) => ({
     difference,
     doubtful: !difference.breaks,
@@ -166,7 +166,7 @@ function variantSteps(before: Variant, after: Variant): Step<Compared>[] {
   return [...limits, ...members, ...others];
 }
 
-function itemSteps(before: Variant, after: Variant): Step<Compared>[] {
+function itemSteps(before: Variant, after: Variant): Step<SchemaOrVariant>[] {
   const length = Math.max(tupleLength(before), tupleLength(after));
   return Array.from({ length: length + 1 }, (_item, index) => ({
     name: length > 0 ? ANY_KEY : undefined,

@@ -2,18 +2,18 @@ import { isFields } from '../../support/json.js';
 import { columnOf, stemOf, type ContractFormat } from '../common/contract.js';
 import type { Place } from '../common/place.js';
 import { walk, type Step } from '../common/walk.js';
-import { compareSchemas, type Compared } from './compare.js';
+import { compareSchemas, type SchemaOrVariant } from './compare.js';
 import { ANNOTATIONS, DEFINITIONS, JUDGED } from './keywords.js';
 import { declaredOf, propertyOf } from './members.js';
 import { partWith, Schemas, typeName, type Schema } from './schema.js';
 
-interface Shape {
+interface SchemaRoot {
   root: Schema;
   /** Of a file that holds nothing but definitions for other files to use. */
   library: Map<string, Schema>;
 }
 
-export const jsonSchema: ContractFormat<Shape> = {
+export const jsonSchema: ContractFormat<SchemaRoot> = {
   named: /\.schema\.json$/i,
   wrappable: true,
   recognizes: (document) =>
@@ -48,11 +48,11 @@ export const jsonSchema: ContractFormat<Shape> = {
     ];
   },
   compare({ shape: before }, { shape: after, at }) {
-    const compare = (old: Compared, now: Compared): Step<Compared>[] => [
+    const compare = (old: SchemaOrVariant, now: SchemaOrVariant): Step<SchemaOrVariant>[] => [
       ...compareSchemas(old, now),
       ...(old === before.root && now === after.root ? librarySteps(before, after) : []),
     ];
-    return walk<Compared>([before.root, after.root], compare, at.file);
+    return walk<SchemaOrVariant>([before.root, after.root], compare, at.file);
   },
 };
 
@@ -62,7 +62,7 @@ function libraryOf(document: Place): Map<string, Place> {
   return new Map(holders.flatMap((holder) => holder.keys().map((name) => [name, holder.at(name)])));
 }
 
-function librarySteps(before: Shape, after: Shape): Step<Compared>[] {
+function librarySteps(before: SchemaRoot, after: SchemaRoot): Step<SchemaOrVariant>[] {
   return [...before.library].map(([name, old]) => {
     const now = after.library.get(name);
     if (now) return { name, inner: [old, now] };

@@ -1,7 +1,7 @@
 import type { Direction } from '../../model/change.js';
 import { fieldsOf, textsOf } from '../../support/json.js';
-import { DIRECTIONS, directions, type Difference } from '../common/contract.js';
-import { canonical, settingChange, shown, unjudged } from '../common/keywords.js';
+import { directions, DIRECTIONS, type SchemaDifference } from '../common/contract.js';
+import { canonical, quoteShort, settingChange, unjudged } from '../common/keywords.js';
 import { partWith, type Variant } from './schema.js';
 import { admitted, boundOf, isMultiple, isTighter, settingsOf, type Bound } from './values.js';
 
@@ -9,7 +9,7 @@ import { admitted, boundOf, isMultiple, isTighter, settingsOf, type Bound } from
 const DISJOINT_FORMATS = ['date', 'date-time', 'time', 'duration', 'email', 'uuid', 'ipv4', 'ipv6'];
 
 /** How the values that two variants of one type allow differ, leaving their properties and items aside. */
-export function limitChanges(before: Variant, after: Variant): Difference[] {
+export function limitChanges(before: Variant, after: Variant): SchemaDifference[] {
   const isPlain = before.kind !== 'object' && before.kind !== 'array';
   const listed = before.values ?? after.values;
   const formats =
@@ -33,7 +33,7 @@ function limitChange(
   breaks: Direction[],
   old?: string,
   now?: string,
-): Difference[] {
+): SchemaDifference[] {
   if (breaks.length === 0) return [];
   const rule = breaks.includes('backward') ? 'values-narrowed' : 'values-widened';
   return [
@@ -46,7 +46,7 @@ function limitChange(
   ];
 }
 
-function listChanges(before: Variant, after: Variant): Difference[] {
+function listChanges(before: Variant, after: Variant): SchemaDifference[] {
   const refused = (writer: Variant, reader: Variant): string => {
     const allowed = new Set((reader.values ?? admitted(reader, writer.values ?? [])).map(canonical));
     const values = (writer.values ?? []).filter((value) => !allowed.has(canonical(value)));
@@ -64,11 +64,11 @@ function listChanges(before: Variant, after: Variant): Difference[] {
     );
   }
   const at = partWith(after, 'enum')?.at('enum') ?? after.at;
-  const differences: Difference[] = [];
+  const differences: SchemaDifference[] = [];
   if (lost !== '') {
     differences.push({
       rule: 'values-narrowed',
-      says: `can no longer be ${shown(lost)}`,
+      says: `can no longer be ${quoteShort(lost)}`,
       before: lost,
       breaks: ['backward'],
       at,
@@ -77,7 +77,7 @@ function listChanges(before: Variant, after: Variant): Difference[] {
   if (gained !== '') {
     differences.push({
       rule: 'values-widened',
-      says: `can now be ${shown(gained)}`,
+      says: `can now be ${quoteShort(gained)}`,
       after: gained,
       breaks: ['forward'],
       at,
@@ -86,7 +86,7 @@ function listChanges(before: Variant, after: Variant): Difference[] {
   return differences;
 }
 
-function boundChange(end: 'min' | 'max', before: Variant, after: Variant): Difference[] {
+function boundChange(end: 'min' | 'max', before: Variant, after: Variant): SchemaDifference[] {
   const [old, now] = [boundOf(before, end), boundOf(after, end)];
   const breaks = directions(isTighter(now, old, end), isTighter(old, now, end));
   const keyword = (now ?? old)?.keyword ?? end;
@@ -95,15 +95,15 @@ function boundChange(end: 'min' | 'max', before: Variant, after: Variant): Diffe
   return limitChange(keyword, after, breaks, text(old), text(now));
 }
 
-function integerChange(before: Variant, after: Variant): Difference[] {
+function integerChange(before: Variant, after: Variant): SchemaDifference[] {
   if (before.integer === after.integer) return [];
   const [old, now] = before.integer ? ['integer', 'number'] : ['number', 'integer'];
-  const says = `changes type from ${shown(old)} to ${shown(now)}`;
+  const says = `changes type from ${quoteShort(old)} to ${quoteShort(now)}`;
   const breaks = directions(after.integer, before.integer);
   return [{ rule: 'type-changed', says, before: old, after: now, breaks, at: after.at }];
 }
 
-function factorChange(before: Variant, after: Variant): Difference[] {
+function factorChange(before: Variant, after: Variant): SchemaDifference[] {
   const factors = (variant: Variant): number[] => settingsOf(variant, 'multipleOf').map(Number);
   const refuses = (reader: Variant, writer: Variant): boolean =>
     factors(reader).some(
@@ -117,7 +117,7 @@ function factorChange(before: Variant, after: Variant): Difference[] {
 }
 
 /** One more pattern or format allows less. Whether one pattern allows all that another does is not worked out. */
-function textChange(keyword: string, before: Variant, after: Variant): Difference[] {
+function textChange(keyword: string, before: Variant, after: Variant): SchemaDifference[] {
   const [olds, news] = [settingsOf(before, keyword), settingsOf(after, keyword)];
   const breaks = directions(
     news.some((one) => !olds.includes(one)),
@@ -137,7 +137,7 @@ function demandChanges(
   before: Variant,
   after: Variant,
   demandsOf: (variant: Variant) => string[],
-): Difference[] {
+): SchemaDifference[] {
   const only = (variant: Variant, other: Variant): string[] => {
     const others = new Set(demandsOf(other));
     return demandsOf(variant).filter((demand) => !others.has(demand));

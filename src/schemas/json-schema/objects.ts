@@ -1,5 +1,6 @@
-import { ANY_KEY, directions, type Difference } from '../common/contract.js';
-import { settingChange, sunsetOf, unjudged } from '../common/keywords.js';
+import { EVERY_READER } from '../../model/change.js';
+import { ANY_KEY, directions, type SchemaDifference } from '../common/contract.js';
+import { settingChange, sunsetChange, sunsetOf, unjudged } from '../common/keywords.js';
 import type { Step } from '../common/walk.js';
 import { allowsAnything, declaredOf, othersOf, patternsOf, propertyOf, requiredOf } from './members.js';
 import { partWith, typeName, type Schema, type Variant } from './schema.js';
@@ -7,7 +8,7 @@ import { partWith, typeName, type Schema, type Variant } from './schema.js';
 type ObjectStep = Step<Schema | Variant>;
 
 /** One side's word on one property. */
-interface Property {
+interface PropertyTerms {
   schema: Schema;
   declared: boolean;
   required: boolean;
@@ -24,7 +25,7 @@ export function objectSteps(before: Variant, after: Variant): ObjectStep[] {
   ];
 }
 
-function propertiesOf(variant: Variant): (name: string) => Property {
+function propertiesOf(variant: Variant): (name: string) => PropertyTerms {
   const [declared, required] = [declaredOf(variant), requiredOf(variant)];
   return (name) => ({
     schema: propertyOf(variant, name),
@@ -33,12 +34,19 @@ function propertiesOf(variant: Variant): (name: string) => Property {
   });
 }
 
-function propertySteps(old: Property, now: Property): ObjectStep[] {
+function propertySteps(old: PropertyTerms, now: PropertyTerms): ObjectStep[] {
   if (!now.declared) return removalSteps(old, now);
-  if (!old.declared) return additionSteps(old, now);
-  const inner: ObjectStep = { inner: [old.schema, now.schema] };
+  const dated = sunsetChange(
+    undefined,
+    old.declared ? undefined : now.schema.parts.map(sunsetOf).find(Boolean),
+  );
+  if (!old.declared) return [...additionSteps(old, now), ...dated.map((difference) => ({ difference }))];
+  const inner: ObjectStep = {
+    inner: [old.schema, now.schema],
+    sunset: old.schema.parts.map(sunsetOf).find(Boolean),
+  };
   if (old.required === now.required) return [inner];
-  const change = now.required
+  const change: Omit<SchemaDifference, 'at'> = now.required
     ? { rule: 'column-made-required', says: 'is now required', before: 'optional', after: 'required' }
     : { rule: 'column-made-optional', says: 'is no longer required', before: 'required', after: 'optional' };
   return [
@@ -47,8 +55,8 @@ function propertySteps(old: Property, now: Property): ObjectStep[] {
   ];
 }
 
-function removalSteps(old: Property, now: Property): ObjectStep[] {
-  const difference: Difference = {
+function removalSteps(old: PropertyTerms, now: PropertyTerms): ObjectStep[] {
+  const difference: SchemaDifference = {
     rule: 'column-removed',
     says: 'is removed',
     before: typeName(old.schema),
@@ -60,11 +68,11 @@ function removalSteps(old: Property, now: Property): ObjectStep[] {
   return [{ difference }, ...clashSteps(difference, old, now)];
 }
 
-function additionSteps(old: Property, now: Property): ObjectStep[] {
+function additionSteps(old: PropertyTerms, now: PropertyTerms): ObjectStep[] {
   const addition = { after: typeName(now.schema), at: now.schema.at };
   if (now.required) {
     const advice = 'Leave it out of `required`, so that old data stays valid.';
-    const difference: Difference = {
+    const difference: SchemaDifference = {
       ...addition,
       rule: 'required-column-added',
       says: 'is added and required',
@@ -73,19 +81,19 @@ function additionSteps(old: Property, now: Property): ObjectStep[] {
     };
     return [{ difference }, ...clashSteps(difference, old, now)];
   }
-  const difference: Difference = { ...addition, rule: 'column-added', says: 'is added', breaks: [] };
-  const clash: Difference = {
+  const difference: SchemaDifference = { ...addition, rule: 'column-added', says: 'is added', breaks: [] };
+  const clash: SchemaDifference = {
     ...difference,
     rule: 'disallowed-column-added',
     says: 'is added to an object that ruled it out or gave it another type',
     advice: 'Open the object first, and add the property once the readers have that schema.',
-    whole: true,
+    reach: EVERY_READER,
   };
   return [{ difference }, ...clashSteps(clash, old, now)];
 }
 
 /** On the side that does not name it, a property falls under what that side says of all others. */
-function clashSteps(difference: Difference, old: Property, now: Property): ObjectStep[] {
+function clashSteps(difference: SchemaDifference, old: PropertyTerms, now: PropertyTerms): ObjectStep[] {
   if (allowsAnything((old.declared ? now : old).schema)) return [];
   return [
     {

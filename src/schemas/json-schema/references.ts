@@ -7,7 +7,7 @@ import { subschemasOf } from './keywords.js';
 /** Gives files an address against which a relative `$id` or `$ref` resolves. Nothing is ever fetched. */
 const LOCAL = 'local:/';
 
-interface Scope {
+interface ReferenceBase {
   /** The address of the schema resource that a subschema is part of. */
   base: string;
   root: Place;
@@ -15,7 +15,7 @@ interface Scope {
 
 /** Resolves `$ref`s within one side's files. */
 export class References {
-  private readonly scopes = new Map<Place, Scope>();
+  private readonly scopes = new Map<Place, ReferenceBase>();
   private readonly byAddress = new Map<string, Place>();
   private readonly targets = new Map<Place, Place | undefined>();
 
@@ -36,7 +36,7 @@ export class References {
     return document;
   }
 
-  private index(schema: Place, outer: Scope): void {
+  private index(schema: Place, outer: ReferenceBase): void {
     const id = schema.text('$id');
     const scope = id && !id.startsWith('#') ? { base: addressOf(id, outer.base), root: schema } : outer;
     this.scopes.set(schema, scope);

@@ -1,6 +1,8 @@
-import { quote } from '../../model/change.js';
-import type { ContractFormat, Difference } from '../common/contract.js';
-import { descriptionChange, prose, settingChange, SUNSET_KEYS, unjudgedKeys } from '../common/keywords.js';
+import { EVERYONE_DOWNSTREAM, quote } from '../../model/change.js';
+import { prose } from '../../model/text.js';
+import { wordSet } from '../../support/maps.js';
+import type { ContractFormat, SchemaDifference } from '../common/contract.js';
+import { descriptionChange, settingChange, SUNSET_KEYS, unjudgedKeys } from '../common/keywords.js';
 import type { Place } from '../common/place.js';
 import { ELEMENT_KEYS, propertyChanges } from './properties.js';
 import { qualityChanges } from './quality.js';
@@ -12,32 +14,11 @@ const TABLE_KEYS = new Set([
   'dataGranularityDescription',
 ]);
 const CONTRACT_KEYS = new Set([
-  ...[
-    'apiVersion',
-    'kind',
-    'id',
-    'name',
-    'version',
-    'status',
-    'schema',
-    'quality',
-    'team',
-    'owner',
-    'owners',
-    'roles',
-  ],
-  ...[
-    'slaProperties',
-    'sla',
-    'slaDefaultElement',
-    'servers',
-    'description',
-    'domain',
-    'dataProduct',
-    'tenant',
-    'tags',
-  ],
-  ...['support', 'authoritativeDefinitions', 'customProperties', 'contractCreatedTs', ...SUNSET_KEYS],
+  ...SUNSET_KEYS,
+  ...wordSet(`
+  apiVersion kind id name version status schema quality team owner owners roles slaProperties sla
+  slaDefaultElement servers description domain dataProduct tenant tags support
+  authoritativeDefinitions customProperties contractCreatedTs`),
 ]);
 const SERVER_KEYS = new Set([
   ...['id', 'server', 'description', 'environment', 'customProperties'],
@@ -68,7 +49,7 @@ export const odcs: ContractFormat<Table> = {
     (!shape.at && columns.length === 0 && head.read(at.file) !== undefined),
 };
 
-function keyChange(before: Table, after: Table): Difference[] {
+function keyChange(before: Table, after: Table): SchemaDifference[] {
   const [old = [], now = []] = [before, after].map(({ properties }) =>
     properties.filter(({ at }) => flagOf(at, 'primaryKey')),
   );
@@ -92,23 +73,23 @@ function keyChange(before: Table, after: Table): Difference[] {
     newText === undefined
       ? 'is no longer the primary key'
       : `gives way to ${quote(newText)} as the primary key`;
-  return [{ ...change, rule: 'constraint-removed', says, whole: true }];
+  return [{ ...change, rule: 'constraint-removed', says, reach: EVERYONE_DOWNSTREAM }];
 }
 
-function tableChanges(before: Place, after: Place): Difference[] {
+function tableChanges(before: Place, after: Place): SchemaDifference[] {
   const key = 'dataGranularityDescription';
   const [old, now] = [before, after].map((table) => prose(table.text(key) ?? '') || undefined);
   return [
     ...(old === undefined || old === now
       ? []
-      : [{ ...settingChange(key, old, now), rule: 'grain-changed', at: after.at(key) }]),
+      : [{ ...settingChange(key, old, now), rule: 'grain-changed' as const, at: after.at(key) }]),
     ...descriptionChange(before.text('description'), after.text('description'), after),
     ...qualityChanges(before, after),
     ...unjudgedKeys(before, after, TABLE_KEYS),
   ];
 }
 
-function contractChanges(before: Place, after: Place): Difference[] {
+function contractChanges(before: Place, after: Place): SchemaDifference[] {
   const [oldServer, newServer] = [serverOf(before), serverOf(after)];
   return [
     ...statusChange(before, after),
@@ -123,7 +104,7 @@ function statusOf(contract: Place): string {
   return contract.text('status')?.trim().toLowerCase() ?? 'active';
 }
 
-function statusChange(before: Place, after: Place): Difference[] {
+function statusChange(before: Place, after: Place): SchemaDifference[] {
   const [old, now] = [statusOf(before), statusOf(after)];
   if (old === now) return [];
   const change = { ...settingChange('status', old, now), at: after.at('status') };
@@ -134,7 +115,7 @@ function statusChange(before: Place, after: Place): Difference[] {
   return [{ ...change, rule: NOT_YET_PROMISED.test(now) ? 'contract-disabled' : 'keyword-changed' }];
 }
 
-function roleChanges(before: Place, after: Place): Difference[] {
+function roleChanges(before: Place, after: Place): SchemaDifference[] {
   const grantOf = (role: Place): string =>
     `${role.text('access') ?? 'access'} for ${role.text('role') ?? ''}`.toLowerCase();
   const kept = new Set(after.at('roles').items().map(grantOf));

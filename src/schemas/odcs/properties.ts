@@ -1,9 +1,11 @@
+import { EVERYONE_DOWNSTREAM } from '../../model/change.js';
+import { wordSet } from '../../support/maps.js';
 import { compareTypes } from '../../warehouses/types/compare.js';
-import { ANY_KEY, type Difference } from '../common/contract.js';
+import { ANY_KEY, type SchemaDifference } from '../common/contract.js';
 import {
   descriptionChange,
+  quoteShort,
   settingChange,
-  shown,
   SUNSET_KEYS,
   sunsetChange,
   unjudged,
@@ -16,34 +18,17 @@ import { announcedOn, flagOf, logicalTypeOf, type Property } from './read.js';
 
 /** Keys of a table or a property that are judged, or that only describe it. */
 export const ELEMENT_KEYS = [
-  ...[
-    'id',
-    'name',
-    'physicalName',
-    'logicalType',
-    'type',
-    'physicalType',
-    'description',
-    'quality',
-    'businessName',
-    'tags',
-  ],
-  ...['properties', 'columns', 'fields', 'authoritativeDefinitions', 'customProperties', ...SUNSET_KEYS],
+  ...SUNSET_KEYS,
+  ...wordSet(`
+  id name physicalName logicalType type physicalType description quality businessName tags
+  properties columns fields authoritativeDefinitions customProperties`),
 ];
 const PROPERTY_KEYS = new Set([
   ...ELEMENT_KEYS,
-  ...[
-    'required',
-    'nullable',
-    'unique',
-    'primaryKey',
-    'primaryKeyPosition',
-    'classification',
-    'items',
-    'logicalTypeOptions',
-  ],
-  ...['examples', 'criticalDataElement', 'partitioned', 'partitionKeyPosition'],
-  ...['transformLogic', 'transformSourceObjects', 'transformDescription'],
+  ...wordSet(`
+  required nullable unique primaryKey primaryKeyPosition classification items logicalTypeOptions
+  examples criticalDataElement partitioned partitionKeyPosition transformLogic
+  transformSourceObjects transformDescription`),
 ]);
 const TYPE_RULES = {
   changed: 'type-changed',
@@ -51,14 +36,14 @@ const TYPE_RULES = {
   widened: 'type-widened',
   removed: 'column-removed',
   added: 'column-added',
-};
+} as const;
 
 /** A table's contract is its producer's promise: promising more breaks nobody, and promising less does. */
 export function propertyChanges(
   olds: Property[],
   news: Property[],
   warehouse: string | undefined,
-): Difference[] {
+): SchemaDifference[] {
   const { pairs, removed, added } = pairBy(
     olds,
     news,
@@ -66,34 +51,40 @@ export function propertyChanges(
     ({ name }) => name,
     ({ at }) => at.text('id'),
   );
-  const under = ({ physicalName }: Property, differences: Difference[]): Difference[] =>
-    differences.map((difference) => ({ ...difference, path: [physicalName, ...(difference.path ?? [])] }));
+  const under = ({ physicalName, at }: Property, differences: SchemaDifference[]): SchemaDifference[] =>
+    differences.map((difference) => ({
+      ...difference,
+      holderSunset: difference.holderSunset ?? announcedOn(at),
+      path: [physicalName, ...(difference.path ?? [])],
+    }));
   return [
     ...pairs.flatMap(([old, now]) =>
       under(old, old.key === now.key ? changesOf(old, now, warehouse) : [removal(old, now.physicalName)]),
     ),
     ...removed.flatMap((old) => under(old, [removal(old)])),
     ...added.flatMap((now) =>
-      under(now, [{ rule: 'column-added', says: 'is added', after: logicalTypeOf(now.at), at: now.at }]),
+      under(now, [
+        { rule: 'column-added', says: 'is added', after: logicalTypeOf(now.at), at: now.at },
+        ...sunsetChange(undefined, announcedOn(now.at)),
+      ]),
     ),
   ];
 }
 
-function removal({ at }: Property, renamedTo?: string): Difference {
-  const whole = flagOf(at, 'primaryKey');
+function removal({ at }: Property, renamedTo?: string): SchemaDifference {
   return {
     rule: 'column-removed',
     says: 'is removed',
     renamedTo,
     before: logicalTypeOf(at),
     sunsets: { before: announcedOn(at) },
-    whole,
+    reach: flagOf(at, 'primaryKey') ? EVERYONE_DOWNSTREAM : undefined,
     at,
     gone: true,
   };
 }
 
-function changesOf(old: Property, now: Property, warehouse: string | undefined): Difference[] {
+function changesOf(old: Property, now: Property, warehouse: string | undefined): SchemaDifference[] {
   const types = typeChanges(old.at, now.at, warehouse);
   const isRetyped = types.some(({ rule, path = [] }) => rule === 'type-changed' && path.length === 0);
   const [oldClass, newClass] = [old, now].map(({ at }) => at.text('classification')?.toLowerCase());
@@ -107,7 +98,7 @@ function changesOf(old: Property, now: Property, warehouse: string | undefined):
       : [
           {
             ...settingChange('classification', oldClass, newClass),
-            rule: 'classification-changed',
+            rule: 'classification-changed' as const,
             at: now.at.at('classification'),
           },
         ]),
@@ -121,7 +112,7 @@ function changesOf(old: Property, now: Property, warehouse: string | undefined):
   ];
 }
 
-function innerChanges(old: Property, now: Property, warehouse: string | undefined): Difference[] {
+function innerChanges(old: Property, now: Property, warehouse: string | undefined): SchemaDifference[] {
   const items =
     old.items && now.items ? changesOf({ ...old.items, name: now.name }, now.items, warehouse) : [];
   const lostItems = old.items && !now.items ? old.items : undefined;
@@ -137,23 +128,22 @@ function promiseChange(
   was: boolean,
   is: boolean,
   { at }: Property,
-): Difference[] {
+): SchemaDifference[] {
   if (was === is || (was && promise === 'required' && flagOf(at, 'primaryKey'))) return [];
   if (is)
     return [{ rule: 'constraint-added', says: `is now ${promise}`, after: promise, at: at.at(promise) }];
-  const whole = promise === 'unique';
   return [
     {
       rule: 'constraint-removed',
       says: `is no longer ${promise}`,
       before: promise,
-      whole,
+      reach: promise === 'unique' ? EVERYONE_DOWNSTREAM : undefined,
       at: at.at(promise),
     },
   ];
 }
 
-function typeChanges(old: Place, now: Place, warehouse: string | undefined): Difference[] {
+function typeChanges(old: Place, now: Place, warehouse: string | undefined): SchemaDifference[] {
   const [oldPhysical, newPhysical] = [old.text('physicalType'), now.text('physicalType')];
   const [oldLogical, newLogical] = [logicalTypeOf(old), logicalTypeOf(now)];
   const physical = typeChange('physicalType', oldPhysical, newPhysical, now, warehouse);
@@ -174,7 +164,7 @@ function typeChange(
   now: string | undefined,
   holder: Place,
   warehouse?: string,
-): Difference[] {
+): SchemaDifference[] {
   const at = holder.at(key);
   if (old === undefined) return [];
   if (now === undefined) return unjudged(key, old, undefined, at);
@@ -183,13 +173,13 @@ function typeChange(
     const says =
       kind === 'removed' || kind === 'added'
         ? `is ${kind}`
-        : `changes type from ${shown(from)} to ${shown(to)}`;
+        : `changes type from ${quoteShort(from)} to ${quoteShort(to)}`;
     const steps = mapAt === undefined ? path : path.toSpliced(mapAt, 0, ANY_KEY);
     return { rule: TYPE_RULES[kind], says, path: steps, before, after, at };
   });
 }
 
-function optionChanges(old: Place, now: Place): Difference[] {
+function optionChanges(old: Place, now: Place): SchemaDifference[] {
   const [from, to] = [old.text('maxLength'), now.text('maxLength')];
   const others = unjudgedKeys(old, now, new Set(['required', ...(from && to ? ['maxLength'] : [])]));
   if (!from || !to || Number(from) === Number(to)) return others;

@@ -1,6 +1,7 @@
+import { prose } from '../../model/text.js';
 import { fieldsOf, isFields } from '../../support/json.js';
-import type { Difference } from '../common/contract.js';
-import { canonical, prose, shown } from '../common/keywords.js';
+import type { SchemaDifference } from '../common/contract.js';
+import { canonical, quoteShort } from '../common/keywords.js';
 import { pairBy } from '../common/pairing.js';
 import type { Place } from '../common/place.js';
 
@@ -22,31 +23,31 @@ const REMARKS = new Set([
 ]);
 
 /** Compares the `quality` of a contract, a table or a property. */
-export function qualityChanges(before: Place, after: Place): Difference[] {
+export function qualityChanges(before: Place, after: Place): SchemaDifference[] {
   const { pairs, removed, added } = pairBy(rulesOf(before), rulesOf(after), checkOf, nameOf);
   return [
     ...pairs
       .filter(([old, now]) => checkOf(old) !== checkOf(now))
-      .map(([old, now]): Difference => ({
+      .map(([old, now]): SchemaDifference => ({
         rule: 'quality-rule-removed',
-        says: `has its quality rule ${shown(nameOf(old))} replaced by one that checks something else`,
+        says: `has its quality rule ${quoteShort(nameOf(old))} replaced by one that checks something else`,
         before: checkOf(old),
         after: checkOf(now),
         at: now,
       })),
-    ...removed.map((at): Difference => {
+    ...removed.map((at): SchemaDifference => {
       return {
         rule: 'quality-rule-removed',
-        says: `loses the quality rule ${shown(nameOf(at))}`,
+        says: `loses the quality rule ${quoteShort(nameOf(at))}`,
         before: checkOf(at),
         at,
         gone: true,
       };
     }),
-    ...added.map((at): Difference => {
+    ...added.map((at): SchemaDifference => {
       return {
         rule: 'constraint-added',
-        says: `gains the quality rule ${shown(nameOf(at))}`,
+        says: `gains the quality rule ${quoteShort(nameOf(at))}`,
         after: checkOf(at),
         at,
       };

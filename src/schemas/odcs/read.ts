@@ -1,7 +1,8 @@
 import type { Column, TableName } from '../../model/dataset.js';
+import { ownerNames } from '../../model/owner.js';
 import { isFields, textsOf } from '../../support/json.js';
 import { columnOf, stemOf, type Contract, type ContractFile, type Sunset } from '../common/contract.js';
-import { ownerNames, SUNSET_KEYS, sunsetOf } from '../common/keywords.js';
+import { SUNSET_KEYS, sunsetOf } from '../common/keywords.js';
 import type { Place } from '../common/place.js';
 import { endOfLife } from './sla.js';
 

@@ -1,14 +1,14 @@
 import { quote } from '../../model/change.js';
 import { readDate } from '../../model/date.js';
 import { isFields, textOf } from '../../support/json.js';
-import type { Difference, Sunset } from '../common/contract.js';
+import type { SchemaDifference, Sunset } from '../common/contract.js';
 import { canonical, settingChange, unjudged } from '../common/keywords.js';
 import { pairBy } from '../common/pairing.js';
 import type { Place } from '../common/place.js';
-import { amountOf, timeOfDay } from './amount.js';
+import { readAmount, timeOfDay } from './amount.js';
 
 /** As much of a table as says which of the contract's promises are about it. */
-interface Subject {
+interface SlaHolder {
   contract: Place;
   at?: Place;
   name: string;
@@ -42,12 +42,12 @@ const LESS_IS_BETTER =
   /latency|freshness|frequency|delay|lag$|staleness|errorrate|^timeto|^timeofavailability|^generalavailability/;
 const MORE_IS_BETTER = /^availability|retention|throughput|uptime|completeness|^endofsupport/;
 
-export function endOfLife(table: Subject): Sunset | undefined {
+export function endOfLife(table: SlaHolder): Sunset | undefined {
   const promise = promisesOf(table).find(({ property }) => property === 'endoflife');
   return promise && { date: promise.value, at: promise.at };
 }
 
-export function slaChanges(before: Subject, after: Subject): Difference[] {
+export function slaChanges(before: SlaHolder, after: SlaHolder): SchemaDifference[] {
   const [olds = [], news = []] = [before, after].map((table) =>
     promisesOf(table).filter(({ property }) => property !== 'endoflife'),
   );
@@ -60,8 +60,8 @@ export function slaChanges(before: Subject, after: Subject): Difference[] {
   );
   return [
     ...pairs.flatMap(([old, now]) => promiseChange(old, now)),
-    ...removed.map(({ written, property, value, at }): Difference => ({
-      rule: 'sla-loosened',
+    ...removed.map(({ written, property, value, at }): SchemaDifference => ({
+      rule: 'sla-loosened' as const,
       says: `no longer promises a ${quote(written)} of ${quote(value)}`,
       before: `${property}: ${measured(property, value)}`,
       at,
@@ -69,13 +69,13 @@ export function slaChanges(before: Subject, after: Subject): Difference[] {
     })),
     ...added.map(({ written, value, at }) => ({
       ...settingChange(written, undefined, value),
-      rule: 'constraint-added',
+      rule: 'constraint-added' as const,
       at,
     })),
   ];
 }
 
-function promiseChange(old: Promised, now: Promised): Difference[] {
+function promiseChange(old: Promised, now: Promised): SchemaDifference[] {
   const { property, written, at } = now;
   const [from, to] = [old, now].map(({ value }) => measure(property, value));
   const direction = LESS_IS_BETTER.test(property) ? 1 : MORE_IS_BETTER.test(property) ? -1 : 0;
@@ -96,7 +96,7 @@ function promiseChange(old: Promised, now: Promised): Difference[] {
 function measure(property: string, value: string): { number: number; unit: string } | undefined {
   const { day } = readDate(value);
   if (day !== undefined) return { number: Date.parse(day), unit: 'date' };
-  return timeOfDay(value) ?? amountOf(value, property === 'retention');
+  return timeOfDay(value) ?? readAmount(value, property === 'retention');
 }
 
 function measured(property: string, value: string): string {
@@ -105,7 +105,7 @@ function measured(property: string, value: string): string {
 }
 
 /** Those for this table, and those that name no table of the contract. */
-function promisesOf({ contract, at: table, name }: Subject): Promised[] {
+function promisesOf({ contract, at: table, name }: SlaHolder): Promised[] {
   const namesOf = (at: Place | undefined): (string | undefined)[] => [
     at?.text('name'),
     at?.text('physicalName'),

@@ -6,7 +6,7 @@ import { childEnvironment } from '../../support/environment.js';
 import { InputError } from '../../support/error.js';
 import { fieldsOf, textOf } from '../../support/json.js';
 import { InvalidContract } from '../common/place.js';
-import type { Workspace } from './workspace.js';
+import type { BufWorkspace } from './workspace.js';
 
 const MAX_SECONDS = 300;
 const MAX_OUTPUT_BYTES = 2 ** 29;
@@ -24,21 +24,21 @@ export interface BufProblem {
 }
 
 /** The workspace's descriptors, as JSON. */
-export function bufBuild(workspace: Workspace): unknown {
+export function bufBuild(workspace: BufWorkspace): unknown {
   const { output } = buf(['build', 'head', '--output', '-#format=json'], workspace, {
     head: workspace.files,
   });
   return JSON.parse(output);
 }
 
-export function bufBreaking(base: Workspace, head: Workspace): BufProblem[] {
+export function bufBreaking(base: BufWorkspace, head: BufWorkspace): BufProblem[] {
   return buf(['breaking', 'head', '--against', 'base'], head, { base: base.files, head: head.files })
     .findings;
 }
 
 function buf(
   args: string[],
-  workspace: Workspace,
+  workspace: BufWorkspace,
   sides: Record<string, Map<string, string>>,
 ): { output: string; findings: BufProblem[] } {
   const result = inScratchFolder(sides, (cwd) =>

@@ -1,5 +1,5 @@
 import { quote } from '../../model/change.js';
-import { ANY_KEY, type Difference } from '../common/contract.js';
+import { ANY_KEY, type SchemaDifference } from '../common/contract.js';
 import type { Position } from '../common/place.js';
 import type { Step } from '../common/walk.js';
 import { bufBreaking, type BufProblem } from './buf.js';
@@ -116,7 +116,7 @@ export class Findings {
 }
 
 /** buf's wording may change with its version, so a finding is known by its rule and the names in it. */
-export function differenceOf(finding: BufProblem, at: Position): Difference {
+export function differenceOf(finding: BufProblem, at: Position): SchemaDifference {
   const words = finding.message
     .replace(/"([^"]*)"/g, (_match, name: string) => quote(name || '""'))
     .replace(/\.$/, '');

@@ -1,11 +1,16 @@
 import type { Tree } from '../../support/tree.js';
-import { columnOf, type ContractFile, type ContractFormat, type Difference } from '../common/contract.js';
+import {
+  columnOf,
+  type ContractFile,
+  type ContractFormat,
+  type SchemaDifference,
+} from '../common/contract.js';
 import { walk } from '../common/walk.js';
 import { differenceOf, Findings, positionOf } from './findings.js';
 import { imageOf, type Declaration, type Image } from './image.js';
-import { rootOf, workspaceAt, workspaceOf } from './workspace.js';
+import { findWorkspace, rootOf, workspaceAt } from './workspace.js';
 
-interface Shape {
+interface ProtoMessages {
   declaration: Declaration;
   image: Image;
   /** The same workspace on another side. */
@@ -17,7 +22,7 @@ const images = new WeakMap<Tree, Map<string, Image | Error>>();
 const findings = new WeakMap<Image, Map<Image, Findings>>();
 const ALONE = '';
 
-export const protobuf: ContractFormat<Shape> = {
+export const protobuf: ContractFormat<ProtoMessages> = {
   named: /\.proto$/i,
   read(file) {
     const root = file.alone ? ALONE : rootOf(file);
@@ -47,7 +52,10 @@ export const protobuf: ContractFormat<Shape> = {
     if (!deletion) return differences;
     // A move changes the generated code's imports, and nothing in the data.
     const isMove = before.declaration.fullName === after.declaration.fullName;
-    const moved: Difference = { ...differenceOf(deletion, at), severity: isMove ? 'warning' : undefined };
+    const moved: SchemaDifference = {
+      ...differenceOf(deletion, at),
+      severity: isMove ? 'warning' : undefined,
+    };
     return [...differences, moved];
   },
   allowsRemoval({ shape: { declaration, image, imageIn } }, tree) {
@@ -66,7 +74,7 @@ function imageAt(root: string, file: ContractFile): Image {
   images.set(file.tree, known);
   let image = known.get(root);
   try {
-    image ??= imageOf(file.alone ? workspaceOf(file) : workspaceAt(root, file.tree));
+    image ??= imageOf(file.alone ? findWorkspace(file) : workspaceAt(root, file.tree));
   } catch (error) {
     if (!(error instanceof Error)) throw error;
     image = error;

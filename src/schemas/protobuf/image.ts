@@ -1,10 +1,10 @@
 import { fieldsOf, listOf, textOf, type Fields } from '../../support/json.js';
 import { bufBuild } from './buf.js';
-import type { Workspace } from './workspace.js';
+import type { BufWorkspace } from './workspace.js';
 
 /** A compiled workspace. */
 export interface Image {
-  workspace: Workspace;
+  workspace: BufWorkspace;
   /** By path within the workspace. */
   files: Map<string, ProtoFile>;
   /** By full name. */
@@ -29,12 +29,12 @@ export interface Declaration {
   file: ProtoFile;
   /** First line and column, last line and column, from 1. */
   span: number[];
-  fields: Field[];
+  fields: ProtoField[];
   nested: Declaration[];
   isMapEntry: boolean;
 }
 
-export interface Field {
+export interface ProtoField {
   name: string;
   number: number;
   /** A scalar's name, or the full name of a message or an enum. */
@@ -54,7 +54,7 @@ const IN_MESSAGE = [
 ] as const;
 const FIELDS = 2;
 
-export function imageOf(workspace: Workspace): Image {
+export function imageOf(workspace: BufWorkspace): Image {
   const image: Image = { workspace, files: new Map(), declarations: new Map() };
   if (![...workspace.files.keys()].some((file) => file.endsWith('.proto'))) return image;
   for (const raw of listOf(fieldsOf(bufBuild(workspace)).file).map(fieldsOf)) {
@@ -120,7 +120,7 @@ function declarationsIn(descriptor: Fields, file: ProtoFile, image: Image): Decl
   ];
 }
 
-function fieldOf(raw: Fields, [line = 1]: number[]): Field {
+function fieldOf(raw: Fields, [line = 1]: number[]): ProtoField {
   const type = textOf(raw.typeName)?.slice(1) ?? textOf(raw.type)?.replace('TYPE_', '').toLowerCase() ?? '';
   return { name: textOf(raw.name) ?? '', number: Number(raw.number), type, line };
 }

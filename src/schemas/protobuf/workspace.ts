@@ -10,7 +10,7 @@ const IMPORT = /^\s*import\s+(?:public\s+|weak\s+)?["']([^"'\n]+)["']/gm;
 const ALONE = 'contract.proto';
 
 /** What one run of buf is given. */
-export interface Workspace {
+export interface BufWorkspace {
   /** What messages call it. */
   label: string;
   /** Texts by their paths within it. */
@@ -33,7 +33,7 @@ function foldersAbove(file: string): string[] {
   return folder === file ? [] : [folder, ...foldersAbove(folder)];
 }
 
-export function workspaceAt(root: string, tree: Tree): Workspace {
+export function workspaceAt(root: string, tree: Tree): BufWorkspace {
   const prefix = root === '.' ? '' : `${root}/`;
   const inputs = tree
     .list()
@@ -46,7 +46,7 @@ export function workspaceAt(root: string, tree: Tree): Workspace {
 }
 
 /** One file, with what it imports from its own folder or one above. */
-export function workspaceOf({ path: file, tree }: ContractFile): Workspace {
+export function findWorkspace({ path: file, tree }: ContractFile): BufWorkspace {
   const paths = new Map([[ALONE, file]]);
   const files = new Map<string, string>();
   for (const [name, source] of paths) {
@@ -67,8 +67,8 @@ export function workspaceOf({ path: file, tree }: ContractFile): Workspace {
  * The head's files under the base's rules, so that a pull request can neither switch a check off nor bring a plugin
  * of its own. Its modules and dependencies stay its own, or it might not compile.
  */
-export function underRulesOf(base: Workspace, head: Workspace): Workspace {
-  const settingsOf = (workspace: Workspace, file: string): Fields => {
+export function underRulesOf(base: BufWorkspace, head: BufWorkspace): BufWorkspace {
+  const settingsOf = (workspace: BufWorkspace, file: string): Fields => {
     const text = workspace.files.get(file) ?? '';
     return text.trim() === '' ? {} : fieldsOf(parseDocument(text, workspace.pathOf(file)).value);
   };

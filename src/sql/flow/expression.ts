@@ -1,9 +1,9 @@
 import type { Call, Expression } from '../plan/plan.js';
+import { anyOf, atPosition, rowOf } from './columns.js';
 import { followQuery } from './query.js';
-import { type Scope, findRanges, resolve } from './scope.js';
-import { anyOf, atPosition, rowOf } from './slots.js';
+import { findRanges, resolve, type Scope } from './scope.js';
 import { expandStar } from './star.js';
-import { type Taint, field, merge, mergeAll, nest, whole } from './taint.js';
+import { field, merge, mergeAll, nest, whole, type Taint } from './taint.js';
 import type { Trace } from './trace.js';
 
 export const UNREAD = 'part of its SQL could not be read';
@@ -27,25 +27,24 @@ function valueOf(expression: Expression, scope: Scope, trace: Trace, watcher?: W
       return resolve(expression.parts, scope, trace);
     case 'position': {
       const range = expression.table === undefined ? undefined : findRanges([expression.table], scope);
-      return atPosition(range?.slots ?? scope.slots, expression.index, trace);
+      return atPosition(range?.columns ?? scope.columns, expression.index, trace);
     }
     case 'field':
       return field(follow(expression.of, scope, trace, watcher), expression.name);
     case 'struct': {
-      // In `struct_pack(a := x)`, DuckDB prefers a column `x` to a lambda's parameter.
-      const inner = trace.dialect.name === 'duckdb' ? outsideLambdas(scope) : scope;
+      const inner = trace.dialect.structsSkipLambdas ? outsideLambdas(scope) : scope;
       return mergeAll(
         expression.fields.map(([name, value]) => nest(name, follow(value, inner, trace, watcher))),
       );
     }
     case 'lambda': {
       // The list that the parameters range over is another argument of the same call.
-      const slots = expression.parameters.map((name) => ({ name }));
-      return follow(expression.body, { ranges: [], slots, outer: scope, isLambda: true }, trace, watcher);
+      const columns = expression.parameters.map((name) => ({ name }));
+      return follow(expression.body, { ranges: [], columns, outer: scope, isLambda: true }, trace, watcher);
     }
     case 'subquery': {
-      const { slots, rows, order } = followQuery(expression.query, scope, trace);
-      return whole(expression.exists ? rows : mergeAll([rows, order, anyOf(slots)]));
+      const { columns, rows, order } = followQuery(expression.query, scope, trace);
+      return whole(expression.exists ? rows : mergeAll([rows, order, anyOf(columns)]));
     }
     case 'star':
       return rowOf(expandStar(expression, scope, trace));

@@ -1,8 +1,8 @@
 import { partsWithin } from '../plan/expression.js';
 import type { Expression, Pivot, Unpivot } from '../plan/plan.js';
+import { anyOf, inUnknownOrder, without, type OutputColumn, type Relation } from './columns.js';
 import { follow, followAll } from './expression.js';
-import { type Scope, findRanges } from './scope.js';
-import { type Relation, type Slot, anyOf, shuffled, without } from './slots.js';
+import { findRanges, type Scope } from './scope.js';
 import { merge, mergeAll } from './taint.js';
 import type { Trace } from './trace.js';
 
@@ -25,13 +25,14 @@ export function followPivot(
 ): Relation {
   const headings = followAll(on, scope, trace);
   const cells = aggregates.map((aggregate) => merge(headings, followAll([aggregate], scope, trace)));
-  const groups: Slot[] = groupBy
+  const groups: OutputColumn[] = groupBy
     ? groupBy.map((key) => ({ name: namesIn([key], scope)[0], taint: follow(key, scope, trace) }))
-    : without(scope.slots, namesIn([...aggregates, ...on], scope));
-  const pivoted: Slot[] = outputs?.map(({ name, aggregate }) => ({ name, taint: cells[aggregate] })) ?? [
-    { gap: 'columns', taint: mergeAll([headings, ...cells]) },
-  ];
-  return { slots: [...groups, ...pivoted], rows: trace.use(anyOf(groups), 'grouped') };
+    : without(scope.columns, namesIn([...aggregates, ...on], scope));
+  const pivoted: OutputColumn[] = outputs?.map(({ name, aggregate }) => ({
+    name,
+    taint: cells[aggregate],
+  })) ?? [{ gap: 'columns', taint: mergeAll([headings, ...cells]) }];
+  return { columns: [...groups, ...pivoted], rows: trace.use(anyOf(groups), 'grouped') };
 }
 
 export function followUnpivot(
@@ -49,9 +50,9 @@ export function followUnpivot(
     ),
   }));
   const isListed = groups.flat().every((expression) => expression.kind === 'name');
-  const rest = without(scope.slots, namesIn(groups.flat(), scope));
-  const added = trace.dialect.name === 'bigquery' ? [...cells, { name: label }] : [{ name: label }, ...cells];
+  const rest = without(scope.columns, namesIn(groups.flat(), scope));
+  const added = trace.dialect.unpivotLabelLast ? [...cells, { name: label }] : [{ name: label }, ...cells];
   // A column that a pattern picks is a row of its own, null or not.
   const rows = keepsNulls && isListed ? undefined : trace.use(anyOf(cells), 'filtered');
-  return { slots: [...(isListed ? rest : shuffled(rest)), ...added], rows };
+  return { columns: [...(isListed ? rest : inUnknownOrder(rest)), ...added], rows };
 }

@@ -1,6 +1,6 @@
 import { quote } from '../../model/change.js';
-import { type Found, type Slot, find, rowOf } from './slots.js';
-import { type Taint, field, merge } from './taint.js';
+import { find, rowOf, type NameMatch, type OutputColumn } from './columns.js';
+import { field, merge, type Taint } from './taint.js';
 import type { Trace } from './trace.js';
 
 /** Something in FROM that has a name. */
@@ -8,21 +8,21 @@ export interface Range {
   name: string;
   /** The database and schema that may stand before the name. */
   qualifiers: string[];
-  slots: Slot[];
+  columns: OutputColumn[];
 }
 
 /** What a name can mean at one place in a query. */
 export interface Scope {
   ranges: Range[];
   /** What `*` and unqualified names see. */
-  slots: Slot[];
+  columns: OutputColumn[];
   /** The order in which rows arrive. */
   order?: Taint;
   /** The outputs that can be read here by their aliases. */
   aliases?: (name: string) => { taint: Taint } | undefined;
   /** The warehouse may take an alias even where a column has its name. */
   aliasesMayWin?: boolean;
-  /** Its slots are a lambda's parameters. */
+  /** Its columns are a lambda's parameters. */
   isLambda?: boolean;
   outer?: Scope;
 }
@@ -44,7 +44,10 @@ function ambiguity(parts: string[]): string {
 }
 
 /** The tables that the start of a name stands for, and how many of its parts that takes. */
-export function findRanges(parts: string[], scope: Scope): { slots: Slot[]; length: number } | undefined {
+export function findRanges(
+  parts: string[],
+  scope: Scope,
+): { columns: OutputColumn[]; length: number } | undefined {
   for (let length = Math.min(parts.length, 3); length > 0; length--) {
     const ranges = scope.ranges.filter(
       ({ name, qualifiers }) =>
@@ -52,16 +55,19 @@ export function findRanges(parts: string[], scope: Scope): { slots: Slot[]; leng
     );
     const [only] = ranges;
     if (only)
-      return { slots: ranges.length === 1 ? only.slots : ranges.flatMap((range) => range.slots), length };
+      return {
+        columns: ranges.length === 1 ? only.columns : ranges.flatMap((range) => range.columns),
+        length,
+      };
   }
   return undefined;
 }
 
-function descend(found: Found, fields: string[]): Found {
+function descend(found: NameMatch, fields: string[]): NameMatch {
   return found.taint ? { ...found, taint: fields.reduce<Taint>(field, found.taint) } : found;
 }
 
-function resolveAt(parts: string[], scope: Scope, trace: Trace): Found {
+function resolveAt(parts: string[], scope: Scope, trace: Trace): NameMatch {
   const range = parts.length > 1 ? findRanges(parts.slice(0, -1), scope) : undefined;
   if (!range) {
     const found = resolveUnqualified(parts, scope, trace);
@@ -72,7 +78,7 @@ function resolveAt(parts: string[], scope: Scope, trace: Trace): Found {
   }
 
   const [name = '', ...fields] = parts.slice(range.length);
-  const found = descend(find(range.slots, name, trace), fields);
+  const found = descend(find(range.columns, name, trace), fields);
   if (found.exists === 'yes' || !trace.dialect.qualifiersFallThrough) return { ...found, exists: 'yes' };
   const other = resolveUnqualified(parts, { ...scope, ranges: [], aliases: undefined }, trace).taint;
   return {
@@ -81,18 +87,17 @@ function resolveAt(parts: string[], scope: Scope, trace: Trace): Found {
   };
 }
 
-function resolveUnqualified(parts: string[], scope: Scope, trace: Trace): Found {
+function resolveUnqualified(parts: string[], scope: Scope, trace: Trace): NameMatch {
   const [name = '', ...fields] = parts;
   const range = trace.dialect.wholeRows && fields.length === 0 ? findRanges(parts, scope) : undefined;
-  // BigQuery alone prefers a table to a column of the same name.
-  const prefersRange = range && trace.dialect.name === 'bigquery';
-  const found: Found = prefersRange
-    ? { taint: rowOf(range.slots), exists: 'yes' }
-    : find(scope.slots, name, trace);
+  const prefersRange = range && trace.dialect.wholeRows === 'always';
+  const found: NameMatch = prefersRange
+    ? { taint: rowOf(range.columns), exists: 'yes' }
+    : find(scope.columns, name, trace);
   if (found.exists === 'yes' && !scope.aliasesMayWin) return descend(found, fields);
 
   const alias = scope.aliases?.(name);
-  const row = range && found.exists !== 'yes' ? rowOf(range.slots) : undefined;
+  const row = range && found.exists !== 'yes' ? rowOf(range.columns) : undefined;
   const other = merge(alias?.taint, row ?? elementOf(name, scope));
   if (other && found.exists === 'maybe') trace.wantsColumns = true;
   // `a.b` is far more often a column of an outer table than a field of a column that nobody has seen.
@@ -103,6 +108,6 @@ function resolveUnqualified(parts: string[], scope: Scope, trace: Trace): Found 
 
 /** In `from t, t.items as item`, the alias is a value. */
 function elementOf(name: string, scope: Scope): Taint {
-  const slot = scope.ranges.find((range) => range.name === name)?.slots[0];
-  return slot?.gap === 'fields' ? slot.taint : undefined;
+  const column = scope.ranges.find((range) => range.name === name)?.columns[0];
+  return column?.gap === 'fields' ? column.taint : undefined;
 }

@@ -1,16 +1,24 @@
 import type { Item, Key, Select, Sort } from '../plan/plan.js';
-import { type Watcher, follow, followAll } from './expression.js';
+import {
+  anyOf,
+  atPosition,
+  find,
+  inUnknownOrder,
+  without,
+  type OutputColumn,
+  type Relation,
+} from './columns.js';
+import { follow, followAll, type Watcher } from './expression.js';
 import { followFrom, withAliases } from './from.js';
 import type { Scope } from './scope.js';
-import { type Relation, type Slot, anyOf, atPosition, find, shuffled, without } from './slots.js';
 import { expandStar } from './star.js';
-import { type Taint, merge, mergeAll, whole } from './taint.js';
+import { merge, mergeAll, whole, type Taint } from './taint.js';
 import type { Trace } from './trace.js';
 
-const MOST_SLOTS = 5000;
+const MOST_COLUMNS = 5000;
 
 interface Outputs {
-  slots: Slot[];
+  columns: OutputColumn[];
   aliases: Map<string, { taint: Taint }>;
   /** What decides how many rows the list's own functions make. */
   generated: Taint;
@@ -29,8 +37,8 @@ export function followSelect(select: Select, outer: Scope | undefined, trace: Tr
   // Warehouses differ on whether an alias or a column wins in the later clauses, so both count.
   const late: Scope = { ...aliased, aliasesMayWin: true };
 
-  for (const name of select.exclude) trace.named(find(outputs.slots, name, trace).taint);
-  const slots = without(outputs.slots, select.exclude);
+  for (const name of select.exclude) trace.named(find(outputs.columns, name, trace).taint);
+  const columns = without(outputs.columns, select.exclude);
   followAll(select.idle, late, trace);
 
   const where = followAll(
@@ -41,10 +49,10 @@ export function followSelect(select: Select, outer: Scope | undefined, trace: Tr
   const groups =
     select.groupBy === 'all'
       ? followUngrouped(select.items, aliasesReach === 'nowhere' ? input : aliased, trace)
-      : followKeys(select.groupBy, slots, aliased, trace, trace.dialect.name === 'bigquery');
+      : followKeys(select.groupBy, columns, aliased, trace, trace.dialect.groupsByAliases === true);
   const distinct = merge(
-    followKeys(select.distinct, slots, late, trace, true),
-    select.distinct === 'all' ? undefined : followKeys(select.distinct, slots, aliased, trace, false),
+    followKeys(select.distinct, columns, late, trace, true),
+    select.distinct === 'all' ? undefined : followKeys(select.distinct, columns, aliased, trace, false),
   );
   const rows = mergeAll([
     from.rows,
@@ -55,12 +63,15 @@ export function followSelect(select: Select, outer: Scope | undefined, trace: Tr
 
   const keepsFirst = select.distinct !== 'all' && select.distinct.length > 0;
   const sort = keepsFirst ? { ...select.sort, limit: select.sort.limit ?? [] } : select.sort;
-  const sorted = followSort(sort, { slots, rows, order: input.order }, late, trace);
-  return { ...sorted, slots: select.asValue ? [{ gap: 'fields', taint: anyOf(slots) }] : tidy(slots, trace) };
+  const sorted = followSort(sort, { columns, rows, order: input.order }, late, trace);
+  return {
+    ...sorted,
+    columns: select.asValue ? [{ gap: 'fields', taint: anyOf(columns) }] : tidy(columns, trace),
+  };
 }
 
 function followItems(items: Item[], input: Scope, trace: Trace): Outputs {
-  const outputs: Outputs = { slots: [], aliases: new Map(), generated: undefined };
+  const outputs: Outputs = { columns: [], aliases: new Map(), generated: undefined };
   const scope: Scope =
     trace.dialect.aliasesReach === 'nowhere'
       ? input
@@ -69,16 +80,16 @@ function followItems(items: Item[], input: Scope, trace: Trace): Outputs {
     if (role === 'generator') outputs.generated = merge(outputs.generated, taint);
     return taint;
   };
-  for (const { expression, name, spreads } of items) {
+  for (const { expression, name, written, spreads } of items) {
     if (expression.kind === 'star' && !spreads) {
-      const slots = expandStar(expression, scope, trace);
-      outputs.slots = outputs.slots.concat(slots);
+      const columns = expandStar(expression, scope, trace);
+      outputs.columns = outputs.columns.concat(columns);
       const aliases = [...expression.replace.map(([to]) => to), ...expression.rename.map(([, to]) => to)];
-      for (const alias of aliases) outputs.aliases.set(alias, find(slots, alias, trace));
+      for (const alias of aliases) outputs.aliases.set(alias, find(columns, alias, trace));
       continue;
     }
     const taint = follow(expression, scope, trace, watcher);
-    outputs.slots.push(spreads ? { gap: 'fields', taint: whole(taint) } : { name, taint });
+    outputs.columns.push(spreads ? { gap: 'fields', taint: whole(taint) } : { name, written, taint });
     if (name !== undefined)
       outputs.aliases.set(name, { taint: merge(outputs.aliases.get(name)?.taint, taint) });
   }
@@ -93,7 +104,7 @@ function followUngrouped(items: Item[], scope: Scope, trace: Trace): Taint {
 
 function followKeys(
   keys: Key[] | 'all',
-  outputs: Slot[],
+  outputs: OutputColumn[],
   scope: Scope,
   trace: Trace,
   outputsWin: boolean,
@@ -112,28 +123,27 @@ function followKeys(
 }
 
 export function followSort({ keys, limit }: Sort, relation: Relation, scope: Scope, trace: Trace): Relation {
-  const own = trace.use(followKeys(keys, relation.slots, scope, trace, true), 'ordered');
+  const own = trace.use(followKeys(keys, relation.columns, scope, trace, true), 'ordered');
   const order = keys.length > 0 ? own : relation.order;
   if (!limit) return { ...relation, order };
   const rows = mergeAll([relation.rows, order, trace.use(followAll(limit, scope, trace), 'filtered')]);
-  return { slots: relation.slots, rows };
+  return { columns: relation.columns, rows };
 }
 
-function tidy(slots: Slot[], trace: Trace): Slot[] {
-  if (slots.length > MOST_SLOTS) return shuffled(slots);
-  return trace.dialect.name === 'duckdb' ? numberDuplicates(slots, trace) : slots;
+function tidy(columns: OutputColumn[], trace: Trace): OutputColumn[] {
+  if (columns.length > MOST_COLUMNS) return inUnknownOrder(columns);
+  return trace.dialect.numbersDuplicates ? numberDuplicates(columns, trace) : columns;
 }
 
-/** DuckDB calls a second `x` `x_1`, where other warehouses refuse it. */
-function numberDuplicates(slots: Slot[], trace: Trace): Slot[] {
+function numberDuplicates(columns: OutputColumn[], trace: Trace): OutputColumn[] {
   const counts = new Map<string, number>();
   let followsGap = false;
-  return slots.map((slot, index) => {
-    if (slot.taint && (followsGap || (slot.gap && index > 0))) trace.wantsColumns = true;
-    followsGap ||= slot.gap === 'columns';
-    if (slot.name === undefined) return slot;
-    const count = counts.get(slot.name) ?? 0;
-    counts.set(slot.name, count + 1);
-    return count === 0 ? slot : { ...slot, name: `${slot.name}_${count}` };
+  return columns.map((column, index) => {
+    if (column.taint && (followsGap || (column.gap && index > 0))) trace.wantsColumns = true;
+    followsGap ||= column.gap === 'columns';
+    if (column.name === undefined) return column;
+    const count = counts.get(column.name) ?? 0;
+    counts.set(column.name, count + 1);
+    return count === 0 ? column : { ...column, name: `${column.name}_${count}`, written: undefined };
   });
 }

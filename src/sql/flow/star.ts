@@ -1,22 +1,22 @@
 import type { Star } from '../plan/plan.js';
+import { find, rowOf, without, type OutputColumn } from './columns.js';
 import { follow } from './expression.js';
-import { type Scope, findRanges } from './scope.js';
-import { type Slot, find, rowOf, without } from './slots.js';
-import { type Taint, keepFields, merge, nest } from './taint.js';
+import { findRanges, type Scope } from './scope.js';
+import { keepFields, merge, nest, type Taint } from './taint.js';
 import type { Trace } from './trace.js';
 
-export function expandStar(star: Star, scope: Scope, trace: Trace): Slot[] {
-  let slots = slotsUnder(star, scope, trace);
-  for (const parts of star.except) slots = exclude(slots, parts, scope, trace);
+export function expandStar(star: Star, scope: Scope, trace: Trace): OutputColumn[] {
+  let columns = columnsUnder(star, scope, trace);
+  for (const parts of star.except) columns = exclude(columns, parts, scope, trace);
   for (const [name, expression] of star.replace) {
-    trace.named(find(slots, name, trace).taint);
-    slots = substitute(slots, name, { name, taint: follow(expression, scope, trace) });
+    trace.named(find(columns, name, trace).taint);
+    columns = substitute(columns, name, { name, taint: follow(expression, scope, trace) });
   }
-  slots = rename(slots, star.rename, trace);
+  columns = rename(columns, star.rename, trace);
 
   const { filter } = star;
-  if (!filter) return slots;
-  const row = rowOf(slots);
+  if (!filter) return columns;
+  const row = rowOf(columns);
   const taint =
     filter === 'unknown'
       ? trace.doubted(row, 'it picks columns by a pattern that is not followed')
@@ -24,44 +24,48 @@ export function expandStar(star: Star, scope: Scope, trace: Trace): Slot[] {
   return [{ gap: 'columns', taint }];
 }
 
-function slotsUnder({ of }: Star, scope: Scope, trace: Trace): Slot[] {
-  if (!of) return scope.slots;
+function columnsUnder({ of }: Star, scope: Scope, trace: Trace): OutputColumn[] {
+  if (!of) return scope.columns;
   for (let level: Scope | undefined = scope; level && of.kind === 'name'; level = level.outer) {
     const range = findRanges(of.parts, level);
-    if (range?.length === of.parts.length) return range.slots;
+    if (range?.length === of.parts.length) return range.columns;
   }
   return [{ gap: 'fields', taint: follow(of, scope, trace) }];
 }
 
 /** A dotted name is one table's column in DuckDB, and a struct's field in Databricks. */
-function exclude(slots: Slot[], parts: string[], scope: Scope, trace: Trace): Slot[] {
+function exclude(columns: OutputColumn[], parts: string[], scope: Scope, trace: Trace): OutputColumn[] {
   const name = parts.at(-1) ?? '';
   if (parts.length === 1) {
-    trace.named(find(slots, name, trace).taint);
-    return without(slots, [name]);
+    trace.named(find(columns, name, trace).taint);
+    return without(columns, [name]);
   }
   follow({ kind: 'name', parts }, scope, trace);
   const range = findRanges(parts.slice(0, -1), scope);
-  const owned = new Set(range?.length === parts.length - 1 ? range.slots : []);
-  return slots.flatMap((slot) => (owned.has(slot) ? without([slot], [name]) : slot));
+  const owned = new Set(range?.length === parts.length - 1 ? range.columns : []);
+  return columns.flatMap((column) => (owned.has(column) ? without([column], [name]) : column));
 }
 
 /** Puts a column in the place of another, which may be hidden in a gap. */
-function substitute(slots: Slot[], old: string, column: { name: string; taint: Taint }): Slot[] {
-  if (slots.some((slot) => slot.name === old))
-    return slots.map((slot) => (slot.name === old ? column : slot));
-  const rest = without(slots, [old]);
-  const first = rest.findIndex((slot) => slot.gap);
+function substitute(
+  columns: OutputColumn[],
+  old: string,
+  added: { name: string; taint: Taint },
+): OutputColumn[] {
+  if (columns.some((column) => column.name === old))
+    return columns.map((column) => (column.name === old ? added : column));
+  const rest = without(columns, [old]);
+  const first = rest.findIndex((column) => column.gap);
   const gap = rest[first];
-  if (!gap) return [...rest, column];
-  return rest.with(first, { gap: gap.gap, taint: merge(gap.taint, nest(column.name, column.taint)) });
+  if (!gap) return [...rest, added];
+  return rest.with(first, { gap: gap.gap, taint: merge(gap.taint, nest(added.name, added.taint)) });
 }
 
 /** All at once, since two columns may swap names. */
-function rename(slots: Slot[], pairs: [string, string][], trace: Trace): Slot[] {
-  if (pairs.length === 0) return slots;
+function rename(columns: OutputColumn[], pairs: [string, string][], trace: Trace): OutputColumn[] {
+  if (pairs.length === 0) return columns;
   const names = new Map(pairs.map(([from, to]) => [from.split('.').at(-1) ?? from, to]));
-  for (const name of names.keys()) trace.named(find(slots, name, trace).taint);
+  for (const name of names.keys()) trace.named(find(columns, name, trace).taint);
   // With `t.a as b`, another table's `a` keeps its name.
   const isQualified = pairs.some(([from]) => from.includes('.'));
   const row = (taint: Taint): Taint =>
@@ -69,10 +73,10 @@ function rename(slots: Slot[], pairs: [string, string][], trace: Trace): Slot[] 
       ...taint,
       paths: taint.paths.map((path) => path.map((name, i) => (i ? name : (names.get(name) ?? name)))),
     };
-  if (isQualified) return [{ gap: 'columns', taint: merge(rowOf(slots), row(rowOf(slots))) }];
-  return slots.map((slot) => {
-    if (slot.gap) return { gap: slot.gap, taint: row(slot.taint) };
-    const name = names.get(slot.name ?? '');
-    return name === undefined ? slot : { name, taint: slot.taint };
+  if (isQualified) return [{ gap: 'columns', taint: merge(rowOf(columns), row(rowOf(columns))) }];
+  return columns.map((column) => {
+    if (column.gap) return { gap: column.gap, taint: row(column.taint) };
+    const name = names.get(column.name ?? '');
+    return name === undefined ? column : { name, taint: column.taint };
   });
 }

@@ -1,11 +1,11 @@
 import type { ColumnPath } from '../../model/change.js';
 import type { Usage } from '../../model/consumer.js';
-import type { Dialect } from '../dialect.js';
+import type { Dialect } from '../../warehouses/dialect.js';
 import type { Cte } from '../plan/plan.js';
-import type { KnownTable } from '../query.js';
+import { allNames, type ColumnLookup } from '../query.js';
+import type { OutputColumn, Relation } from './columns.js';
 import type { Scope } from './scope.js';
-import type { Relation, Slot } from './slots.js';
-import { type Taint, isWhole, nest, whole } from './taint.js';
+import { isWhole, nest, whole, type Taint } from './taint.js';
 
 export interface Question {
   table: string;
@@ -23,12 +23,12 @@ export class Trace {
   /** Knowing the tables' columns might give a narrower answer. */
   wantsColumns = false;
   steps = 0;
-  private readonly tables = new Map<string, Slot[]>();
+  private readonly tables = new Map<string, OutputColumn[]>();
 
   constructor(
     readonly dialect: Dialect,
     private readonly question: Question | undefined,
-    private readonly knowsColumns: boolean,
+    private readonly columnsOf?: ColumnLookup,
   ) {}
 
   use(taint: Taint, usage: Usage): Taint {
@@ -55,26 +55,30 @@ export class Trace {
   }
 
   /** The taint of one of the table's rows. */
-  private rowOf(table: KnownTable): Taint {
-    if (table.id !== this.question?.table) return undefined;
+  private rowOf(table: string): Taint {
+    if (table !== this.question?.table) return undefined;
     return this.question.column.reduceRight<Taint>((taint, name) => nest(name, taint), { paths: [[]] });
   }
 
-  /** The same slots each time, by which two readings of one table are known to line up. */
-  slotsOf(table: KnownTable | undefined): Slot[] {
+  /** The same columns each time, by which two readings of one table are known to line up. */
+  tableColumns(table: string | undefined): OutputColumn[] {
     if (!table) return [{ gap: 'columns' }];
-    const slots = this.tables.get(table.id) ?? this.describe(table);
-    this.tables.set(table.id, slots);
-    return slots;
+    const columns = this.tables.get(table) ?? this.describe(table);
+    this.tables.set(table, columns);
+    return columns;
   }
 
-  private describe(table: KnownTable): Slot[] {
+  private describe(table: string): OutputColumn[] {
     const row = this.rowOf(table);
     const [asked, ...fields] = row?.paths[0] ?? [];
-    const names = this.knowsColumns ? table.columns()?.map((name) => name.toLowerCase()) : undefined;
-    if (!names?.length || (row && !names.includes(asked ?? ''))) return [{ gap: 'columns', taint: row }];
-    return names.map((name) =>
-      name === asked ? { name, taint: { paths: [fields] }, isAsked: fields.length === 0 } : { name },
+    const names = this.columnsOf && allNames(this.columnsOf(table));
+    const columns = names?.map((written): OutputColumn => ({ name: written.toLowerCase(), written }));
+    if (!columns?.length || (row && !columns.some(({ name }) => name === asked)))
+      return [{ gap: 'columns', taint: row }];
+    return columns.map((column) =>
+      column.name === asked
+        ? { ...column, taint: { paths: [fields] }, isAsked: fields.length === 0 }
+        : column,
     );
   }
 }

@@ -1,5 +1,5 @@
 import type { SqlParser } from './parser.js';
-import type { Reply, Request } from './protocol.js';
+import type { ParseReply, ParseRequest } from './protocol.js';
 import { Thread } from './thread.js';
 
 const PARSE_DEADLINE_MS = 10_000;
@@ -8,14 +8,14 @@ const MOST_AHEAD = 64;
 
 type Parsed = ReturnType<SqlParser['parse']>;
 
-/** The parser runs in a thread, so that it can be stopped. That starts on first use, and needs no closing. */
+/** The parser runs in a thread, so that it can be stopped. That starts on first use. */
 export function openSqlParser(deadlineMs = PARSE_DEADLINE_MS): SqlParser {
   let thread: Thread | undefined;
   /** What the thread is working through, oldest first. */
   const queue = new Set<string>();
-  const replies = new Map<string, Reply | undefined>();
+  const replies = new Map<string, ParseReply | undefined>();
 
-  function send(request: Request): string {
+  function send(request: ParseRequest): string {
     const key = `${request.dialect} ${request.sql}`;
     if (!queue.has(key) && !replies.has(key)) {
       (thread ??= new Thread()).send(request);
@@ -31,7 +31,7 @@ export function openSqlParser(deadlineMs = PARSE_DEADLINE_MS): SqlParser {
     replies.set(oldest, reply);
     if (reply?.kind === 'parsed' || reply?.kind === 'refused') return;
     // What was queued behind it is sent again when it is asked for.
-    thread?.stop();
+    void thread?.stop();
     thread = undefined;
     queue.clear();
   }
@@ -47,10 +47,11 @@ export function openSqlParser(deadlineMs = PARSE_DEADLINE_MS): SqlParser {
       replies.delete(key);
       return parsedOf(reply);
     },
+    close: async () => thread?.stop(),
   };
 }
 
-function parsedOf(reply: Reply | undefined): Parsed {
+function parsedOf(reply: ParseReply | undefined): Parsed {
   if (reply?.kind === 'parsed') return { statements: JSON.parse(reply.json) as unknown[] };
   return { reason: reply ? 'its SQL could not be parsed' : 'its SQL could not be parsed in time' };
 }

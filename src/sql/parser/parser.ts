@@ -5,4 +5,5 @@ export interface SqlParser {
   parse(sql: string, dialect: string): { statements: unknown[] } | Unreadable;
   /** A hint that this will be asked for, so that it can be parsed meanwhile. */
   anticipate(sql: string, dialect: string): void;
+  close(): Promise<void>;
 }

@@ -7,12 +7,12 @@ export interface WorkerSetup {
   wasmFile: string;
 }
 
-export interface Request {
+export interface ParseRequest {
   sql: string;
   dialect: string;
 }
 
-export type Reply =
+export type ParseReply =
   | { kind: 'ready' }
   | { kind: 'parsed'; json: string }
   | { kind: 'refused' }

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { MessageChannel, type MessagePort, Worker, receiveMessageOnPort } from 'node:worker_threads';
-import type { Reply, Request, WorkerSetup } from './protocol.js';
+import type { ParseReply, ParseRequest, WorkerSetup } from './protocol.js';
 
 const START_DEADLINE_MS = 60_000;
 
@@ -22,29 +22,30 @@ export class Thread {
     this.worker.on('error', () => undefined).unref();
   }
 
-  send(request: Request): void {
+  send(request: ParseRequest): void {
     this.port.postMessage(request);
   }
 
   /** The next reply, or nothing if it does not come in time. */
-  receive(deadlineMs: number): Reply | undefined {
+  receive(deadlineMs: number): ParseReply | undefined {
     if (this.received === 0) this.awaitStart();
     return this.next(deadlineMs);
   }
 
-  stop(): void {
-    void this.worker.terminate();
+  async stop(): Promise<void> {
+    this.port.close();
+    await this.worker.terminate();
   }
 
   private awaitStart(): void {
     const reply = this.next(START_DEADLINE_MS);
     if (reply?.kind === 'ready') return;
-    this.stop();
+    void this.stop();
     const cause = reply?.kind === 'crashed' ? reply.message : 'it gave no answer';
     throw new Error(`The SQL parser did not start (${cause}). Check that the dist folder is complete.`);
   }
 
-  private next(deadlineMs: number): Reply | undefined {
+  private next(deadlineMs: number): ParseReply | undefined {
     const until = performance.now() + deadlineMs;
     // The wake-up for an earlier reply may arrive late, so the count decides.
     while (Atomics.load(this.replied, 0) === this.received) {
@@ -52,7 +53,7 @@ export class Thread {
       if (wait === 'timed-out') return undefined;
     }
     this.received++;
-    return receiveMessageOnPort(this.port)?.message as Reply | undefined;
+    return receiveMessageOnPort(this.port)?.message as ParseReply | undefined;
   }
 }
 

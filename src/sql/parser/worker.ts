@@ -2,24 +2,24 @@ import fs from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { workerData } from 'node:worker_threads';
 import { type Dialect, init, parse } from '@polyglot-sql/sdk/manual';
-import type { Reply, Request, WorkerSetup } from './protocol.js';
+import type { ParseReply, ParseRequest, WorkerSetup } from './protocol.js';
 
 const { port, replied, wasmFile } = workerData as WorkerSetup;
 
-function reply(message: Reply): void {
+function reply(message: ParseReply): void {
   port.postMessage(message);
   Atomics.add(replied, 0, 1);
   Atomics.notify(replied, 0);
 }
 
-function answer({ sql, dialect }: Request): Reply {
+function answer({ sql, dialect }: ParseRequest): ParseReply {
   const result = parse(sql, dialect as Dialect);
   if (result.success) return { kind: 'parsed', json: JSON.stringify(result.ast) };
   // The SDK catches a trap, and words it like this.
   return result.error?.startsWith('WASM ') ? { kind: 'crashed', message: result.error } : { kind: 'refused' };
 }
 
-function attempt(request: Request): Reply {
+function attempt(request: ParseRequest): ParseReply {
   try {
     return answer(request);
   } catch (error) {
@@ -33,7 +33,7 @@ setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up --wasm-lazy-vali
 try {
   // The SDK passes anything but an address straight to WebAssembly.instantiate.
   await init({ wasmUrl: fs.readFileSync(wasmFile) as unknown as URL });
-  port.on('message', (request: Request) => reply(attempt(request)));
+  port.on('message', (request: ParseRequest) => reply(attempt(request)));
   reply({ kind: 'ready' });
 } catch (error) {
   reply({ kind: 'crashed', message: String(error) });

@@ -1,4 +1,4 @@
-import type { Dialect } from '../dialect.js';
+import type { Dialect } from '../../warehouses/dialect.js';
 import type { TableLookup } from '../query.js';
 import type { Cte, Expression } from './plan.js';
 

@@ -1,8 +1,8 @@
-import { type Fields, fieldsOf, isFields, listOf } from '../../support/json.js';
+import { fieldsOf, isFields, listOf, type Fields } from '../../support/json.js';
 import type { Context } from './context.js';
 import { DATE_PARTS, roleOf, startsWithDatePart, takesLambda } from './functions.js';
 import type { Expression } from './plan.js';
-import { QUERY_KINDS, planQuery } from './query.js';
+import { planQuery, QUERY_KINDS } from './query.js';
 import { planColumns, planStar, qualifierOf, starOf } from './star.js';
 import { bareNameOf, literalOf, nameOf, namesOf, nodeOf, omit, partsOf, unwrap } from './tree.js';
 

@@ -1,14 +1,11 @@
+import { wordSet } from '../../support/maps.js';
 import type { Call } from './plan.js';
 
-function words(text: string): Set<string> {
-  return new Set(text.trim().split(/\s+/));
-}
-
-const COLLECTORS = words(`
+const COLLECTORS = wordSet(`
   array_agg arrayagg array_concat_agg list string_agg list_agg listagg group_concat collect_list first last any_value
   arbitrary json_agg jsonb_agg json_array_agg json_group_array`);
 
-const AGGREGATES = words(`
+const AGGREGATES = wordSet(`
   count count_if countif sum sum_if avg min max median mode stddev stddev_pop stddev_samp variance var_pop var_samp
   approx_distinct approx_count_distinct approx_percentile approx_quantiles percentile percentile_cont percentile_disc
   logical_and logical_or bool_and bool_or booland_agg boolor_agg arg_max arg_min max_by min_by corr covar_pop
@@ -17,7 +14,7 @@ const AGGREGATES = words(`
 const GENERATORS =
   /^(unnest|unlist|(pos|variant_)?explode(_outer)?|inline(_outer)?|stack|json_tuple|generate_(series|subscripts)|\w+_to_table|regexp_matches|jsonb?_(array_elements|each|object_keys|path_query|to_recordset|populate_recordset)(_text)?|[se]vals|skeys|each|arrayjoin)$/;
 
-export const DATE_PARTS = words(`
+export const DATE_PARTS = wordSet(`
   year years y yy yyyy yr isoyear quarter quarters q qq qtr month months mm mon week weeks w wk ww isoweek weekday
   day days d dd dayofweek dayofyear dow doy dy dw hour hours h hh hr minute minutes m mi min n second seconds s ss sec
   millisecond milliseconds ms microsecond microseconds us nanosecond nanoseconds ns epoch epoch_second decade century

@@ -1,12 +1,13 @@
-import { type Fields, listOf } from '../../support/json.js';
+import { listOf, type Fields } from '../../support/json.js';
+import type { Dialect } from '../../warehouses/dialect.js';
 import type { Context } from './context.js';
 import { planExpression, planExpressions } from './expression.js';
-import type { Origin, Pivot, Source } from './plan.js';
+import type { FromItem, FromSource, Pivot } from './plan.js';
 import { planSource } from './source.js';
 import { bareNameOf, literalOf, nameOf, namesOf, nodeOf, unwrap } from './tree.js';
 
 /** A pivot after a join has no input of its own. */
-function planInput(fields: Fields, context: Context): Source | undefined {
+function planInput(fields: Fields, context: Context): FromSource | undefined {
   return unwrap(fields.this)[0] === 'null' ? undefined : planSource(fields.this, context);
 }
 
@@ -29,18 +30,19 @@ export function planPivot(fields: Fields, context: Context): Pivot {
     aggregates: aggregates.map((node) => planExpression(node, context)),
     on: planExpressions(operands, context),
     groupBy: fields.group ? planExpressions(fields.group, context) : undefined,
-    outputs: on.length === 1 ? pivotOutputs(values, aggregates, context.dialect.name) : undefined,
+    outputs: on.length === 1 ? pivotOutputs(values, aggregates, context.dialect) : undefined,
   };
 }
 
-function pivotOutputs(values: unknown[], aggregates: unknown[], dialect: string): Pivot['outputs'] {
+function pivotOutputs(values: unknown[], aggregates: unknown[], dialect: Dialect): Pivot['outputs'] {
   const aliases = aggregates.map((node) => nameOf(nodeOf(node, 'alias')?.alias));
   if (aliases.length > 1 && aliases.includes(undefined)) return undefined;
   const outputs: Pivot['outputs'] = [];
   for (const value of values) {
     const heading = headingOf(value, dialect);
     for (const [aggregate, alias] of aliases.entries()) {
-      const name = heading && pivotName(heading, alias, aliases.length, dialect);
+      const name =
+        heading && alias !== undefined ? dialect.pivotName?.(heading, alias, aliases.length) : heading;
       if (!name) return undefined;
       outputs.push({ name, aggregate });
     }
@@ -48,27 +50,15 @@ function pivotOutputs(values: unknown[], aggregates: unknown[], dialect: string)
   return outputs.length > 0 ? outputs : undefined;
 }
 
-function headingOf(value: unknown, dialect: string): string | undefined {
+function headingOf(value: unknown, dialect: Dialect): string | undefined {
   const alias = nodeOf(value, 'pivot_alias')?.alias;
   if (alias) return bareNameOf(alias);
   const text = literalOf(value, 'string')?.toLowerCase();
   if (text === undefined || !/^[a-z_]\w*$/.test(text)) return undefined;
-  return dialect === 'snowflake' ? `'${text}'` : text;
+  return dialect.quotedPivotHeadings ? `'${text}'` : text;
 }
 
-function pivotName(
-  heading: string,
-  alias: string | undefined,
-  count: number,
-  dialect: string,
-): string | undefined {
-  if (alias === undefined) return heading;
-  if (dialect === 'bigquery') return `${alias}_${heading}`;
-  if (dialect === 'databricks') return count === 1 ? heading : `${heading}_${alias}`;
-  return dialect === 'duckdb' || dialect === 'redshift' ? `${heading}_${alias}` : undefined;
-}
-
-export function planUnpivot(fields: Fields, context: Context): Origin {
+export function planUnpivot(fields: Fields, context: Context): FromItem {
   const input = planInput(fields, context);
   // Redshift's UNPIVOT of an object.
   if (input && !fields.columns && listOf(fields.expressions).length === 0)

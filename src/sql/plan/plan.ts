@@ -1,8 +1,6 @@
-import type { KnownTable } from '../query.js';
-
 // What is left of a query once all that cannot carry a column is gone. Every name is in lower case.
 
-export type Plan = Select | SetOperation | With | Sorted | { kind: 'source'; source: Source };
+export type Plan = Select | SetOperation | With | Sorted | { kind: 'source'; source: FromSource };
 
 export interface Select {
   kind: 'select';
@@ -25,6 +23,8 @@ export interface Select {
 export interface Item {
   expression: Expression;
   name?: string;
+  /** The name in its own letter case. */
+  written?: string;
   /** It makes any number of columns. */
   spreads?: boolean;
 }
@@ -47,10 +47,10 @@ export interface Sorted {
 export interface SetOperation {
   kind: 'set';
   first: Plan;
-  rest: Branch[];
+  rest: SetBranch[];
 }
 
-export interface Branch {
+export interface SetBranch {
   query: Plan;
   keepsAll: boolean;
   /** `some-names` may leave out columns that one side lacks, and `same-names` fails on them. */
@@ -71,19 +71,19 @@ export interface Cte {
 }
 
 export interface Join {
-  source: Source;
+  source: FromSource;
   on: Expression[];
   using: string[] | 'natural';
   /** A semi or anti join, which adds no columns. */
   filtersOnly: boolean;
   /** These reshape all that is joined so far. */
-  pivots: Source[];
+  pivots: FromSource[];
 }
 
-export type Source = Origin & { alias?: string; columns: string[] };
+export type FromSource = FromItem & { alias?: string; columns: string[] };
 
-export type Origin =
-  | { kind: 'table'; parts: string[]; table?: KnownTable }
+export type FromItem =
+  | { kind: 'table'; parts: string[]; table?: string }
   | { kind: 'cte'; cte: Cte }
   | { kind: 'query'; query: Plan; lateral: boolean }
   | { kind: 'joins'; joins: Join[] }
@@ -91,11 +91,11 @@ export type Origin =
   | Pivot
   | Unpivot
   /** Something that may do anything with its input. */
-  | { kind: 'opaque'; input: Source; args: Expression[] };
+  | { kind: 'opaque'; input: FromSource; args: Expression[] };
 
 export interface Pivot {
   kind: 'pivot';
-  input?: Source;
+  input?: FromSource;
   aggregates: Expression[];
   on: Expression[];
   /** Absent: by every column that is not otherwise used. */
@@ -106,7 +106,7 @@ export interface Pivot {
 
 export interface Unpivot {
   kind: 'unpivot';
-  input?: Source;
+  input?: FromSource;
   /** Each holds one expression for each of `values`. */
   groups: Expression[][];
   label: string;

@@ -1,9 +1,9 @@
-import { type Fields, fieldsOf, listOf } from '../../support/json.js';
+import { fieldsOf, listOf, type Fields } from '../../support/json.js';
 import type { Context, CteScope } from './context.js';
 import { partsWithin, planExpression, planExpressions, planWindow } from './expression.js';
-import type { Branch, Cte, Expression, Item, Key, Plan, Select, Sort } from './plan.js';
+import type { Cte, Expression, Item, Key, Plan, Select, SetBranch, Sort } from './plan.js';
 import { planFrom, planSource } from './source.js';
-import { bareNameOf, literalOf, nameOf, namesOf, nodeOf, omit, unwrap } from './tree.js';
+import { bareNameOf, literalOf, nameOf, namesOf, nodeOf, omit, unwrap, writtenName } from './tree.js';
 
 const SET_KINDS = new Set(['union', 'intersect', 'except']);
 export const QUERY_KINDS = new Set([
@@ -18,23 +18,9 @@ export const QUERY_KINDS = new Set([
 
 const LIMITS = ['limit', 'offset', 'fetch', 'top', 'limit_by'];
 const ORDERS = ['order_by', 'sort_by', 'cluster_by', 'distribute_by'];
+const PARTS = 'expressions from joins lateral_views group_by having qualify distinct_on with windows';
 /** Any other clause is taken to filter. */
-const CLAUSES = [
-  ...LIMITS,
-  ...ORDERS,
-  ...[
-    'expressions',
-    'from',
-    'joins',
-    'lateral_views',
-    'group_by',
-    'having',
-    'qualify',
-    'distinct_on',
-    'with',
-  ],
-  ...['windows', 'exclude', 'hint'],
-];
+const CLAUSES = [...LIMITS, ...ORDERS, ...PARTS.split(' '), 'exclude', 'hint'];
 
 export function planQuery(node: unknown, context: Context): Plan {
   const [kind, fields] = unwrap(node);
@@ -57,7 +43,7 @@ function planWith(clause: Fields, body: unknown, context: Context): Plan {
   for (const { fields, name, cte } of declared) {
     scope.current = cte;
     scope.recursive =
-      (clause.recursive === true || context.dialect.impliesRecursive) && isSetOperation(fields.this);
+      (clause.recursive === true || context.dialect.impliesRecursive === true) && isSetOperation(fields.this);
     // A table of the same name must not be lost to a recursion that nobody declared.
     if (scope.recursive && !clause.recursive && context.lookup({ name })) scope.recursive = false;
     cte.query = planQuery(fields.this, inside);
@@ -82,15 +68,15 @@ function isSetOperation(node: unknown): boolean {
 function matchOf(
   { corresponding, side, kind, by_name: byName }: Fields,
   { dialect }: Context,
-): Branch['match'] {
+): SetBranch['match'] {
   if (side === 'FULL') return 'name';
   if (corresponding || side || kind) return 'some-names';
   if (!byName) return 'position';
-  return dialect.name === 'bigquery' ? 'same-names' : 'name';
+  return dialect.strictUnionByName ? 'same-names' : 'name';
 }
 
 function planSetOperation(node: unknown, context: Context): Plan {
-  const rest: Branch[] = [];
+  const rest: SetBranch[] = [];
   let left = node;
   do {
     const [kind, fields] = unwrap(left);
@@ -182,7 +168,7 @@ function planSelect(fields: Fields, outer: Context): Select {
 function planItems(node: unknown, context: Context): Item[] {
   const [kind, fields] = unwrap(node);
   if (kind === 'annotated') return planItems(fields.this, context);
-  const assigned = kind === 'eq' && context.dialect.name === 'tsql' ? bareNameOf(fields.left) : undefined;
+  const assigned = kind === 'eq' && context.dialect.assignsAliases ? bareNameOf(fields.left) : undefined;
   if (assigned !== undefined) return [{ name: assigned, expression: planExpression(fields.right, context) }];
 
   const expression = planExpression(node, context);
@@ -190,22 +176,23 @@ function planItems(node: unknown, context: Context): Item[] {
   if (names.length > 0)
     return names.map((name) => ({ name, expression: { kind: 'call', args: [expression] } }));
 
-  const alias = kind === 'alias' ? nameOf(fields.alias) : undefined;
+  const alias = kind === 'alias' ? writtenName(fields.alias) : undefined;
   if (expression.kind === 'star') return [{ expression, spreads: alias !== undefined }];
-  // DuckDB's unnest of a struct makes a column of each field, whatever its alias.
-  const generatorSpreads = alias === undefined || context.dialect.name === 'duckdb';
+  const generatorSpreads = alias === undefined || context.dialect.unnestSpreadsStructs === true;
   const spreads = [...partsWithin(expression)].some(
     (part) =>
       (part.kind === 'star' && part.repeats) ||
       (part.kind === 'call' && part.role === 'generator' && generatorSpreads),
   );
-  return [{ expression, spreads, name: alias ?? impliedName(node, context) }];
+  const written = alias ?? impliedName(node, context);
+  return [{ expression, spreads, name: written?.toLowerCase(), written }];
 }
 
 function impliedName(node: unknown, context: Context): string | undefined {
   const [kind, fields] = unwrap(node);
-  if (kind === 'column') return /^[$#]\d/.test(nameOf(fields.name) ?? '') ? undefined : nameOf(fields.name);
-  if (kind === 'dot') return nameOf(fields.field);
+  if (kind === 'column')
+    return /^[$#]\d/.test(nameOf(fields.name) ?? '') ? undefined : writtenName(fields.name);
+  if (kind === 'dot') return writtenName(fields.field);
   if (kind === 'pseudocolumn') return nameOf(fields.name);
   const keepsName = kind === 'paren' || (kind === 'cast' && context.dialect.castsKeepNames);
   return keepsName && !nodeOf(fields.this, 'subquery') ? impliedName(fields.this, context) : undefined;

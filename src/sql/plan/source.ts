@@ -1,9 +1,9 @@
-import { type Fields, fieldsOf, listOf } from '../../support/json.js';
-import { type Context, findCte } from './context.js';
+import { fieldsOf, listOf, type Fields } from '../../support/json.js';
+import { findCte, type Context } from './context.js';
 import { planExpressions } from './expression.js';
 import { planPivot, planUnpivot } from './pivot.js';
-import type { Expression, Join, Origin, Source } from './plan.js';
-import { QUERY_KINDS, planQuery } from './query.js';
+import type { Expression, FromItem, FromSource, Join } from './plan.js';
+import { planQuery, QUERY_KINDS } from './query.js';
 import { nameOf, namesOf, nodeOf, omit, unwrap } from './tree.js';
 
 /** These take a table's name, or a whole query, as text. */
@@ -34,17 +34,17 @@ function planJoin(fields: Fields, context: Context): Join {
   };
 }
 
-function lateral(source: Source): Source {
+function lateral(source: FromSource): FromSource {
   return source.kind === 'query' ? { ...source, lateral: true } : source;
 }
 
-function aliased(origin: Origin | Source, fields: Fields): Source {
+function aliased(origin: FromItem | FromSource, fields: Fields): FromSource {
   const columns = namesOf(fields.column_aliases ?? fields.alias_columns);
   const alias = nameOf(fields.alias);
   return { columns: [], ...origin, ...(alias && { alias }), ...(columns.length > 0 && { columns }) };
 }
 
-export function planSource(node: unknown, context: Context): Source {
+export function planSource(node: unknown, context: Context): FromSource {
   const [kind, fields] = unwrap(node);
   switch (kind) {
     case 'table':
@@ -82,11 +82,11 @@ export function planSource(node: unknown, context: Context): Source {
   }
 }
 
-function planTable(fields: Fields, context: Context, isJoined = false): Source {
+function planTable(fields: Fields, context: Context, isJoined = false): FromSource {
   const written = [fields.catalog, fields.schema, fields.name].flatMap((part) => {
     const { name, quoted } = fieldsOf(part);
     if (typeof name !== 'string') return [];
-    return context.dialect.name === 'bigquery' || (!quoted && (isJoined || part === fields.catalog))
+    return context.dialect.quotedPaths || (!quoted && (isJoined || part === fields.catalog))
       ? name.split('.')
       : name;
   });
@@ -97,7 +97,7 @@ function planTable(fields: Fields, context: Context, isJoined = false): Source {
     return aliased({ kind: 'function', args: [{ kind: 'unread' }], unnests: false }, fields);
 
   const cte = parts.length === 1 ? findCte(alias, context) : undefined;
-  const origin: Origin = cte
+  const origin: FromItem = cte
     ? { kind: 'cte', cte }
     : { kind: 'table', parts, table: context.lookup({ database, schema: schema || undefined, name }) };
   const source = aliased({ ...origin, alias, columns: [] }, fields);
@@ -105,7 +105,7 @@ function planTable(fields: Fields, context: Context, isJoined = false): Source {
   return args.length > 0 ? { kind: 'opaque', input: source, args, alias: source.alias, columns: [] } : source;
 }
 
-function planFunction(kind: string, fields: Fields, context: Context): Source {
+function planFunction(kind: string, fields: Fields, context: Context): FromSource {
   const name = kind === 'function' ? (nameOf(fields.name) ?? '') : kind;
   const [first] = listOf(fields.args);
   if (name === 'table' && first !== undefined && !nodeOf(first, 'literal')) return planSource(first, context);
@@ -114,7 +114,7 @@ function planFunction(kind: string, fields: Fields, context: Context): Source {
   const operands = kind === 'method_call' ? fields.args : omit(fields, NAMING);
   const args: Expression[] = isUnread ? [{ kind: 'unread' }] : planExpressions(operands, context);
   const unnests = /^(unnest|explode(_outer)?)$/.test(name) && args.length === 1;
-  const hasOffset = context.dialect.name === 'bigquery' && fields.with_ordinality;
+  const hasOffset = context.dialect.unnestGives === 'fields' && fields.with_ordinality;
   const offset = hasOffset ? (nameOf(fields.offset_alias) ?? 'offset') : undefined;
   return aliased({ kind: 'function', args, unnests, offset }, fields);
 }

@@ -1,4 +1,5 @@
-import { type Fields, fieldsOf, listOf } from '../../support/json.js';
+import { escapeRegExp } from '../../model/names.js';
+import { fieldsOf, listOf, type Fields } from '../../support/json.js';
 import type { Context } from './context.js';
 import { planExpression } from './expression.js';
 import type { Expression, Star } from './plan.js';
@@ -13,10 +14,9 @@ export function starOf(of?: Expression): Star {
   return { kind: 'star', of, except: [], replace: [], rename: [] };
 }
 
-/** In BigQuery one pair of backticks may hold a whole path. */
 export function qualifierOf(table: unknown, { dialect }: Context): string[] {
   const parts = partsOf(table);
-  return dialect.name === 'bigquery' ? parts.flatMap((part) => part.split('.')) : parts;
+  return dialect.quotedPaths ? parts.flatMap((part) => part.split('.')) : parts;
 }
 
 export function planStar(fields: Fields, context: Context): Star {
@@ -51,7 +51,7 @@ function columnsFilter(argument: unknown): Star['filter'] {
 
   const names = listOf(nodeOf(argument, 'array_func')?.expressions).map((each) => literalOf(each, 'string'));
   if (names.length > 0 && names.every((name) => name !== undefined)) {
-    return new RegExp(`^(${names.map(escape).join('|')})$`, 'i');
+    return new RegExp(`^(${names.map(escapeRegExp).join('|')})$`, 'i');
   }
 
   const body = nodeOf(argument, 'lambda')?.body;
@@ -61,13 +61,9 @@ function columnsFilter(argument: unknown): Star['filter'] {
   return text === undefined ? 'unknown' : likeFilter(text);
 }
 
-function escape(text: string): string {
-  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-}
-
 function likeFilter(pattern: string): Star['filter'] {
   if (pattern.includes('\\')) return 'unknown';
-  return regexFilter(`^${escape(pattern).replaceAll('%', '.*').replaceAll('_', '.')}$`);
+  return regexFilter(`^${escapeRegExp(pattern).replaceAll('%', '.*').replaceAll('_', '.')}$`);
 }
 
 /** Only patterns that mean the same here, in either letter case, and that cannot backtrack for long. */

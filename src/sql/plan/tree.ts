@@ -1,4 +1,4 @@
-import { fieldsOf, isFields, listOf, type Fields } from '../../support/json.js';
+import { fieldsOf, isFields, listOf, textOf, type Fields } from '../../support/json.js';
 
 /** A node is an object whose only key is its kind. Anything else has the kind "". */
 export function unwrap(value: unknown): [kind: string, fields: Fields] {
@@ -12,10 +12,13 @@ export function nodeOf(value: unknown, kind: string): Fields | undefined {
   return isFields(fields) ? fields : undefined;
 }
 
+export function writtenName(identifier: unknown): string | undefined {
+  return textOf(typeof identifier === 'string' ? identifier : fieldsOf(identifier).name);
+}
+
 /** An identifier's text, in lower case. */
-export function nameOf(value: unknown): string | undefined {
-  const name = typeof value === 'string' ? value : fieldsOf(value).name;
-  return typeof name === 'string' && name !== '' ? name.toLowerCase() : undefined;
+export function nameOf(identifier: unknown): string | undefined {
+  return writtenName(identifier)?.toLowerCase();
 }
 
 export function namesOf(value: unknown): string[] {

@@ -1,6 +1,6 @@
+import { warehouseNamed } from '../find.js';
 import { parseType } from './parse.js';
 import { typeText, type DataType, type Field, type Struct } from './type.js';
-import { warehouseNamed } from './warehouses.js';
 
 export interface TypeDifference {
   /** `removed` and `added` are of a struct's field. */
@@ -17,7 +17,7 @@ export interface TypeDifference {
 }
 
 type Verdict = 'changed' | 'narrowed' | 'widened' | undefined;
-type Place = Pick<TypeDifference, 'path' | 'keys' | 'mapAt'>;
+type FieldPosition = Pick<TypeDifference, 'path' | 'keys' | 'mapAt'>;
 
 const WORST_FIRST = ['changed', 'narrowed', 'widened'] as const;
 
@@ -34,7 +34,7 @@ export function typeDifferences(before: DataType, after: DataType): TypeDifferen
   return found;
 }
 
-function collect(before: DataType, after: DataType, place: Place, found: TypeDifference[]): void {
+function collect(before: DataType, after: DataType, place: FieldPosition, found: TypeDifference[]): void {
   if (before === after) return;
   const structs: [Struct, Struct][] = [];
   const kind = judge(before, after, structs);
@@ -48,8 +48,8 @@ function holdsMap(type: DataType): boolean {
   return type.kind === 'array' ? holdsMap(type.element) : type.kind === 'map';
 }
 
-function collectFields(before: Struct, after: Struct, place: Place, found: TypeDifference[]): void {
-  const within = (key: string, field: Field): Place => ({
+function collectFields(before: Struct, after: Struct, place: FieldPosition, found: TypeDifference[]): void {
+  const within = (key: string, field: Field): FieldPosition => ({
     ...place,
     path: [...place.path, field.name],
     keys: [...place.keys, key],

@@ -1,6 +1,8 @@
-import { isQuotedName, isWord, plainText, tokensOf, unquoted } from './tokens.js';
+import { cached } from '../../support/maps.js';
+import { foldName, type Warehouse } from '../warehouse.js';
+import { unsized, type TypeRow } from './sizes.js';
+import { isQuotedName, isWord, plainText, splitWords, unquoted } from './tokens.js';
 import { UNDECLARED, type DataType, type Field } from './type.js';
-import { foldName, type Warehouse } from './warehouses.js';
 
 /** A type nested deeper than this is compared whole. */
 export const MAX_NESTING = 64;
@@ -20,9 +22,19 @@ const CLOSERS = new Map([
 ]);
 const STRUCT_WORDS = new Set(['struct', 'record', 'row', 'object']);
 
+const scalarsBySpelling = cached(
+  (rows: TypeRow[]) =>
+    new Map(
+      rows.flatMap(([list, resolve = unsized, name]) => {
+        const spellings = list.split(', ');
+        return spellings.map((spelling) => [spelling, { name: name ?? spellings[0] ?? '', resolve }]);
+      }),
+    ),
+);
+
 /** Never fails: what it cannot read is `opaque`. */
 export function parseType(text: string, warehouse: Warehouse): DataType {
-  const tokens = tokensOf(text);
+  const tokens = splitWords(text);
   const terms = termsOf(tokens);
   return terms ? typeOf(terms, warehouse, 0) : { kind: 'opaque', text: plainText(tokens) };
 }
@@ -123,7 +135,7 @@ function scalar(written: Term[], warehouse: Warehouse): DataType | undefined {
   const collation = isCollated ? ` collate ${plainText(flatten(written.slice(-1)))}` : '';
   const words = terms.filter((term) => typeof term === 'string');
   const [group, extra] = terms.filter((term) => typeof term === 'object');
-  const spec = warehouse.scalars.get(words.join(' ').toLowerCase());
+  const spec = scalarsBySpelling(warehouse.types).get(words.join(' ').toLowerCase());
   if (!spec || extra || (group && group.open !== '(')) return undefined;
   const numbers = group ? numbersOf(group) : [];
   const resolved = numbers && spec.resolve(numbers);

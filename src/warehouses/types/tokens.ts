@@ -1,7 +1,7 @@
 const TOKEN = /'[^']*'|"[^"]*"|`[^`]*`|[\p{L}\p{N}_$]+|\S/gu;
 
 /** Words, quoted runs and single marks of a type or an SQL expression. */
-export function tokensOf(text: string): string[] {
+export function splitWords(text: string): string[] {
   return text.match(TOKEN) ?? [];
 }
 

@@ -1,20 +1,19 @@
 import { quote } from '../model/change.js';
-import type { Consumer, Hop } from '../model/consumer.js';
+import type { Consumer, Doubt, Hop } from '../model/consumer.js';
 import { displayName } from '../model/project.js';
 import {
-  doubted,
-  keyOf,
   NO_EFFECT,
-  wholly,
-  type Doubt,
+  reachesAllReaders,
+  signalKey,
+  uncertain,
   type Effect,
   type Flow,
   type Signal,
 } from './effect.js';
-import { isLink, type Edge, type Vertex } from './graph/vertex.js';
+import { onlyPassesOn, type Edge, type Vertex } from './graph/vertex.js';
 
 /** What a change means for one node on one side. */
-export type Outcome = Omit<Consumer, 'node' | 'onBase'>;
+export type NodeImpact = Omit<Consumer, 'node' | 'onBase'>;
 
 export interface Start {
   /** The changed dataset's id, as the change gives it. */
@@ -25,9 +24,9 @@ export interface Start {
   signals: Signal[];
 }
 
-export interface Terrain {
+export interface TraceContext {
   /** What a reader's code does with a signal. */
-  effectOn(edge: Edge, signal: Signal): Effect;
+  effectOn(edge: Edge, signal: Exclude<Signal, { kind: 'whole' }>): Effect;
   /** Told of a reader whose code a column is about to reach. */
   anticipate(reader: Vertex): void;
   shields(vertex: Vertex): boolean;
@@ -41,7 +40,7 @@ interface History {
 }
 
 /** A signal on its way out of a node. */
-interface Wave extends History {
+interface PendingSignal extends History {
   signal: Signal;
   edges: Edge[];
 }
@@ -52,23 +51,27 @@ export const RANK = { cleared: 0, shielded: 1, possible: 2, affected: 3 } as con
  * Follows a change to all that it reaches. A signal leaves a node again only when it comes back stronger,
  * so each leaves each node three times at most, whatever the graph's shape.
  */
-export function spread(start: Start, terrain: Terrain): Map<Vertex, Outcome> {
-  const outcomes = new Map<Vertex, Outcome>();
+export function propagate(start: Start, context: TraceContext): Map<Vertex, NodeImpact> {
+  const outcomes = new Map<Vertex, NodeImpact>();
   const sent = new Map<Vertex, Map<string, number>>();
-  const waves = start.signals.map((signal): Wave => ({
+  const queue = start.signals.map((signal): PendingSignal => ({
     signal,
     edges: start.edges,
     hop: hopOf(start.id, signal),
   }));
   const rankAt = (vertex: Vertex): number => RANK[outcomes.get(vertex)?.impact ?? 'cleared'];
 
-  function arrive(edge: Edge, wave: Wave): void {
+  function arrive(edge: Edge, pending: PendingSignal): void {
     const { to } = edge;
-    const history: History = { doubt: wave.doubt ?? edge.doubt, shieldedBy: wave.shieldedBy, hop: wave.hop };
+    const history: History = {
+      doubt: pending.doubt ?? edge.doubt,
+      shieldedBy: pending.shieldedBy,
+      hop: pending.hop,
+    };
     // Once all of a node's readers are reached, its code need not be read.
     const settled = Math.min(rankAt(to), sent.get(to)?.get('whole') ?? 0);
     if (to === start.vertex || settled >= RANK[impactOf(history)]) return;
-    const effect = effectOf(edge, wave.signal, terrain);
+    const effect = applySignal(edge, pending.signal, context);
     const outcome = outcomeOf(effect, history);
     if (RANK[outcome.impact] > rankAt(to)) outcomes.set(to, outcome);
     for (const flow of effect.flows)
@@ -78,47 +81,47 @@ export function spread(start: Start, terrain: Terrain): Map<Vertex, Outcome> {
   function leave(from: Vertex, { signal, only }: Flow, history: History): void {
     const { id } = from.before ?? from;
     // A node that only passes a payload on is not asked, so it is neither a step of the evidence nor a shield.
-    const isSilent = isLink(from) || signal.kind === 'payload';
-    const wave: Wave = {
+    const isSilent = onlyPassesOn(from) || signal.kind === 'payload';
+    const pending: PendingSignal = {
       signal,
       edges: only === undefined ? from.readers : from.readers.filter(({ to }) => to.id === only),
       doubt: history.doubt,
-      shieldedBy: history.shieldedBy ?? (!isSilent && terrain.shields(from) ? id : undefined),
+      shieldedBy: history.shieldedBy ?? (!isSilent && context.shields(from) ? id : undefined),
       hop: isSilent ? history.hop : hopOf(id, signal),
     };
     const ranks = sent.get(from) ?? new Map<string, number>();
-    const [key, rank] = [keyOf(signal) + (only ?? ''), RANK[impactOf(wave)]];
+    const [key, rank] = [signalKey(signal) + (only ?? ''), RANK[impactOf(pending)]];
     if ((ranks.get(key) ?? 0) >= rank) return;
     sent.set(from, ranks.set(key, rank));
-    waves.push(wave);
-    announce(wave);
+    queue.push(pending);
+    announce(pending);
   }
 
-  function announce({ signal, edges }: Wave): void {
+  function announce({ signal, edges }: PendingSignal): void {
     if (signal.kind !== 'column') return;
     for (const { to } of edges) {
-      if (to.node.reading?.by === 'code' && !sent.get(to)?.has('whole')) terrain.anticipate(to);
+      if (to.node.code && !sent.get(to)?.has('whole')) context.anticipate(to);
     }
   }
 
-  waves.forEach(announce);
-  for (const wave of waves) for (const edge of wave.edges) arrive(edge, wave);
+  queue.forEach(announce);
+  for (const pending of queue) for (const edge of pending.edges) arrive(edge, pending);
   return outcomes;
 }
 
-function effectOf(edge: Edge, signal: Signal, terrain: Terrain): Effect {
-  if (signal.kind === 'whole') return wholly([]);
-  if (edge.to.node.reading?.by === 'code') return terrain.effectOn(edge, signal);
+function applySignal(edge: Edge, signal: Signal, context: TraceContext): Effect {
+  if (signal.kind === 'whole') return reachesAllReaders([]);
+  if (edge.to.node.code) return context.effectOn(edge, signal);
   if (signal.kind !== 'column') return NO_EFFECT;
-  return edge.follow?.(signal.column) ?? doubted({ reason: 'nothing shows which columns it uses' });
+  return edge.follow?.(signal.column) ?? uncertain({ reason: 'nothing shows which columns it uses' });
 }
 
-function impactOf({ doubt, shieldedBy }: History): Outcome['impact'] {
+function impactOf({ doubt, shieldedBy }: History): NodeImpact['impact'] {
   if (shieldedBy !== undefined) return 'shielded';
   return doubt ? 'possible' : 'affected';
 }
 
-function outcomeOf({ usage, doubt: own }: Effect, history: History): Outcome {
+function outcomeOf({ usage, doubt: own }: Effect, history: History): NodeImpact {
   if (!usage && !own) return { impact: 'cleared' };
   const doubt = usage ? history.doubt : own;
   const impact = impactOf({ ...history, doubt });

@@ -8,7 +8,7 @@ const REGENERATE = {
   manifest: 'Run `dbt parse` and give its target/manifest.json.',
   catalog: 'Run `dbt docs generate` and give its target/catalog.json.',
 };
-type Kind = keyof typeof REGENERATE;
+type DbtFileKind = keyof typeof REGENERATE;
 
 const MAX_SECTIONS = 1000;
 
@@ -34,7 +34,7 @@ const LOOKALIKES: [start: RegExp, problem: string, nextStep?: string][] = [
 export type EntryVisitor = (section: string, id: string, splitter: Splitter) => void;
 
 /** One of dbt's JSON files: `metadata`, and sections that map ids to entries. It is never in memory whole. */
-export class Artifact {
+export class DbtJsonFile {
   metadata: Fields = {};
   /** The version of the file's schema: 12 for manifest v12. */
   version = 0;
@@ -43,13 +43,13 @@ export class Artifact {
 
   private constructor(
     private readonly label: string,
-    private readonly kind: Kind,
+    private readonly kind: DbtFileKind,
     private readonly bytes: Bytes,
   ) {}
 
   /** Checks all of the file, and shows each entry to `visit`. The file stays open until `close`. */
-  static async open(file: NamedFile, kind: Kind, visit: EntryVisitor): Promise<Artifact> {
-    const artifact = new Artifact(file.label, kind, await openBytes(file, REGENERATE[kind]));
+  static async open(file: NamedFile, kind: DbtFileKind, visit: EntryVisitor): Promise<DbtJsonFile> {
+    const artifact = new DbtJsonFile(file.label, kind, await openBytes(file, REGENERATE[kind]));
     try {
       artifact.split(visit);
       return artifact;

@@ -8,18 +8,18 @@ interface Fault {
   path: string[];
   problem: string;
 }
-type Shape = (value: unknown) => Fault | undefined;
+type FieldCheck = (value: unknown) => Fault | undefined;
 
 /** Any field may be null or left out, as dbt 2.0 does, unless it is `required`. */
 const isAbsent = (value: unknown): boolean => value === undefined || value === null;
 
 const is =
-  (wanted: string, test: (value: unknown) => boolean): Shape =>
+  (wanted: string, test: (value: unknown) => boolean): FieldCheck =>
   (value) =>
     isAbsent(value) || test(value) ? undefined : { path: [], problem: `is not ${wanted}` };
 
 const required =
-  (shape: Shape): Shape =>
+  (shape: FieldCheck): FieldCheck =>
   (value) =>
     isAbsent(value) || value === '' ? { path: [], problem: 'is missing' } : shape(value);
 
@@ -35,7 +35,7 @@ const anyList = is('a list', Array.isArray);
 
 const under = (key: string, fault: Fault): Fault => ({ ...fault, path: [key, ...fault.path] });
 
-function object(fields: Record<string, Shape>): Shape {
+function object(fields: Record<string, FieldCheck>): FieldCheck {
   const shapes = Object.entries(fields);
   return (value) => {
     if (!isFields(value)) return anyObject(value);
@@ -47,7 +47,7 @@ function object(fields: Record<string, Shape>): Shape {
   };
 }
 
-function each(container: Shape, item: Shape): Shape {
+function each(container: FieldCheck, item: FieldCheck): FieldCheck {
   const present = required(item);
   return (value) => {
     const fault = container(value);
@@ -120,7 +120,7 @@ const MODEL = object({
 const READER = { ...NODE, depends_on: required(NODE.depends_on) };
 
 const ANY_NODE = object(NODE);
-const SHAPES = new Map<unknown, Shape>([
+const SHAPES = new Map<unknown, FieldCheck>([
   ['model', MODEL],
   ['snapshot', MODEL],
   ['seed', object(DATASET)],

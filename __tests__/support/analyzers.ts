@@ -1,0 +1,16 @@
+import { ModelAnalyzer } from '../../src/dbt/analyzer/analyzer.js';
+import type { DbtProject } from '../../src/dbt/project.js';
+import { openSqlParser } from '../../src/sql/parser/open.js';
+
+const realParser = openSqlParser();
+
+/** Both sides of a project, and the SQL that they have parsed so far. */
+export function analyzers(before: DbtProject, after: DbtProject) {
+  const parsed: string[] = [];
+  const parse = (sql: string, dialect: string) => {
+    parsed.push(sql);
+    return realParser.parse(sql, dialect);
+  };
+  const base = new ModelAnalyzer(before, { ...realParser, parse });
+  return { base, head: new ModelAnalyzer(after, base.parser, { earlier: base }), parsed };
+}

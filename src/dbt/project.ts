@@ -1,0 +1,86 @@
+import type { Dataset, TableName } from '../model/dataset.js';
+import type { Node, Project } from '../model/project.js';
+
+// What a manifest adds to the neutral model. All of it is optional, so any node can stand in a graph with these.
+
+export interface DbtProject extends Project {
+  nodes: Map<string, DbtNode>;
+  /** The adapter's name, in lower case. */
+  warehouse?: string;
+  /** Ids that are declared but switched off. */
+  disabled?: Set<string>;
+  /** Costly, so read only when there is SQL to render. */
+  macros?: () => Macro[];
+  /** The `vars` of `dbt_project.yml`, where that file could be read. */
+  vars?: Record<string, unknown>;
+  /** Every column of a dataset, by id, from a `catalog.json`. */
+  catalog?: Map<string, string[]>;
+}
+
+export interface DbtNode extends Node {
+  group?: string;
+  refs?: Ref[];
+  dataset?: DbtDataset;
+  code?: ModelCode;
+  /** An exposure's `meta.columns`, as written. */
+  listedColumns?: unknown;
+  semantic?: SemanticUsage;
+}
+
+export interface DbtDataset extends Dataset {
+  relation?: DbtRelation;
+  materialization?: string;
+  access?: Access;
+  latestVersion?: string;
+  grants?: Record<string, string[]>;
+  uniqueKey?: string[];
+  /** The column by which dbt cuts it into batches for a microbatch reader. */
+  eventTime?: string;
+  /** Settings before Jinja, which tells a change of target from an edit. */
+  unrendered?: { grants?: unknown; materialized?: unknown; unique_key?: unknown };
+}
+
+/** Where the dataset lands under the manifest's target, and the settings that put it there, after and before Jinja. */
+export interface DbtRelation extends TableName {
+  configured?: Partial<TableName>;
+  unrendered?: Partial<TableName>;
+}
+
+export type Access = 'private' | 'protected' | 'public';
+
+export interface Ref {
+  name: string;
+  package?: string;
+  /** Present when the ref is pinned. */
+  version?: string;
+}
+
+export interface ModelCode {
+  language: string;
+  /** Changes when the code does, and not with line ends. Absent where the manifest holds no real code. */
+  digest?: string;
+  /** Costly, so read only for models that a change can reach. `config` is as dbt resolved it. */
+  load(): { raw: string; compiled?: string; config: Record<string, unknown> };
+}
+
+/** A semantic model, a metric or a saved query. */
+export interface SemanticUsage {
+  /** The entities, dimensions and measures that it defines, each with the SQL that it needs. */
+  elements: { name: string; expressions: string[] }[];
+  /** SQL over the columns of its model that belongs to no element. */
+  expressions: string[];
+  /** The elements that it uses, each after the entities that lead to it: `['customer', 'region']`. */
+  uses: string[][];
+  /** Names of the metrics that its filters use. */
+  metrics: string[];
+}
+
+export interface Macro {
+  name: string;
+  package: string;
+  code: string;
+}
+
+export function isEphemeral(node: DbtNode): boolean {
+  return node.dataset?.materialization === 'ephemeral';
+}

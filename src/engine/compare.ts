@@ -1,0 +1,65 @@
+import type { World } from '../impact/graph/vertex.js';
+import { noteUnmatchedReads } from '../impact/unmatched.js';
+import type { Change, Side } from '../model/change.js';
+import type { Project } from '../model/project.js';
+import { compareProjects } from '../rules/dbt/compare.js';
+import { sortChanges } from '../rules/policy.js';
+import { compareContractFiles } from '../schemas/files/compare.js';
+import { InputError } from '../support/error.js';
+import { madeByOthers } from './lagging-base.js';
+import type { Comparison } from './request.js';
+import type { Snapshots } from './snapshots.js';
+
+interface Compared {
+  changes: Change[];
+  /** Differences from a lagging base that the pull request cannot have made. */
+  setApart: Change[];
+  world: World;
+  notes: string[];
+}
+
+const LAGGING_BASE =
+  'The base manifest lags the base branch. Differences in datasets whose files this pull request does not touch are set apart, and nobody is asked about them.';
+
+/** Applies the rules to the dbt project and to the contract files. */
+export function compareSnapshots(
+  { dbt, models, outside, notes }: Snapshots,
+  comparison: Comparison,
+): Compared {
+  const { base, head, config, today } = comparison;
+  const readFile = (side: Side, file: string): string | undefined => comparison[side]?.read(file);
+  const inDbt = compareProjects(models, { policy: config, today, readFile });
+  const setApart = new Set(dbt && inDbt.length > 0 ? inDbt.filter(madeByOthers(dbt, comparison)) : []);
+  const files =
+    base && compareContractFiles({ base, head, entries: config.contracts, policy: config, today });
+  if (!dbt && !files?.base.nodes.size && !files?.head.nodes.size) {
+    throw new InputError(
+      'This repository',
+      'it has no dbt project and no contract files',
+      'Set `project-dir`, give both manifests, or list your files under `contracts` in the config.',
+    );
+  }
+  const projects = (side: Side): Project[] =>
+    [dbt?.[side], files?.[side]].flatMap((project) => project ?? []);
+  const world = {
+    base: projects('base'),
+    head: projects('head'),
+    outside,
+    models,
+    productionNames: dbt?.productionNames,
+  };
+  return {
+    changes: sortChanges([...inDbt.filter((change) => !setApart.has(change)), ...(files?.changes ?? [])]),
+    setApart: [...setApart],
+    world,
+    notes: [
+      ...notes,
+      ...noteUnmatchedReads(world),
+      ...(files?.notes ?? []),
+      ...(!files && config.contracts.length > 0
+        ? ['Contract files were not compared: that takes `--base-ref`.']
+        : []),
+      ...(setApart.size > 0 ? [LAGGING_BASE] : []),
+    ],
+  };
+}

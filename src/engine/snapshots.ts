@@ -1,0 +1,42 @@
+import { ModelAnalyzer } from '../dbt/analyzer/analyzer.js';
+import type { DbtProject } from '../dbt/project.js';
+import type { Side } from '../model/change.js';
+import type { Project } from '../model/project.js';
+import { openSqlParser } from '../sql/parser/open.js';
+import type { OnEnd } from '../support/clean-up.js';
+import { loadDbtSides, type DbtSides } from './dbt-sides.js';
+import { loadOutside } from './outside.js';
+import type { Comparison, Request } from './request.js';
+
+/** Both sides of the pull request, and the readers outside it. They hold open files and a thread until the work ends. */
+export interface Snapshots {
+  /** Absent for a repository with no dbt project. */
+  dbt?: DbtSides;
+  models: Record<Side, ModelAnalyzer>;
+  outside: Project[];
+  notes: string[];
+}
+
+export async function openSnapshots(
+  request: Request,
+  comparison: Comparison,
+  onEnd: OnEnd,
+): Promise<Snapshots> {
+  const dbt = await loadDbtSides(request, comparison, onEnd);
+  const outside = await loadOutside(request, comparison.config, comparison.workspace, onEnd);
+  const none = { nodes: new Map() };
+  const base = openAnalyzer(dbt?.base ?? none, onEnd);
+  const head = new ModelAnalyzer(dbt?.head ?? none, base.parser, { earlier: base });
+  return {
+    dbt,
+    models: { base, head },
+    outside: outside.projects,
+    notes: [...(dbt?.notes ?? []), ...outside.notes],
+  };
+}
+
+export function openAnalyzer(project: DbtProject, onEnd: OnEnd): ModelAnalyzer {
+  const parser = openSqlParser();
+  onEnd(() => parser.close());
+  return new ModelAnalyzer(project, parser);
+}

@@ -1,0 +1,72 @@
+/** How a warehouse writes SQL and resolves names in it. A flag that is left out is false. */
+export interface Dialect {
+  /** As the SQL parser calls it. */
+  name: string;
+
+  /** What starts a comment that runs to the end of the line, beside `--`. */
+  lineComment?: string;
+  /** Patterns of its string literals, beside `'…'` and `$$…$$`. */
+  otherStrings?: string;
+  doubleQuotedStrings?: boolean;
+  backslashEscapes?: boolean;
+  /** dbt quotes names with backticks, not double quotes. */
+  backtickNames?: boolean;
+  /** `[order date]` is a name. */
+  bracketNames?: boolean;
+  /** One pair of quotes may hold a whole dotted path. */
+  quotedPaths?: boolean;
+
+  /** Where an output's alias can be read before GROUP BY: nowhere, later in the list, in WHERE too, or in FROM too. */
+  aliasesReach: 'nowhere' | 'select' | 'where' | 'from';
+  /** An alias may be preferred to an input column of the same name, in any clause. */
+  aliasesMayWin?: boolean;
+  /** In GROUP BY, an alias is always preferred. */
+  groupsByAliases?: boolean;
+  /** `select total = a + b` gives an alias. */
+  assignsAliases?: boolean;
+  /** A table's alias, standing alone, is its whole row: where no column has that name, or always. */
+  wholeRows?: 'unless-column' | 'always';
+  /** If table `t` has no column `x`, then `t.x` may be a field of a column `t`, or belong to an outer `t`. */
+  qualifiersFallThrough?: boolean;
+  /** A subquery in FROM sees the tables before it without LATERAL. */
+  impliesLateral?: boolean;
+  /** A CTE can read itself without RECURSIVE. */
+  impliesRecursive?: boolean;
+  /** `day` in `dateadd(day, …)` is a keyword. */
+  bareDateParts?: boolean;
+  /** `cast(x as …)` is called `x`. */
+  castsKeepNames?: boolean;
+  /** A second output called `x` becomes `x_1`, where other warehouses refuse it. */
+  numbersDuplicates?: boolean;
+  /** USING leaves a shared column in its place, where the standard puts it first. */
+  usingKeepsOrder?: boolean;
+  /** A union by name fails on a column that one side lacks, unless it is FULL. */
+  strictUnionByName?: boolean;
+  /** In `struct_pack(a := x)`, a column `x` is preferred to a lambda's parameter. */
+  structsSkipLambdas?: boolean;
+
+  /** What UNNEST in FROM gives: each element's fields as columns, or the element as one column. */
+  unnestGives?: 'fields' | 'element';
+  /** `from t, t.items` unnests a column. */
+  unnestsPaths?: boolean;
+  /** In the select list, UNNEST of a struct makes a column of each field, whatever its alias. */
+  unnestSpreadsStructs?: boolean;
+  /** A pivot's column for the value `'a'` has the quotes in its name. */
+  quotedPivotHeadings?: boolean;
+  /** The name of a pivot's column whose aggregate has an alias. Left out where it is not known. */
+  pivotName?: (heading: string, alias: string, aggregates: number) => string;
+  /** UNPIVOT puts the column of names after those of values. */
+  unpivotLabelLast?: boolean;
+}
+
+/** For SQL of no known warehouse: each choice is the one that finds the most dependencies. */
+export const CAUTIOUS: Dialect = {
+  name: 'generic',
+  aliasesReach: 'from',
+  aliasesMayWin: true,
+  wholeRows: 'unless-column',
+  qualifiersFallThrough: true,
+  impliesLateral: true,
+  impliesRecursive: true,
+  unnestsPaths: true,
+};

@@ -1,0 +1,35 @@
+import { decimal, sized } from '../types/sizes.js';
+import { ALL_BUT_NOT_NULL, NO_LOGIN, PLACEHOLDER, type Warehouse } from '../warehouse.js';
+
+const MiB = 2 ** 20;
+
+export const snowflake: Warehouse = {
+  name: 'snowflake',
+  placeholderTarget: { account: PLACEHOLDER, ...NO_LOGIN, database: PLACEHOLDER },
+  folds: 'upper',
+  unenforced: ALL_BUT_NOT_NULL,
+  dialect: {
+    name: 'snowflake',
+    lineComment: '//',
+    backslashEscapes: true,
+    aliasesReach: 'from',
+    impliesRecursive: true,
+    bareDateParts: true,
+    quotedPivotHeadings: true,
+  },
+  types: [
+    ['number, decimal, dec, numeric, int, integer, bigint, smallint, tinyint, byteint', decimal(38, 0)],
+    ['float, float4, float8, double, double precision, real'],
+    [
+      'varchar, string, text, varchar2, nvarchar, nvarchar2, char varying, character varying, nchar varying',
+      sized(16 * MiB),
+    ],
+    ['char, character, nchar', sized(1), 'varchar'],
+    ['binary, varbinary', sized(8 * MiB)],
+    ['boolean, bool'],
+    ['time', sized(9)],
+    ['timestamp_ntz, timestampntz, timestamp, datetime, timestamp without time zone', sized(9)],
+    ['timestamp_ltz, timestampltz, timestamp with local time zone', sized(9)],
+    ['timestamp_tz, timestamptz, timestamp with time zone', sized(9)],
+  ],
+};

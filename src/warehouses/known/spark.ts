@@ -1,0 +1,49 @@
+import { decimal, sized, unlimited } from '../types/sizes.js';
+import { ALL_BUT_NOT_NULL, NO_HOST, PLACEHOLDER, type Warehouse } from '../warehouse.js';
+
+export const spark: Warehouse = {
+  name: 'spark',
+  pipPackage: "'dbt-spark[PyHive]'",
+  placeholderTarget: { method: 'http', host: NO_HOST, cluster: PLACEHOLDER, token: PLACEHOLDER },
+  folds: 'always',
+  unenforced: ALL_BUT_NOT_NULL,
+  dialect: {
+    name: 'databricks',
+    otherStrings: `r'[^']*'|r"[^"]*"`,
+    doubleQuotedStrings: true,
+    backslashEscapes: true,
+    backtickNames: true,
+    aliasesReach: 'select',
+    qualifiersFallThrough: true,
+    bareDateParts: true,
+    castsKeepNames: true,
+    unnestGives: 'element',
+    pivotName: (heading, alias, aggregates) => (aggregates === 1 ? heading : `${heading}_${alias}`),
+  },
+  typeLabels: {},
+  types: [
+    ['tinyint, byte'],
+    ['smallint, short'],
+    ['int, integer'],
+    ['bigint, long'],
+    ['float, real'],
+    ['decimal, dec, numeric', decimal(10, 0)],
+    ['varchar, string', unlimited],
+    ['char, character', sized(1)],
+    ['timestamp, timestamp_ltz'],
+  ],
+};
+
+export const databricks: Warehouse = {
+  ...spark,
+  name: 'databricks',
+  parentAdapter: 'spark',
+  pipPackage: undefined,
+  placeholderTarget: {
+    host: NO_HOST,
+    http_path: '/sql/1.0/warehouses/0',
+    token: PLACEHOLDER,
+    catalog: PLACEHOLDER,
+  },
+  unenforced: ALL_BUT_NOT_NULL.filter((kind) => kind !== 'check'),
+};

@@ -1,0 +1,35 @@
+import { decimal, sized, unlimited, unsized, type TypeRow } from '../types/sizes.js';
+import { ALL_BUT_NOT_NULL, NO_HOST, PLACEHOLDER, type Warehouse } from '../warehouse.js';
+
+const SHARED_TYPES: TypeRow[] = [
+  ['integer, int'],
+  ['double, double precision'],
+  ['decimal, dec, numeric', decimal(38, 0)],
+  ['varchar, string', unlimited],
+  ['char', sized(1)],
+  ['timestamp, timestamp without time zone', sized(3)],
+  ['timestamp with time zone', sized(3)],
+  ['time, time without time zone', sized(3)],
+  ['time with time zone', sized(3)],
+];
+
+export const trino: Warehouse = {
+  name: 'trino',
+  placeholderTarget: { method: 'none', host: NO_HOST, port: 443, user: PLACEHOLDER, database: PLACEHOLDER },
+  folds: 'always',
+  unenforced: ALL_BUT_NOT_NULL,
+  dialect: { name: 'trino', aliasesReach: 'nowhere', qualifiersFallThrough: true },
+  // dbt-trino writes `float` as `double`; in Athena's DDL it is the name of `real`.
+  types: [...SHARED_TYPES, ['float', unsized, 'double']],
+};
+
+export const athena: Warehouse = {
+  ...trino,
+  name: 'athena',
+  placeholderTarget: {
+    s3_staging_dir: `s3://${PLACEHOLDER}/`,
+    region_name: 'us-east-1',
+    database: 'awsdatacatalog',
+  },
+  types: [...SHARED_TYPES, ['text', unlimited, 'varchar'], ['real, float'], ['varbinary, binary']],
+};

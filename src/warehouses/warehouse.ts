@@ -1,0 +1,42 @@
+import type { Dialect } from './dialect.js';
+import type { TypeRow } from './types/sizes.js';
+
+/** All that the gate knows of one warehouse. */
+export interface Warehouse {
+  /** Its dbt adapter, as in `dbt-snowflake`. */
+  name: string;
+  /** What else an ODCS server may call it. */
+  otherName?: string;
+  /** The adapter that it builds on: dbt installs that one too, and dispatches macros to it. */
+  parentAdapter?: string;
+  /** What to `pip install`, where that is not just the adapter. */
+  pipPackage?: string;
+  /** The least that a profile's target needs for `dbt parse`, which never connects. */
+  placeholderTarget?: object;
+  dialect: Dialect;
+  /** Include the spellings that dbt itself accepts, such as `string`. */
+  types: TypeRow[];
+  /** How the adapter's `translate_type` respells a type. By default, STRING becomes TEXT. */
+  typeLabels?: Record<string, string>;
+  /** The case that an unquoted name takes. With `always`, quoting does not keep the case either. */
+  folds: 'lower' | 'upper' | 'always';
+  /** Whether an array's declared length and number of dimensions mean nothing. */
+  looseArrays?: boolean;
+  /** The kinds of constraint that it accepts or skips without checking the data. */
+  unenforced: string[];
+  /** Whether a primary key makes its columns `not null` by itself. */
+  keysForbidNull?: boolean;
+}
+
+export const ALL_BUT_NOT_NULL = ['primary_key', 'unique', 'foreign_key', 'custom', 'check'];
+
+export const PLACEHOLDER = 'placeholder';
+export const NO_HOST = 'placeholder.invalid';
+export const NO_LOGIN = { user: PLACEHOLDER, password: PLACEHOLDER };
+
+/** Equal for two names that the warehouse takes as one. */
+export function foldName(name: string, quoted: boolean, { folds }: Warehouse): string {
+  if (!quoted || folds === 'always') return name.toLowerCase();
+  const folded = folds === 'upper' ? name.toUpperCase() : name.toLowerCase();
+  return name === folded ? name.toLowerCase() : `"${name}"`;
+}
