@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { commandsIn } from '../../src/gate/commands.js';
+import { parseCommands } from '../../src/gate/commands.js';
 
 test.each([
   ['/ack', 'ack', ''],
@@ -10,7 +10,7 @@ test.each([
   ['/override\n\nthe site is down', 'override', 'the site is down'],
   ['```\n/nack\n```\n/vouch', 'vouch', ''],
 ])('%j is a command', (body, intent, reason) => {
-  expect(commandsIn(body)).toEqual([{ intent, reason }]);
+  expect(parseCommands(body)).toEqual([{ intent, reason }]);
 });
 
 test.each([
@@ -24,7 +24,7 @@ test.each([
   '~~~\n/ack',
   '<!--\n/ack\n-->',
   '````\n```\n/ack\n````',
-])('%j is not', (body) => expect(commandsIn(body)).toEqual([]));
+])('%j is not', (body) => expect(parseCommands(body)).toEqual([]));
 
 test('no text crashes it, and quoting any text disarms it', () => {
   const piece = fc.oneof(
@@ -34,8 +34,8 @@ test('no text crashes it, and quoting any text disarms it', () => {
   fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       const body = pieces.join('');
-      expect(commandsIn(body).length).toBeLessThanOrEqual(3);
-      expect(commandsIn(body.replace(/^/gm, '> '))).toEqual([]);
+      expect(parseCommands(body).length).toBeLessThanOrEqual(3);
+      expect(parseCommands(body.replace(/^/gm, '> '))).toEqual([]);
     }),
     { seed: 1, numRuns: 2000 },
   );

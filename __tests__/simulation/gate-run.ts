@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { runGate } from '../../src/action/gate/step.js';
-import type { Job } from '../../src/action/job.js';
+import type { ActionJob } from '../../src/action/job.js';
 import { connect } from '../../src/github/api.js';
 import type { Fault } from '../stand-in/faults.js';
 import type { GitHub } from '../stand-in/server.js';
@@ -72,7 +72,7 @@ export class GateRun {
     if (fault) throw new Error('The upload failed.');
   }
 
-  private job(): Job {
+  private job(): ActionJob {
     const { api: apiUrl, graphql: graphqlUrl, server: serverUrl } = this.github.urls;
     const endpoints = { apiUrl, graphqlUrl, serverUrl, repo: { owner: OWNER, repo: REPO }, backoffMs: 0 };
     return {

@@ -15,7 +15,7 @@ export interface Event {
 }
 
 /** A pull request, and the commit on which the event expects a status. */
-export interface Subject {
+export interface GateTarget {
   number: number;
   commit?: string;
   baseBranch?: string;
@@ -24,7 +24,7 @@ export interface Subject {
 }
 
 /** None for a comment on a plain issue, or a run that belongs to no open pull request. */
-export async function subjectsOf({ name, payload }: Event, api: Api): Promise<Subject[]> {
+export async function findTargets({ name, payload }: Event, api: Api): Promise<GateTarget[]> {
   switch (name) {
     case 'pull_request':
     case 'pull_request_review': {
@@ -46,7 +46,7 @@ export async function subjectsOf({ name, payload }: Event, api: Api): Promise<Su
       return [queued(group.head_ref, group.head_sha)];
     }
     case 'workflow_run':
-      return subjectsOfRun(fieldsOf(payload.workflow_run), fieldsOf(payload.repository).id, api);
+      return findTargetsOfRun(fieldsOf(payload.workflow_run), fieldsOf(payload.repository).id, api);
     default:
       throw new InputError(
         'The workflow',
@@ -56,7 +56,7 @@ export async function subjectsOf({ name, payload }: Event, api: Api): Promise<Su
   }
 }
 
-async function subjectsOfRun(run: Fields, repositoryId: unknown, api: Api): Promise<Subject[]> {
+async function findTargetsOfRun(run: Fields, repositoryId: unknown, api: Api): Promise<GateTarget[]> {
   if (run.event === 'merge_group') return [queued(run.head_branch, run.head_sha)];
   const named = listOf(run.pull_requests)
     .map(fieldsOf)
@@ -70,7 +70,7 @@ async function subjectsOfRun(run: Fields, repositoryId: unknown, api: Api): Prom
   return (named.length > 0 ? named : await openPullsAt(api, head)).map((number) => ({ number }));
 }
 
-function queued(branch: unknown, commit: unknown): Subject {
+function queued(branch: unknown, commit: unknown): GateTarget {
   const [, baseBranch, number] = QUEUE_BRANCH.exec(textOf(branch) ?? '') ?? [];
   if (!number) {
     throw new InputError(

@@ -4,7 +4,7 @@ import type { Event } from './event.js';
 import type { GateOptions } from './inputs.js';
 
 /** All that a step knows of the world outside it. */
-export interface Job {
+export interface ActionJob {
   api: Api;
   /** With `org-token`, which can read teams. */
   orgApi?: Api;

@@ -9,12 +9,12 @@ import { renderJson } from '../report/json.js';
 import { renderMarkdown } from '../report/markdown/render.js';
 import { breakingCount } from '../report/report.js';
 import { painter, renderText } from '../report/terminal.js';
-import type { Outcome } from './gate/step.js';
+import type { GateOutcome } from './gate/step.js';
 
 const SUMMARY_BUDGET = 1_000_000;
 const ANNOTATIONS_PER_LEVEL = 10;
 
-export async function showOutcome({ verdict, report, presentation }: Outcome): Promise<void> {
+export async function showOutcome({ verdict, report, presentation }: GateOutcome): Promise<void> {
   const waiting = report.decision.acknowledgements.filter(
     ({ state }) => state === 'pending' || state === 'objected',
   );

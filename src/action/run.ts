@@ -6,10 +6,10 @@ import { explain } from '../support/error.js';
 import { plain } from '../report/escape.js';
 import { verdictOf } from '../report/report.js';
 import { runAnalyze } from './analyze/step.js';
-import { canAnalyze, subjectsOf, type Subject } from './event.js';
+import { canAnalyze, findTargets, type GateTarget } from './event.js';
 import { runGate } from './gate/step.js';
 import { readInputs, type Inputs } from './inputs.js';
-import type { Job } from './job.js';
+import type { ActionJob } from './job.js';
 import { lineLinker } from './links.js';
 import { annotate, showError, showOutcome } from './outputs.js';
 
@@ -19,12 +19,12 @@ const ERROR = 2;
 export async function run(): Promise<number> {
   try {
     const inputs = readInputs();
-    const job = jobOf(inputs);
-    const subjects = await subjectsOf(job.event, job.api);
-    if (subjects.length === 0)
+    const job = createJob(inputs);
+    const targets = await findTargets(job.event, job.api);
+    if (targets.length === 0)
       core.info('This event belongs to no open pull request, so there is nothing to do.');
     let code = 0;
-    for (const subject of subjects) code = Math.max(code, await runSteps(job, subject, inputs));
+    for (const target of targets) code = Math.max(code, await runSteps(job, target, inputs));
     return code;
   } catch (error) {
     await showError(explain(error));
@@ -32,14 +32,14 @@ export async function run(): Promise<number> {
   }
 }
 
-async function runSteps(job: Job, subject: Subject, { mode, token }: Inputs): Promise<number> {
+async function runSteps(job: ActionJob, target: GateTarget, { mode, token }: Inputs): Promise<number> {
   const { saved, report } =
-    mode !== 'gate' && canAnalyze(job.event) ? await runAnalyze(job, subject, token) : {};
+    mode !== 'gate' && canAnalyze(job.event) ? await runAnalyze(job, target, token) : {};
   if (report) annotate(report.analysis);
   if (saved && 'error' in saved) await showError(saved.error);
 
   if (mode !== 'analyze') {
-    const outcome = await runGate(job, subject, saved);
+    const outcome = await runGate(job, target, saved);
     if (outcome) await showOutcome(outcome);
     else core.info('The pull request is closed, so there is nothing to do.');
   } else if (report) {
@@ -52,7 +52,7 @@ async function runSteps(job: Job, subject: Subject, { mode, token }: Inputs): Pr
   return saved && 'error' in saved ? ERROR : 0;
 }
 
-function jobOf(inputs: Inputs): Job {
+function createJob(inputs: Inputs): ActionJob {
   const { apiUrl, graphqlUrl, serverUrl, repo, eventName, payload, runId } = context;
   const endpoints = { apiUrl, graphqlUrl, serverUrl, repo };
   return {

@@ -26,7 +26,7 @@ export function readSettings(read: ReadFile, given?: string): Settings {
   return { config, codeowners, notes: codeowners.notes };
 }
 
-/** Reads the base, where a damaged config must not block the pull request that mends it. */
+/** Reads the base, where a damaged config must not block the pull request that fixes it. */
 export function readBaseSettings(read: ReadFile, given?: string): Settings {
   const codeowners = readCodeowners(read);
   const found = findConfig(read, given);

@@ -1,4 +1,4 @@
-import { commandsIn, type SlashCommand } from './commands.js';
+import { parseCommands, type SlashCommand } from './commands.js';
 
 /** A comment or a submitted review. */
 export interface Post {
@@ -21,20 +21,20 @@ export interface Answer extends SlashCommand, Omit<Post, 'body'> {
   byReview: boolean;
 }
 
-/** Oldest first. Within one second an objection counts as the later word. */
-export function answersIn(comments: Post[], reviews: Review[]): Answer[] {
+/** Oldest first. Within one second an objection counts as the later answer. */
+export function collectAnswers(comments: Post[], reviews: Review[]): Answer[] {
   const posts = [...comments, ...reviews.filter((review) => review.state !== 'DISMISSED')];
   const commands = posts.flatMap(({ body, ...post }) =>
-    commandsIn(body).map((command): Answer => ({ ...post, ...command, byReview: false })),
+    parseCommands(body).map((command): Answer => ({ ...post, ...command, byReview: false })),
   );
   const objects = (answer: Answer): number => Number(answer.intent === 'nack');
-  return [...commands, ...standingReviews(reviews)].sort(
+  return [...commands, ...latestReviews(reviews)].sort(
     (a, b) => Date.parse(a.at) - Date.parse(b.at) || objects(a) - objects(b),
   );
 }
 
 /** As on GitHub, a dismissed review does not bring back an older one. */
-function standingReviews(reviews: Review[]): Answer[] {
+function latestReviews(reviews: Review[]): Answer[] {
   const latest = new Map(
     reviews
       .filter((review) => review.state !== 'COMMENTED')

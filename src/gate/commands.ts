@@ -9,7 +9,7 @@ const COMMAND = /^ {0,3}\/(ack|nack|override|vouch)(?:[.,:!]*(?:\s|$))(.*)/is;
 const FENCE = /^ {0,3}(`{3,}|~{3,})/;
 
 /** The slash commands that start a line. Quoted, fenced and hidden ones are only talk about a command. */
-export function commandsIn(body: string): SlashCommand[] {
+export function parseCommands(body: string): SlashCommand[] {
   const lines = visibleLines(body);
   const commands = new Map<Intent, SlashCommand>();
   lines.forEach((line, index) => {

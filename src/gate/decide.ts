@@ -1,9 +1,16 @@
 import type { Assignment, Finding } from '../owners/assign.js';
 import { sameHandle } from '../owners/handle.js';
 import type { Answer } from './answers.js';
-import { formalFlaw, hear, speaksFor, standing, type Flaw, type HeardAnswer } from './hearing.js';
+import {
+  findInvalidity,
+  attachCoverage,
+  speaksFor,
+  dropSuperseded,
+  type RejectionReason,
+  type AnswerWithCoverage,
+} from './answer-validity.js';
 import { findingKey, isInGap, wasWithdrawnSince, type Ledger } from './ledger.js';
-import { isAuthorAlone, peopleIn, unresolvedTeamsIn, type People } from './people.js';
+import { isAuthorAlone, expandTeams, findUnresolvedTeams, type People } from './people.js';
 
 /** What the gate needs a yes to. */
 export interface Questions {
@@ -30,15 +37,15 @@ export interface Decision {
   acknowledgements: Acknowledgement[];
   vouch?: { by?: Answer };
   overrides: Answer[];
-  discounted: { answer: Answer; flaw: Flaw }[];
+  rejected: { answer: Answer; reason: RejectionReason }[];
 }
 
 export function decide(questions: Questions, answers: Answer[], ledger: Ledger, people: People): Decision {
-  const heard = hear(answers, ledger);
-  const valid = standing(heard.filter((answer) => !formalFlaw(answer, people)));
+  const all = attachCoverage(answers, ledger);
+  const valid = dropSuperseded(all.filter((answer) => !findInvalidity(answer, people)));
   const overrides = valid.filter((answer) => answer.intent === 'override');
   const counted = new Set<Answer>();
-  const firstCovering = (key: string, candidates: HeardAnswer[]): Answer | undefined => {
+  const firstCovering = (key: string, candidates: AnswerWithCoverage[]): Answer | undefined => {
     const covering = candidates.filter((answer) => answer.covers(key));
     for (const answer of covering) counted.add(answer);
     return covering[0];
@@ -68,21 +75,21 @@ export function decide(questions: Questions, answers: Answer[], ledger: Ledger, 
     acknowledgements,
     vouch,
     overrides: overrides.filter((answer) => counted.has(answer)),
-    discounted: latestOfEach(heard)
-      .filter((answer) => !counted.has(answer) && isAboutSomething(answer, questions))
-      .map((answer) => ({ answer, flaw: flawOf(answer, questions, ledger, people) })),
+    rejected: lastOfEachKind(all)
+      .filter((answer) => !counted.has(answer) && isRelevant(answer, questions))
+      .map((answer) => ({ answer, reason: explainRejection(answer, questions, ledger, people) })),
   };
 }
 
 function acknowledge(
   assignment: Assignment,
-  valid: HeardAnswer[],
+  valid: AnswerWithCoverage[],
   people: People,
   counted: Set<Answer>,
 ): Acknowledgement {
   const { owners, findings } = assignment;
   const keys = findings.map(findingKey);
-  const relevant = (intent: Answer['intent']): HeardAnswer[] =>
+  const relevant = (intent: Answer['intent']): AnswerWithCoverage[] =>
     valid.filter(
       (answer) =>
         answer.intent === intent &&
@@ -92,7 +99,7 @@ function acknowledge(
   const [yeses, objections, overrides] = [relevant('ack'), relevant('nack'), relevant('override')];
   for (const answer of [...yeses, ...objections, ...overrides]) counted.add(answer);
 
-  const leftBy = (answers: HeardAnswer[]): Finding[] =>
+  const leftBy = (answers: AnswerWithCoverage[]): Finding[] =>
     findings.filter((_, index) => !answers.some((answer) => answer.covers(keys[index] ?? '')));
   const unanswered = leftBy([...yeses, ...overrides]);
   const inForce = objections.filter((no) => !overrides.some(({ at }) => Date.parse(at) > Date.parse(no.at)));
@@ -108,8 +115,8 @@ function acknowledge(
     ...assignment,
     ...outcome(),
     unanswered,
-    people: peopleIn(owners, people).filter((person) => alone || !sameHandle(person, people.author)),
-    unresolvedTeams: unresolvedTeamsIn(owners, people),
+    people: expandTeams(owners, people).filter((person) => alone || !sameHandle(person, people.author)),
+    unresolvedTeams: findUnresolvedTeams(owners, people),
     isAuthorAlone: alone,
   };
 }
@@ -123,21 +130,26 @@ function mayVouch(answer: Answer, people: People): boolean {
 }
 
 /** Only a person's last try at each kind of answer is worth explaining. */
-function latestOfEach(answers: HeardAnswer[]): HeardAnswer[] {
+function lastOfEachKind(answers: AnswerWithCoverage[]): AnswerWithCoverage[] {
   const kindOf = ({ author, intent }: Answer): string =>
     `${author.toLowerCase()} ${intent === 'nack' ? 'ack' : intent}`;
   return [...new Map(answers.map((answer) => [kindOf(answer), answer])).values()];
 }
 
-function isAboutSomething(answer: Answer, { assignments, unanalysed, vouch }: Questions): boolean {
+function isRelevant(answer: Answer, { assignments, unanalysed, vouch }: Questions): boolean {
   if (vouch !== undefined && isVouch(answer)) return true;
   if (answer.intent === 'override') return assignments.length > 0 || (unanalysed ?? vouch) !== undefined;
   return answer.intent !== 'vouch' && assignments.length > 0;
 }
 
-function flawOf(answer: Answer, { assignments, vouch }: Questions, ledger: Ledger, people: People): Flaw {
-  const formal = formalFlaw(answer, people);
-  if (formal) return formal;
+function explainRejection(
+  answer: Answer,
+  { assignments, vouch }: Questions,
+  ledger: Ledger,
+  people: People,
+): RejectionReason {
+  const invalidity = findInvalidity(answer, people);
+  if (invalidity) return invalidity;
   const hasSay =
     answer.intent === 'override' ||
     (vouch !== undefined && isVouch(answer) && mayVouch(answer, people)) ||
@@ -145,7 +157,7 @@ function flawOf(answer: Answer, { assignments, vouch }: Questions, ledger: Ledge
   if (!hasSay) {
     if (sameHandle(answer.author, people.author)) return 'author';
     if (answer.intent === 'vouch' || assignments.length === 0) return 'may-not-vouch';
-    const mayBeMember = assignments.some(({ owners }) => unresolvedTeamsIn(owners, people).length > 0);
+    const mayBeMember = assignments.some(({ owners }) => findUnresolvedTeams(owners, people).length > 0);
     return mayBeMember ? 'team-unknown' : 'not-an-owner';
   }
   if (isInGap(ledger, answer.at)) return 'record-lost';
@@ -166,6 +178,6 @@ export function undecided(assignments: Assignment[]): Decision {
       isAuthorAlone: false,
     })),
     overrides: [],
-    discounted: [],
+    rejected: [],
   };
 }

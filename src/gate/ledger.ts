@@ -54,11 +54,11 @@ export function vouchKey(head: string, report: string): string {
   return `vouch-${hash([head, report])}`;
 }
 
-export function keysOf(assignments: Assignment[]): string[] {
+export function findingKeys(assignments: Assignment[]): string[] {
   return assignments.flatMap((assignment) => assignment.findings.map(findingKey));
 }
 
-export function digestOf(keys: Iterable<string>): string {
+export function hashKeys(keys: Iterable<string>): string {
   return hash([...new Set(keys)].sort());
 }
 
@@ -79,8 +79,8 @@ export function wasWithdrawnSince(ledger: Ledger, key: string, time: string): bo
   );
 }
 
-/** Records that exactly these keys are on show from `at`. The same ledger comes back if they already were. */
-export function publish(ledger: Ledger, keys: Set<string>, at: string): Ledger {
+/** Records that exactly these keys are shown from `at`. The same ledger comes back if they already were. */
+export function recordShown(ledger: Ledger, keys: Set<string>, at: string): Ledger {
   const shown = shownBefore(ledger);
   const added = [...keys].filter((key) => !shown.has(key));
   const withdrawn = [...shown].filter((key) => !keys.has(key));

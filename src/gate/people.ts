@@ -10,33 +10,33 @@ export interface People {
   overrideBy: string[];
 }
 
-export function peopleIn(owners: string[], people: People): string[] {
+export function expandTeams(owners: string[], people: People): string[] {
   return uniqueHandles(
     owners.flatMap((owner) => (isTeam(owner) ? (people.membersOf(owner) ?? []) : [owner])),
   );
 }
 
-export function unresolvedTeamsIn(owners: string[], people: People): string[] {
+export function findUnresolvedTeams(owners: string[], people: People): string[] {
   return owners.filter((owner) => isTeam(owner) && !people.membersOf(owner)?.length);
 }
 
 export function belongsTo(user: string, owners: string[], people: People): boolean {
   if (owners.length === 0) return people.canWrite(user);
-  return peopleIn(owners, people).some((member) => sameHandle(member, user));
+  return expandTeams(owners, people).some((member) => sameHandle(member, user));
 }
 
 export function isAuthorAlone(owners: string[], people: People): boolean {
-  const members = peopleIn(owners, people);
+  const members = expandTeams(owners, people);
   return (
     members.length === 1 &&
     members.every((member) => sameHandle(member, people.author)) &&
-    unresolvedTeamsIn(owners, people).length === 0
+    findUnresolvedTeams(owners, people).length === 0
   );
 }
 
 /** Admins step in where `override-by` names nobody that can be found, so that there is always a way out. */
 export function overriders(people: People): string[] {
-  return peopleIn(people.overrideBy, people).length > 0 ? people.overrideBy : [];
+  return expandTeams(people.overrideBy, people).length > 0 ? people.overrideBy : [];
 }
 
 export function mayOverride(user: string, people: People): boolean {

@@ -4,7 +4,7 @@ import {
   isRefusal,
   PAGE_INFO,
   query,
-  statusOf,
+  httpStatus,
   type Api,
   type Connection,
 } from './api.js';
@@ -22,13 +22,13 @@ export function lookUpAccess(api: Api, users: string[]): Promise<Map<string, Rol
     const access = new Map(listed);
     for (const user of users.map((handle) => handle.toLowerCase())) {
       // The list is reported to leave out some people whose access comes through a team.
-      access.set(user, listed?.get(user) ?? (await accessOf(api, user)));
+      access.set(user, listed?.get(user) ?? (await readRole(api, user)));
     }
     return access;
   });
 }
 
-async function accessOf(api: Api, user: string): Promise<Role> {
+async function readRole(api: Api, user: string): Promise<Role> {
   try {
     const { data } = await api.octokit.repos.getCollaboratorPermissionLevel({
       ...api.repo,
@@ -36,7 +36,7 @@ async function accessOf(api: Api, user: string): Promise<Role> {
     });
     return (['admin', 'write', 'read'] as const).find((level) => level === data.permission) ?? 'none';
   } catch (error) {
-    if (statusOf(error) === 404) return 'none';
+    if (httpStatus(error) === 404) return 'none';
     throw error;
   }
 }
@@ -55,7 +55,7 @@ async function collaborators(api: Api): Promise<Map<string, Role> | undefined> {
     );
   } catch (error) {
     // Not every token may list them, and each can still be asked about.
-    if (isRefusal(error) || statusOf(error) === 404) return undefined;
+    if (isRefusal(error) || httpStatus(error) === 404) return undefined;
     throw error;
   }
 }
@@ -98,7 +98,7 @@ async function memberPages(
     const members = `members(first: 100, after: $after, membership: ALL) { ${PAGE_INFO} nodes { login } }`;
     return `t${index}: organization(login: ${org ?? ''}) { team(slug: ${slug ?? ''}) { ${members} } }`;
   });
-  type Reply = Record<string, { team: { members: Members } | null } | null>;
-  const { data } = await query<Reply>(api, `query ($after: String) { ${fields.join(' ')} }`, { after });
+  type TeamsReply = Record<string, { team: { members: Members } | null } | null>;
+  const { data } = await query<TeamsReply>(api, `query ($after: String) { ${fields.join(' ')} }`, { after });
   return teams.map((_, index) => data[`t${index}`]?.team?.members);
 }

@@ -59,7 +59,7 @@ export async function attempt<Result>(
   }
 }
 
-export function statusOf(error: unknown): unknown {
+export function httpStatus(error: unknown): unknown {
   return fieldsOf(error).status;
 }
 
@@ -67,7 +67,7 @@ export function isRefusal(error: unknown): boolean {
   const isForbidden = listOf(fieldsOf(error).errors).some((each) =>
     /^(FORBIDDEN|INSUFFICIENT_SCOPES)$/.test(String(fieldsOf(each).type)),
   );
-  return isForbidden || statusOf(error) === 403;
+  return isForbidden || httpStatus(error) === 403;
 }
 
 export interface GraphqlReply<Data> {

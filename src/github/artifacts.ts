@@ -1,8 +1,8 @@
 import { saveUrl } from '../sources/download.js';
-import { unpackArtifact, type Wanted } from '../sources/archive.js';
-import { attempt, statusOf, type Api } from './api.js';
+import { unpackArtifact, type WantedFile } from '../sources/archive.js';
+import { attempt, httpStatus, type Api } from './api.js';
 
-export interface Artifact {
+export interface RunArtifact {
   id: number;
   name: string;
   isExpired: boolean;
@@ -22,7 +22,7 @@ export interface Run {
 }
 
 /** Newest first. */
-export async function listArtifacts(api: Api, name: string): Promise<Artifact[]> {
+export async function listArtifacts(api: Api, name: string): Promise<RunArtifact[]> {
   const artifacts = await attempt('list artifacts', 'actions: read', () =>
     api.octokit.paginate(api.octokit.actions.listArtifactsForRepo, { ...api.repo, name, per_page: 100 }),
   );
@@ -47,7 +47,7 @@ export function readRun(api: Api, id: number): Promise<Run | undefined> {
       const path = data.path.replace(/@.*/, '');
       return { event: data.event, path, commit: data.head_sha, headRepositoryId: data.head_repository?.id };
     } catch (error) {
-      if (statusOf(error) === 404) return undefined;
+      if (httpStatus(error) === 404) return undefined;
       throw error;
     }
   });
@@ -56,8 +56,8 @@ export function readRun(api: Api, id: number): Promise<Run | undefined> {
 /** Saves one file of an artifact at `target`. False if the artifact has expired or been deleted. */
 export async function downloadArtifact(
   api: Api,
-  artifact: Artifact,
-  wanted: Wanted,
+  artifact: RunArtifact,
+  wanted: WantedFile,
   target: string,
 ): Promise<boolean> {
   const location = artifact.isExpired ? undefined : await locate(api, artifact.id);
@@ -76,7 +76,7 @@ function locate(api: Api, id: number): Promise<string | undefined> {
       const { headers } = await api.octokit.actions.downloadArtifact({ ...api.repo, ...options });
       return headers.location;
     } catch (error) {
-      if (statusOf(error) === 404 || statusOf(error) === 410) return undefined;
+      if (httpStatus(error) === 404 || httpStatus(error) === 410) return undefined;
       throw error;
     }
   });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { attempt, statusOf, type Api } from './api.js';
+import { attempt, httpStatus, type Api } from './api.js';
 import { readPull, type Comment, type Pull } from './pull.js';
 import { BACKOFF_MS, isServerFault, RETRIES } from './retry.js';
 
@@ -72,7 +72,7 @@ async function unlessGone<Response>(request: Promise<Response>): Promise<Respons
   try {
     return await request;
   } catch (error) {
-    if (statusOf(error) === 404) return undefined;
+    if (httpStatus(error) === 404) return undefined;
     throw error;
   }
 }

@@ -60,7 +60,7 @@ interface RawPull {
   reviews: Connection<RawReview>;
 }
 
-interface Reply {
+interface PullReply {
   viewer: { login: string };
   repository: { pullRequest: RawPull | null } | null;
 }
@@ -83,7 +83,7 @@ const PULL = `query ($owner: String!, $repo: String!, $number: Int!, $comments: 
 
 export function readPull(api: Api, number: number): Promise<Pull> {
   const page = async (cursors: object): Promise<RawPull & { viewer: string; readAt: string }> => {
-    const { data, at } = await query<Reply>(api, PULL, { ...api.repo, number, ...cursors });
+    const { data, at } = await query<PullReply>(api, PULL, { ...api.repo, number, ...cursors });
     const pull = data.repository?.pullRequest;
     if (!pull)
       throw new InputError('GitHub', `there is no pull request ${number}`, "Check the token's access.");
@@ -106,8 +106,8 @@ export function readPull(api: Api, number: number): Promise<Pull> {
       head: raw.headRefOid,
       headRepositoryId: raw.headRepository?.databaseId,
       baseBranch: raw.baseRefName,
-      comments: comments.map((comment) => commentOf(comment, raw.viewer)),
-      reviews: reviews.flatMap(reviewOf),
+      comments: comments.map((comment) => toComment(comment, raw.viewer)),
+      reviews: reviews.flatMap(toReview),
       viewer: raw.viewer,
       readAt: raw.readAt,
     };
@@ -128,26 +128,26 @@ function handleOf(actor: Actor): string {
   return `@${loginOf(actor)}`;
 }
 
-function postOf({ url, body, author, lastEditedAt }: RawPost, at: string): Post {
+function toPost({ url, body, author, lastEditedAt }: RawPost, at: string): Post {
   // A review's draft can be edited before it is submitted.
   const isEdited = lastEditedAt !== null && Date.parse(lastEditedAt) >= Date.parse(at);
   return { url, body, at, isEdited, author: handleOf(author), isBot: author?.__typename === 'Bot' };
 }
 
-function commentOf(raw: RawComment, viewer: string): Comment {
+function toComment(raw: RawComment, viewer: string): Comment {
   const isOurs = isViewer(loginOf(raw.author), viewer);
   const isUntouched = raw.lastEditedAt === null || isViewer(loginOf(raw.editor), viewer);
   return {
-    ...postOf(raw, raw.createdAt),
+    ...toPost(raw, raw.createdAt),
     id: Number(raw.fullDatabaseId),
     isOurs,
     writtenByUsAt: isOurs && isUntouched ? (raw.lastEditedAt ?? raw.createdAt) : undefined,
   };
 }
 
-function reviewOf(raw: RawReview): Review[] {
+function toReview(raw: RawReview): Review[] {
   if (raw.state === 'PENDING' || raw.submittedAt === null) return [];
-  return [{ ...postOf(raw, raw.submittedAt), state: raw.state }];
+  return [{ ...toPost(raw, raw.submittedAt), state: raw.state }];
 }
 
 /** For a fork's run, whose event names no pull request. */

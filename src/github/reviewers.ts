@@ -1,4 +1,4 @@
-import { attempt, statusOf, type Api } from './api.js';
+import { attempt, httpStatus, type Api } from './api.js';
 
 /** GitHub takes no more reviewers than this in one request. */
 export const MOST_REVIEWERS = 15;
@@ -10,7 +10,7 @@ export function requestReviews(api: Api, number: number, people: string[]): Prom
       await api.octokit.pulls.requestReviewers({ ...api.repo, pull_number: number, reviewers });
       return true;
     } catch (error) {
-      if (statusOf(error) === 422) return false;
+      if (httpStatus(error) === 422) return false;
       throw error;
     }
   };

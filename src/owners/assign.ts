@@ -27,7 +27,7 @@ export interface Assignment {
 export function assignFindings(analysis: Analysis, directory: Directory): Assignment[] {
   const byOwners = new Map<string, Assignment>();
   for (const change of withSeverity(analysis, 'breaking')) {
-    for (const finding of findingsOf(change, analysis, directory)) {
+    for (const finding of listFindings(change, analysis, directory)) {
       const { owners } = finding.ownership;
       const key = ownersKey(owners);
       if (!byOwners.get(key)?.findings.push(finding)) byOwners.set(key, { owners, findings: [finding] });
@@ -46,7 +46,7 @@ export function ownersToTell(analysis: Analysis, directory: Directory): string[]
   );
 }
 
-function findingsOf(change: TracedChange, analysis: Analysis, directory: Directory): Finding[] {
+function listFindings(change: TracedChange, analysis: Analysis, directory: Directory): Finding[] {
   const dataset = nodeIn(analysis, change.dataset);
   const asked = change.consumers.filter(isAsked);
   const findings = asked.map((consumer): Finding => {

@@ -1,5 +1,5 @@
-type Token = { literal: string } | 'any-character' | 'any-run';
-type Segment = Token[] | 'any-depth';
+type PatternPiece = { literal: string } | 'any-character' | 'any-run';
+type Segment = PatternPiece[] | 'any-depth';
 
 export interface Pattern {
   /** A folder or file name that every matching path has, for indexing. */
@@ -13,7 +13,7 @@ export function compilePattern(text: string): Pattern | undefined {
   if (/^!|\[.*\]|\*\*\*/s.test(unescaped) || text.startsWith('\\#')) return undefined;
   const names = text.split('/').filter(Boolean);
   if (names.length === 0) return undefined;
-  const segments = names.map((name): Segment => (name === '**' ? 'any-depth' : tokensOf(name)));
+  const segments = names.map((name): Segment => (name === '**' ? 'any-depth' : tokenize(name)));
   const isAnchored = text.slice(0, -1).includes('/');
   if (!isAnchored) segments.unshift('any-depth');
   if (text.endsWith('/') || names.at(-1) === '**') segments.push(['any-run'], 'any-depth');
@@ -25,7 +25,7 @@ export function compilePattern(text: string): Pattern | undefined {
   };
 }
 
-function tokensOf(name: string): Token[] {
+function tokenize(name: string): PatternPiece[] {
   return (name.match(/\\.|./gsu) ?? []).map((piece) => {
     if (piece === '*') return 'any-run';
     return piece === '?' ? 'any-character' : { literal: piece.replace(/^\\(?=.)/su, '') };

@@ -23,7 +23,7 @@ export interface Codeowners {
   notes: string[];
 }
 
-interface Rule extends CodeownersLine {
+interface PatternLine extends CodeownersLine {
   pattern: Pattern;
 }
 
@@ -43,10 +43,10 @@ export function parseCodeowners(text: string, file: string): Codeowners {
       notes: [`${file} is 3 MB or more, so GitHub ignores it. Shorten it.`],
     };
   }
-  const rules: Rule[] = [];
+  const rules: PatternLine[] = [];
   const invalid: number[] = [];
   text.split(/\r\n?|\n/).forEach((line, index) => {
-    const [first, ...owners] = wordsOf(line);
+    const [first, ...owners] = splitWords(line);
     if (first === undefined) return;
     const pattern = compilePattern(first);
     if (pattern && owners.every((owner) => HANDLE.test(owner) || EMAIL.test(owner))) {
@@ -61,18 +61,18 @@ export function parseCodeowners(text: string, file: string): Codeowners {
   };
 }
 
-function wordsOf(line: string): string[] {
+function splitWords(line: string): string[] {
   const words = line.normalize().match(/(?:\\.|\S)+/g) ?? [];
   const comment = words.findIndex((word) => word.startsWith('#'));
   return comment < 0 ? words : words.slice(0, comment);
 }
 
 /** Files each rule under its rarest literal name, so that a look-up tries few of them. */
-function lastMatchAmong(rules: Rule[]): Codeowners['lineFor'] {
+function lastMatchAmong(rules: PatternLine[]): Codeowners['lineFor'] {
   const uses = new Map<string, number>();
   for (const name of rules.flatMap((rule) => rule.pattern.literals))
     uses.set(name, (uses.get(name) ?? 0) + 1);
-  const byName = new Map<string, Rule[]>();
+  const byName = new Map<string, PatternLine[]>();
   for (const rule of rules) {
     const [rarest = WILDCARDS_ONLY] = rule.pattern.literals.toSorted(
       (a, b) => (uses.get(a) ?? 0) - (uses.get(b) ?? 0),

@@ -10,12 +10,12 @@ export interface OwnerSettings {
   askCodeowners: boolean;
 }
 
-export type Origin = DeclaredOwner['origin'] | 'codeowners' | 'fallback' | 'none';
+export type OwnerSource = DeclaredOwner['origin'] | 'codeowners' | 'fallback' | 'none';
 
 export interface Ownership {
   /** Any one of them will do. None: anyone with write access. */
   owners: string[];
-  origin: Origin;
+  origin: OwnerSource;
   /** Names that were tried first and map to nobody. */
   unmapped: string[];
 }
@@ -26,8 +26,8 @@ export interface Directory {
   alsoAsked(dataset: NodeSummary): string[];
 }
 
-interface Tier {
-  origin: Origin;
+interface Candidates {
+  origin: OwnerSource;
   names: string[];
 }
 
@@ -40,7 +40,7 @@ export function createDirectory(
   const spellings = new Map<string, string>();
   const known = new Map<string, Ownership>();
 
-  function handlesOf(name: string, origin: Origin): string[] {
+  function resolveHandles(name: string, origin: OwnerSource): string[] {
     const words = name.split(/[\s,;]+/).filter(Boolean);
     const isConfigured = origin === 'config' || origin === 'fallback';
     const written = words.every((word) => HANDLE.test(word)) ? words : [];
@@ -54,14 +54,14 @@ export function createDirectory(
   }
 
   function search(node: NodeSummary): Ownership {
-    const tiers: Tier[] = [
+    const tiers: Candidates[] = [
       ...node.owners,
       { origin: 'codeowners', names: (node.file && codeowners.lineFor(node.file)?.owners) || [] },
       { origin: 'fallback', names: settings.fallbackOwners },
     ];
     const unmapped: string[] = [];
     for (const { origin, names } of tiers) {
-      const owners = uniqueHandles(names.flatMap((name) => handlesOf(name, origin)));
+      const owners = uniqueHandles(names.flatMap((name) => resolveHandles(name, origin)));
       if (owners.length > 0) return { owners, origin, unmapped };
       unmapped.push(...names);
     }
@@ -80,7 +80,7 @@ export function createDirectory(
       const [line] = [dataset.file, dataset.contractFile]
         .flatMap((file) => (file && codeowners.lineFor(file)) || [])
         .sort((a, b) => b.number - a.number);
-      return uniqueHandles(line?.owners.flatMap((name) => handlesOf(name, 'codeowners')) ?? []);
+      return uniqueHandles(line?.owners.flatMap((name) => resolveHandles(name, 'codeowners')) ?? []);
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { Coverage } from '../owners/coverage.js';
 import { plain } from './escape.js';
 import type { Paint } from './terminal.js';
-import { count, firstOf } from './words.js';
+import { count, listFirst } from './words.js';
 
 const MOST_LINES = 20;
 
@@ -37,7 +37,7 @@ export function renderCoverageText(coverage: Coverage, paint: Paint): string {
   ];
   const sections = gaps.map(([title, advice, lines]) => {
     if (lines.length === 0) return paint('green', `${title}: none`);
-    const shown = firstOf(lines, MOST_LINES, plain, 'more (--format json lists all)');
+    const shown = listFirst(lines, MOST_LINES, plain, 'more (--format json lists all)');
     return [
       paint('yellow', `${title}: ${lines.length}`),
       ...[paint('dim', advice), ...shown].map((line) => `  ${line}`),

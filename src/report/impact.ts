@@ -5,9 +5,9 @@ import { addTo } from '../support/maps.js';
 import { plain } from './escape.js';
 import { consumerJson } from './json.js';
 import { renderMermaid } from './mermaid.js';
-import { notesOf, type Report } from './report.js';
+import { collectNotes, type Report } from './report.js';
 import type { Paint } from './terminal.js';
-import { count, evidence, KIND_NAMES } from './words.js';
+import { count, describeUse, KIND_NAMES } from './words.js';
 
 /** Mermaid refuses a picture with more than 500. */
 const MOST_EDGES = 490;
@@ -31,12 +31,12 @@ export function renderImpactText(change: TracedChange, report: Report, paint: Pa
       ...(findings.some(({ consumer }) => !consumer) ? [`  ${plain(`answers for ${subject} itself`)}`] : []),
       ...treeLines(change, ownersKey(owners), report, paint),
     ]),
-    notesOf(report).map((note) => `${paint('yellow', 'note')} ${plain(note)}`),
+    collectNotes(report).map((note) => `${paint('yellow', 'note')} ${plain(note)}`),
   ];
   return `${sections.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n')}\n`;
 }
 
-interface Branch {
+interface TreeRow {
   consumer: ConsumerSummary;
   indent: string;
   isLast: boolean;
@@ -55,22 +55,22 @@ function treeLines(change: TracedChange, owners: string, report: Report, paint: 
     if (parent) shown.add(parent);
     addTo(children, parent, consumer);
   }
-  const branchesOf = (parent: ConsumerSummary | undefined, indent: string): Branch[] =>
+  const rowsBelow = (parent: ConsumerSummary | undefined, indent: string): TreeRow[] =>
     (children.get(parent) ?? [])
       .toReversed()
       .map((consumer, index) => ({ consumer, indent, isLast: index === 0 }));
 
   const lines: string[] = [];
-  const pending = branchesOf(undefined, '  ');
+  const pending = rowsBelow(undefined, '  ');
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { consumer, indent, isLast } = next;
     const { kind, name } = nodeIn(analysis, consumer.id);
-    const how = plain(evidence(consumer, (id) => nodeIn(analysis, id).name));
+    const how = plain(describeUse(consumer, (id) => nodeIn(analysis, id).name));
     const label = isOwn(consumer)
       ? `${KIND_NAMES[kind]} ${paint('bold', name)} ${how}`
       : paint('dim', `(through ${name})`);
     lines.push(`${indent}${isLast ? '└' : '├'} ${label}`);
-    pending.push(...branchesOf(consumer, (indent + (isLast ? '  ' : '│ ')).slice(0, MOST_INDENT)));
+    pending.push(...rowsBelow(consumer, (indent + (isLast ? '  ' : '│ ')).slice(0, MOST_INDENT)));
   }
   return lines;
 }
@@ -83,7 +83,7 @@ export function renderImpactJson(change: TracedChange, report: Report): string {
     field: change.field,
     consumers: change.consumers.map((consumer) => consumerJson(consumer, report)),
     acknowledgements: report.decision.acknowledgements.map(({ owners }) => ({ owners })),
-    notes: notesOf(report),
+    notes: collectNotes(report),
   };
   return `${JSON.stringify(json, null, 2)}\n`;
 }

@@ -1,5 +1,5 @@
 import { nodeIn, type ConsumerSummary, type TracedChange } from '../model/analysis.js';
-import { notesOf, verdictOf, type Report } from './report.js';
+import { collectNotes, verdictOf, type Report } from './report.js';
 
 /** Programs read these keys: add to them, and never rename or remove one. */
 export function renderJson(report: Report): string {
@@ -14,7 +14,7 @@ export function renderJson(report: Report): string {
       answeredBy: answers.length > 0 ? [...new Set(answers.map((answer) => answer.author))] : undefined,
     })),
     setApart: analysis.setApart.map((change) => changeJson(change, report)),
-    notes: notesOf(report),
+    notes: collectNotes(report),
   };
   return `${JSON.stringify(json, null, 2)}\n`;
 }

@@ -24,7 +24,7 @@ export function renderMermaid(changes: TracedChange[], analysis: Analysis, mostE
 
   const edges = new Map(
     changes
-      .flatMap(edgesOf)
+      .flatMap(sortNearestFirst)
       .map((edge) => [JSON.stringify([edge.via?.from, edge.via?.column, edge.id]), edge]),
   );
   for (const { id, via, impact } of [...edges.values()].slice(0, mostEdges)) {
@@ -40,7 +40,7 @@ export function renderMermaid(changes: TracedChange[], analysis: Analysis, mostE
   return ['flowchart LR', ...lines.map((line) => `  ${line}`)].join('\n');
 }
 
-function edgesOf(change: TracedChange): ConsumerSummary[] {
+function sortNearestFirst(change: TracedChange): ConsumerSummary[] {
   const below = new Map<string | undefined, ConsumerSummary[]>();
   for (const consumer of change.consumers.filter(isAsked)) {
     addTo(below, consumer.via?.from, consumer);

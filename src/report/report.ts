@@ -20,7 +20,7 @@ export function breakingCount({ analysis }: Report): number {
   return withSeverity(analysis, 'breaking').length;
 }
 
-export function notesOf({ analysis }: Report): string[] {
+export function collectNotes({ analysis }: Report): string[] {
   const unreadable = new Set(
     withSeverity(analysis, 'breaking')
       .flatMap((change) => change.consumers)
@@ -35,8 +35,8 @@ export function notesOf({ analysis }: Report): string[] {
   ];
 }
 
-/** Each way round once, with all that it is for: `orders`, or `orders.amount` where it is for single columns. */
-export function remediesOf({ analysis }: Report): (Remedy & { subjects: string[] })[] {
+/** Each remedy once, with all that it is for: `orders`, or `orders.amount` where it is for single columns. */
+export function groupRemedies({ analysis }: Report): (Remedy & { subjects: string[] })[] {
   const withRemedy = withSeverity(analysis, 'breaking').flatMap(({ remedy, dataset, field }) => {
     const subject = [nodeIn(analysis, dataset).name, remedy?.yaml ? undefined : field]
       .filter(Boolean)

@@ -3,12 +3,12 @@ import { nodeIn, type Analysis, type TracedChange } from '../model/analysis.js';
 import type { Severity } from '../model/change.js';
 import type { Acknowledgement } from '../gate/decide.js';
 import { plain } from './escape.js';
-import { breakingCount, notesOf, remediesOf, verdictOf, type Report } from './report.js';
+import { breakingCount, collectNotes, groupRemedies, verdictOf, type Report } from './report.js';
 import {
-  byNode,
+  onePerNode,
   count,
-  evidence,
-  firstOf,
+  describeUse,
+  listFirst,
   headline,
   KIND_NAMES,
   ORIGIN_NAMES,
@@ -38,7 +38,7 @@ export function renderText(report: Report, paint: Paint): string {
     ...decision.acknowledgements.map((acknowledgement) => ownerLines(acknowledgement, analysis, paint)),
     remedyLines(report, paint),
     setApart.length > 0 ? [paint('bold', 'Not made by this branch'), ...setApart] : [],
-    notesOf(report).map((note) => `${paint('yellow', 'note')} ${plain(note)}`),
+    collectNotes(report).map((note) => `${paint('yellow', 'note')} ${plain(note)}`),
   ];
   return `${sections.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n')}\n`;
 }
@@ -49,7 +49,7 @@ function summary(change: TracedChange, analysis: Analysis): string {
 
 function changeLines(change: TracedChange, analysis: Analysis, paint: Paint): string[] {
   const { severity, location, consumers, rule, breaks } = change;
-  const spared = (['shielded', 'cleared'] as const).flatMap((impact) => {
+  const notAsked = (['shielded', 'cleared'] as const).flatMap((impact) => {
     const amount = consumers.filter((consumer) => consumer.impact === impact).length;
     return amount > 0 ? [`${count(amount, 'consumer')} ${impact}`] : [];
   });
@@ -62,7 +62,7 @@ function changeLines(change: TracedChange, analysis: Analysis, paint: Paint): st
             (location.side === 'base' ? ' on the base' : ''),
         ]
       : []),
-    ...spared,
+    ...notAsked,
   ];
   const first = `${paint(COLOURS[severity], severity.padEnd(8))}  ${summary(change, analysis)}`;
   return severity === 'info' ? [first] : [first, `          ${paint('dim', details.join(' · '))}`];
@@ -74,12 +74,12 @@ function ownerLines({ owners, findings }: Acknowledgement, analysis: Analysis, p
   const source = [
     owners.length > 0 ? `from ${origins.join(', ')}` : 'anyone with write access',
     ...(unmapped.length > 0
-      ? [`no alias for ${firstOf(unmapped, 3, (name) => `"${name}"`).join(', ')}`]
+      ? [`no alias for ${listFirst(unmapped, 3, (name) => `"${name}"`).join(', ')}`]
       : []),
   ];
-  const rows = firstOf(byNode(findings), MOST_CONSUMERS, (finding) => {
+  const rows = listFirst(onePerNode(findings), MOST_CONSUMERS, (finding) => {
     const { node, consumer } = finding;
-    const how = consumer ? evidence(consumer, (id) => nodeIn(analysis, id).name) : producerRole(finding);
+    const how = consumer ? describeUse(consumer, (id) => nodeIn(analysis, id).name) : producerRole(finding);
     return `${KIND_NAMES[node.kind]} ${paint('bold', node.name)} ${plain(how)}`;
   });
   return [
@@ -89,9 +89,9 @@ function ownerLines({ owners, findings }: Acknowledgement, analysis: Analysis, p
 }
 
 function remedyLines(report: Report, paint: Paint): string[] {
-  const lines = remediesOf(report).flatMap(({ subjects, advice, yaml }) => [
-    `  ${plain(`${firstOf(subjects, 3, String).join(', ')}: ${advice}`)}`,
+  const lines = groupRemedies(report).flatMap(({ subjects, advice, yaml }) => [
+    `  ${plain(`${listFirst(subjects, 3, String).join(', ')}: ${advice}`)}`,
     ...(yaml?.trimEnd().split('\n') ?? []).map((line) => `    ${plain(line)}`),
   ]);
-  return lines.length > 0 ? [paint('bold', 'The way round it'), ...lines] : [];
+  return lines.length > 0 ? [paint('bold', 'How to ship this safely'), ...lines] : [];
 }

@@ -4,7 +4,7 @@ import type { Usage } from '../model/consumer.js';
 import { NODE_KINDS, type NodeKind } from '../model/project.js';
 import type { Decision } from '../gate/decide.js';
 import type { Finding } from '../owners/assign.js';
-import type { Origin } from '../owners/directory.js';
+import type { OwnerSource } from '../owners/directory.js';
 
 export const KIND_NAMES: Record<NodeKind, string> = {
   exposure: 'exposure',
@@ -21,7 +21,7 @@ export const KIND_NAMES: Record<NodeKind, string> = {
   contract: 'contract',
 };
 
-export const ORIGIN_NAMES: Record<Origin, string> = {
+export const ORIGIN_NAMES: Record<OwnerSource, string> = {
   meta: '`meta.owner`',
   exposure: "the exposure's owner",
   group: 'its dbt group',
@@ -47,7 +47,7 @@ export function count(amount: number, noun: string): string {
 }
 
 /** The first few of a list, and how many are left. */
-export function firstOf<Item>(
+export function listFirst<Item>(
   items: Item[],
   most: number,
   show: (item: Item) => string,
@@ -76,7 +76,7 @@ export function headline(breaking: number, decision: Decision): string {
 }
 
 /** How a consumer meets a change, as a phrase with quoted names: "filters on `status`". */
-export function evidence(consumer: ConsumerSummary, nameOf: (id: string) => string): string {
+export function describeUse(consumer: ConsumerSummary, nameOf: (id: string) => string): string {
   const { via, impact, reason, shieldedBy } = consumer;
   if (impact === 'cleared') return 'does not depend on it';
   if (shieldedBy) return `is behind the contract of ${quote(nameOf(shieldedBy))}`;
@@ -96,7 +96,7 @@ export function exposuresFirst(a: NodeSummary, b: NodeSummary): number {
 }
 
 /** One finding for each node, the surest one. */
-export function byNode(findings: Finding[]): Finding[] {
+export function onePerNode(findings: Finding[]): Finding[] {
   const surest = new Map<string, Finding>();
   for (const finding of findings) {
     const earlier = surest.get(finding.node.id);

@@ -7,7 +7,7 @@ import { saveCapped } from './download.js';
 
 const MAX_ENTRIES = 500_000;
 
-export interface Wanted {
+export interface WantedFile {
   /** A path in the archive. */
   file?: string;
   /** Looked for at any depth when no path is given. */
@@ -18,7 +18,7 @@ export interface Wanted {
 /** An artifact is a zip or one bare file; either way, the wanted file ends up at `target`. */
 export async function unpackArtifact(
   archive: string,
-  wanted: Wanted,
+  wanted: WantedFile,
   target: string,
   label: string,
 ): Promise<void> {
@@ -75,7 +75,7 @@ function entriesOf(zip: ZipFile): Promise<Entry[]> {
   });
 }
 
-function choose(entries: Entry[], { file, usualFile }: Wanted, label: string): Entry {
+function choose(entries: Entry[], { file, usualFile }: WantedFile, label: string): Entry {
   const isUsual = ({ fileName }: Entry): boolean => path.posix.basename(fileName, '.gz') === usualFile;
   const matching = entries.filter((entry) =>
     file ? entry.fileName === file : isUsual(entry) || entries.length === 1,

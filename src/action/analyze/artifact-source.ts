@@ -1,5 +1,5 @@
 import type { Api } from '../../github/api.js';
-import { downloadArtifact, listArtifacts, type Artifact } from '../../github/artifacts.js';
+import { downloadArtifact, listArtifacts, type RunArtifact } from '../../github/artifacts.js';
 import { history } from '../../github/commits.js';
 import { InputError } from '../../support/error.js';
 import { count } from '../../report/words.js';
@@ -20,7 +20,7 @@ export async function fetchArtifact(
   const { name, side, target, file, usualFile } = request;
   const label = `The artifact ${name}`;
   const all = (await listArtifacts(api, name)).filter((artifact) => !artifact.isExpired);
-  const isSaved = async (candidates: Artifact[], commit: string): Promise<boolean> => {
+  const isSaved = async (candidates: RunArtifact[], commit: string): Promise<boolean> => {
     for (const artifact of candidates.filter((each) => each.commit === commit)) {
       if (await downloadArtifact(api, artifact, { file, usualFile, mostBytes: MAX_DOWNLOAD_BYTES }, target))
         return true;

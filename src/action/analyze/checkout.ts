@@ -28,7 +28,7 @@ export async function prepareCheckout(
 ): Promise<Checkout> {
   const commit = tryGit(root, ['rev-parse', 'HEAD']);
   if (!commit) throw new InputError('The workspace', 'it holds no git checkout', CHECK_OUT);
-  const baseCommit = await baseOf(root, commit, expected, event, api);
+  const baseCommit = await findBaseCommit(root, commit, expected, event, api);
   if (tryGit(root, ['cat-file', '-t', baseCommit]) !== 'commit') {
     git(
       root,
@@ -39,7 +39,7 @@ export async function prepareCheckout(
   return { commit, baseCommit };
 }
 
-async function baseOf(
+async function findBaseCommit(
   root: string,
   commit: string,
   expected: Expected,

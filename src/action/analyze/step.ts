@@ -7,9 +7,9 @@ import { commitTree, folderTree } from '../../support/tree.js';
 import { plain } from '../../report/escape.js';
 import type { Report } from '../../report/report.js';
 import { withScratch } from '../../sources/scratch.js';
-import type { Subject } from '../event.js';
+import type { GateTarget } from '../event.js';
 import { readRequest } from '../inputs.js';
-import type { Job } from '../job.js';
+import type { ActionJob } from '../job.js';
 import { saveJson } from '../store/json-artifact.js';
 import { REPORT_FILE, reportName, type SavedReport } from '../store/report.js';
 import { fetchArtifact } from './artifact-source.js';
@@ -24,12 +24,12 @@ export interface Analyzed {
 type Heading = Pick<SavedReport, 'formatVersion' | 'pull' | 'head' | 'baseBranch'>;
 
 /** Saves a report even when the analysis fails, so that the gate can say why. */
-export async function runAnalyze(job: Job, subject: Subject, token: string): Promise<Analyzed> {
+export async function runAnalyze(job: ActionJob, target: GateTarget, token: string): Promise<Analyzed> {
   const heading: Heading = {
     formatVersion: 1,
-    pull: subject.number,
-    head: subject.commit ?? '',
-    baseBranch: subject.baseBranch ?? '',
+    pull: target.number,
+    head: target.commit ?? '',
+    baseBranch: target.baseBranch ?? '',
   };
   const analyzed = await analyzeCheckout(job, heading, token).catch((error: unknown): Analyzed => ({
     saved: { ...heading, error: explain(error) },
@@ -39,7 +39,7 @@ export async function runAnalyze(job: Job, subject: Subject, token: string): Pro
 }
 
 async function analyzeCheckout(
-  { api, event, options }: Job,
+  { api, event, options }: ActionJob,
   heading: Heading,
   token: string,
 ): Promise<Analyzed> {

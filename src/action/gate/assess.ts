@@ -1,20 +1,20 @@
 import { configFiles, readBaseSettings, type Settings } from '../../config/settings.js';
 import type { Analysis } from '../../model/analysis.js';
-import { answersIn, type Answer } from '../../gate/answers.js';
+import { collectAnswers, type Answer } from '../../gate/answers.js';
 import { decide, type Questions } from '../../gate/decide.js';
 import {
-  digestOf,
+  hashKeys,
   EMPTY_LEDGER,
   isFindingKey,
-  keysOf,
+  findingKeys,
   shownBefore,
   unanalysedKey,
   vouchKey,
   withoutOwners,
   type Ledger,
 } from '../../gate/ledger.js';
-import { overriders, peopleIn } from '../../gate/people.js';
-import type { Artifact } from '../../github/artifacts.js';
+import { overriders, expandTeams } from '../../gate/people.js';
+import type { RunArtifact } from '../../github/artifacts.js';
 import { ownComments } from '../../github/comment.js';
 import { readFiles } from '../../github/files.js';
 import type { Comment, Pull } from '../../github/pull.js';
@@ -23,22 +23,22 @@ import { assignFindings, ownersToTell } from '../../owners/assign.js';
 import { CODEOWNERS_FILES } from '../../owners/codeowners.js';
 import { createDirectory } from '../../owners/directory.js';
 import type { Report } from '../../report/report.js';
-import type { Job } from '../job.js';
+import type { ActionJob } from '../job.js';
 import { loadLedger } from '../store/ledger.js';
 import type { SavedReport } from '../store/report.js';
-import { findReport, listReports, unlessSuperseded, type Found } from './find-report.js';
+import { findReport, listReports, unlessSuperseded, type ReportSearch } from './find-report.js';
 import { recall, type Traces } from './recall.js';
-import { Roll } from './roll.js';
+import { PeopleLookup } from './people-lookup.js';
 
 const NO_ANALYSIS: Analysis = { changes: [], setApart: [], nodes: {}, notes: [] };
 
 /** Everything that the verdict on one pull request depends on, as read from GitHub. */
 export interface Situation extends Traces {
   pull: Pull;
-  reports: Artifact[];
-  found: Found;
+  reports: RunArtifact[];
+  found: ReportSearch;
   settings: Settings;
-  roll: Roll;
+  lookup: PeopleLookup;
   /** Ours, oldest first. */
   comments: Comment[];
   answers: Answer[];
@@ -46,14 +46,14 @@ export interface Situation extends Traces {
 
 export interface Assessment {
   report: Report;
-  /** What is to be on show. */
+  /** What is to be shown. */
   keys: Set<string>;
   ledger: Ledger;
   told: string[];
   overriders: string[];
 }
 
-export async function readSituation(job: Job, pull: Pull, fresh?: SavedReport): Promise<Situation> {
+export async function readSituation(job: ActionJob, pull: Pull, fresh?: SavedReport): Promise<Situation> {
   const { api, options } = job;
   const { number, head, baseBranch, headRepositoryId } = pull;
   const reports = await listReports(job, head);
@@ -64,29 +64,40 @@ export async function readSituation(job: Job, pull: Pull, fresh?: SavedReport): 
   const found = unlessSuperseded(await findReport(job, reports, wanted, fresh), ledger ?? EMPTY_LEDGER);
   const statuses = await listStatuses(api, head, statusName(options.name, baseBranch));
   const comments = ownComments(pull, options.name, ledger?.comment);
-  const roll = new Roll(job, settings.config);
-  const answers = answersOf(pull, comments);
-  return { pull, reports, found, settings, roll, ledger, statuses, comments, comment: comments[0], answers };
+  const lookup = new PeopleLookup(job, settings.config);
+  const answers = readAnswers(pull, comments);
+  return {
+    pull,
+    reports,
+    found,
+    settings,
+    lookup,
+    ledger,
+    statuses,
+    comments,
+    comment: comments[0],
+    answers,
+  };
 }
 
-export function answersOf(pull: Pull, own: Comment[]): Answer[] {
-  return answersIn(
+export function readAnswers(pull: Pull, own: Comment[]): Answer[] {
+  return collectAnswers(
     pull.comments.filter((comment) => !own.includes(comment)),
     pull.reviews,
   );
 }
 
 /** Works the verdict out afresh, writing nothing. */
-export async function assess(job: Job, situation: Situation): Promise<Assessment> {
-  const { pull, found, settings, roll, answers } = situation;
+export async function assess(job: ActionJob, situation: Situation): Promise<Assessment> {
+  const { pull, found, settings, lookup, answers } = situation;
   const analysis = found.saved && 'analysis' in found.saved ? found.saved.analysis : undefined;
   const { directory, assignments, toTell } = await assign(analysis ?? NO_ANALYSIS, situation);
 
-  const findings = keysOf(assignments);
+  const findings = findingKeys(assignments);
   const questions: Questions = {
     assignments,
     unanalysed: analysis ? undefined : unanalysedKey(pull.head),
-    vouch: analysis && pull.isFork ? vouchKey(pull.head, digestOf(findings.map(withoutOwners))) : undefined,
+    vouch: analysis && pull.isFork ? vouchKey(pull.head, hashKeys(findings.map(withoutOwners))) : undefined,
   };
   // While a head has no analysis, the findings that people last saw still stand.
   const standing = analysis
@@ -95,13 +106,13 @@ export async function assess(job: Job, situation: Situation): Promise<Assessment
   const keys = new Set([...standing, questions.unanalysed, questions.vouch].flatMap((key) => key ?? []));
   const ledger = recall(situation, keys, pull, job.options.name);
 
-  const people = roll.people(pull.author);
-  const { decision, ...audience } = await roll.settle(() => ({
+  const people = lookup.people(pull.author);
+  const { decision, ...audience } = await lookup.runUntilResolved(() => ({
     decision: decide(questions, answers, ledger, people),
-    told: peopleIn(toTell, people),
+    told: expandTeams(toTell, people),
     overriders: overriders(people),
   }));
-  const notes = [...settings.notes, ...roll.notes, ...(analysis?.notes ?? [])];
+  const notes = [...settings.notes, ...lookup.notes, ...(analysis?.notes ?? [])];
   return {
     report: { analysis: { ...(analysis ?? NO_ANALYSIS), notes }, directory, decision },
     keys,
@@ -110,9 +121,9 @@ export async function assess(job: Job, situation: Situation): Promise<Assessment
   };
 }
 
-export function assign(analysis: Analysis, { roll, settings }: Situation): Promise<Assigned> {
-  return roll.settle(() => {
-    const directory = createDirectory(settings.config, settings.codeowners, roll.hasAccess);
+export function assign(analysis: Analysis, { lookup, settings }: Situation): Promise<Assigned> {
+  return lookup.runUntilResolved(() => {
+    const directory = createDirectory(settings.config, settings.codeowners, lookup.hasAccess);
     return {
       directory,
       assignments: assignFindings(analysis, directory),

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import type { Ledger } from '../../gate/ledger.js';
-import { listArtifacts, readRun, type Artifact } from '../../github/artifacts.js';
+import { listArtifacts, readRun, type RunArtifact } from '../../github/artifacts.js';
 import { fieldsOf, textOf } from '../../support/json.js';
-import type { Job } from '../job.js';
+import type { ActionJob } from '../job.js';
 import { loadJson } from '../store/json-artifact.js';
 import { REPORT_FILE, reportName, savedReportSchema, type SavedReport } from '../store/report.js';
 
 /** What a report must be of, and what kind of run must have made it. */
-export interface Wanted {
+export interface WantedReport {
   pull: number;
   head: string;
   baseBranch: string;
@@ -16,21 +16,21 @@ export interface Wanted {
   headRepositoryId?: number;
 }
 
-export type Found =
+export type ReportSearch =
   | { saved: SavedReport; runId: number }
   | { saved?: undefined; absence: 'not-yet' | 'expired' | 'other-workflow' };
 
-export function listReports({ api, options }: Job, head: string): Promise<Artifact[]> {
+export function listReports({ api, options }: ActionJob, head: string): Promise<RunArtifact[]> {
   return listArtifacts(api, reportName(options.name, head));
 }
 
 /** The newest report that the right run made. Any run can upload any name. */
 export async function findReport(
-  job: Job,
-  artifacts: Artifact[],
-  wanted: Wanted,
+  job: ActionJob,
+  artifacts: RunArtifact[],
+  wanted: WantedReport,
   fresh?: SavedReport,
-): Promise<Found> {
+): Promise<ReportSearch> {
   const isWanted = (saved: SavedReport): boolean =>
     saved.pull === wanted.pull && saved.head === wanted.head && saved.baseBranch === wanted.baseBranch;
   // A re-run keeps its old merge commit, so the run's age counts, not the artifact's.
@@ -58,17 +58,17 @@ export async function findReport(
 }
 
 /** Refuses a report that only stands in for a newer one that has been deleted. */
-export function unlessSuperseded(found: Found, { reportRun }: Ledger): Found {
+export function unlessSuperseded(found: ReportSearch, { reportRun }: Ledger): ReportSearch {
   if (!found.saved || reportRun?.head !== found.saved.head) return found;
   const isOlder = reportRun.baseBranch === found.saved.baseBranch && found.runId < reportRun.id;
   return isOlder ? { absence: 'expired' } : found;
 }
 
-function trustedWorkflow({ options, event }: Job): string {
+function trustedWorkflow({ options, event }: ActionJob): string {
   return options.analyzeWorkflow ?? textOf(fieldsOf(event.payload.workflow_run).path) ?? event.workflow;
 }
 
-function unreadable(json: unknown, { pull, head, baseBranch }: Wanted): SavedReport {
+function unreadable(json: unknown, { pull, head, baseBranch }: WantedReport): SavedReport {
   const error =
     Number(fieldsOf(json).formatVersion) > 1
       ? 'The saved report is from a newer Contract Gate. Use the same version in both steps.'

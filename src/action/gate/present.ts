@@ -5,10 +5,10 @@ import type { Presentation } from '../../report/markdown/page.js';
 import { breakingCount, type Report } from '../../report/report.js';
 import { headline } from '../../report/words.js';
 import { DEFAULT_NAME } from '../inputs.js';
-import type { Job } from '../job.js';
+import type { ActionJob } from '../job.js';
 import { lineLinker, runUrl } from '../links.js';
 import type { Assessment, Situation } from './assess.js';
-import type { Found } from './find-report.js';
+import type { ReportSearch } from './find-report.js';
 
 const RERUN =
   'Re-run the latest analyze job, or push to the branch. It cannot run while there are merge conflicts.';
@@ -25,13 +25,13 @@ const ABSENCES = {
   },
 };
 
-function problemOf(found: Found): Presentation['problem'] {
+function describeProblem(found: ReportSearch): Presentation['problem'] {
   if (!found.saved) return ABSENCES[found.absence];
   return 'error' in found.saved ? { title: 'The analysis failed', detail: found.saved.error } : undefined;
 }
 
-export function presentationOf(
-  job: Job,
+export function buildPresentation(
+  job: ActionJob,
   { pull, found }: Situation,
   assessment: Assessment,
 ): Omit<Presentation, 'budget'> {
@@ -44,15 +44,15 @@ export function presentationOf(
     overriders: assessment.overriders,
     told: assessment.told,
     configFile: configFiles(config)[0],
-    problem: problemOf(found),
+    problem: describeProblem(found),
     fullReportUrl: found.saved && runUrl(job.api, found.runId),
     urlOf: lineLinker(job.api, found.saved),
   };
 }
 
-export function verdictStatus(job: Job, found: Found, report: Report): Omit<Status, 'url'> {
+export function verdictStatus(job: ActionJob, found: ReportSearch, report: Report): Omit<Status, 'url'> {
   const { decision } = report;
-  const problem = problemOf(found);
+  const problem = describeProblem(found);
   if (problem && decision.state === 'passed') {
     return described(
       'success',

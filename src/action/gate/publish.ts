@@ -1,4 +1,4 @@
-import { digestOf, keysOf, publish, type Ledger } from '../../gate/ledger.js';
+import { hashKeys, findingKeys, recordShown, type Ledger } from '../../gate/ledger.js';
 import { marker, writeComment, type Written } from '../../github/comment.js';
 import { isViewer } from '../../github/pull.js';
 import { MOST_REVIEWERS, requestReviews } from '../../github/reviewers.js';
@@ -6,27 +6,27 @@ import { postStatus, statusName, type Status } from '../../github/status.js';
 import { messageOf } from '../../support/error.js';
 import { sameHandle } from '../../owners/handle.js';
 import { COMMENT_BUDGET, renderMarkdown } from '../../report/markdown/render.js';
-import type { Job } from '../job.js';
+import type { ActionJob } from '../job.js';
 import { runUrl } from '../links.js';
 import { saveLedger } from '../store/ledger.js';
 import type { Assessment, Situation } from './assess.js';
-import { presentationOf, verdictStatus } from './present.js';
+import { buildPresentation, verdictStatus } from './present.js';
 import { withDigest } from './recall.js';
 
 /** Writes the comment, the status, the review requests and the ledger, each only if it changes. True if any did. */
 export async function publishVerdict(
-  job: Job,
+  job: ActionJob,
   situation: Situation,
   assessment: Assessment,
 ): Promise<boolean> {
   const { pull, found, statuses, comment } = situation;
-  const digest = digestOf(assessment.keys);
+  const digest = hashKeys(assessment.keys);
   const verdict = verdictStatus(job, found, assessment.report);
   const [latest] = statuses;
   const post = (url: string): Promise<string> =>
     postStatus(job.api, pull.head, statusName(job.options.name, pull.baseBranch), { ...verdict, url });
 
-  // Leave green first. This status names no findings: they are not on show until the comment is written.
+  // Leave green first. This status names no findings: they are not shown until the comment is written.
   if (latest?.state === 'success' && verdict.state !== 'success') await post(pull.url);
 
   const written = needsComment(job, situation, assessment)
@@ -37,7 +37,7 @@ export async function publishVerdict(
   const isPosted = latest && isViewer(latest.creator, pull.viewer) && sameStatus(latest, { ...verdict, url });
   const postedAt = isPosted ? undefined : await post(url);
 
-  const shown = publish(assessment.ledger, assessment.keys, written?.at ?? postedAt ?? pull.readAt);
+  const shown = recordShown(assessment.ledger, assessment.keys, written?.at ?? postedAt ?? pull.readAt);
   const reportRun = found.saved
     ? { head: pull.head, baseBranch: pull.baseBranch, id: found.runId }
     : shown.reportRun;
@@ -57,7 +57,7 @@ export async function publishVerdict(
 }
 
 function needsComment(
-  { options }: Job,
+  { options }: ActionJob,
   { comment, found, answers }: Situation,
   { report }: Assessment,
 ): boolean {
@@ -67,19 +67,28 @@ function needsComment(
   return options.alwaysComment || isNotable || 'error' in found.saved || report.decision.vouch !== undefined;
 }
 
-function rewrite(job: Job, situation: Situation, assessment: Assessment, digest: string): Promise<Written> {
+function rewrite(
+  job: ActionJob,
+  situation: Situation,
+  assessment: Assessment,
+  digest: string,
+): Promise<Written> {
   const { name } = job.options;
-  const presentation = { ...presentationOf(job, situation, assessment), budget: COMMENT_BUDGET };
+  const presentation = { ...buildPresentation(job, situation, assessment), budget: COMMENT_BUDGET };
   const body = `${marker(name, digest)}\n${renderMarkdown(assessment.report, presentation)}`;
   return writeComment(job.api, situation.pull, name, situation.comments, body);
 }
 
 /** Requests each waiting owner's review once for each new set of findings, and gives the updated record of that. */
-async function notify(job: Job, { pull }: Situation, { report, ledger }: Assessment): Promise<string[]> {
+async function notify(
+  job: ActionJob,
+  { pull }: Situation,
+  { report, ledger }: Assessment,
+): Promise<string[]> {
   const due = report.decision.acknowledgements
     .filter(({ state }) => state === 'pending' && !pull.isDraft)
     .map(({ people, ...assignment }) => ({
-      digest: digestOf(keysOf([assignment])),
+      digest: hashKeys(findingKeys([assignment])),
       people: people.filter((person) => !sameHandle(person, pull.author)),
     }))
     .filter(({ digest, people }) => people.length > 0 && !ledger.notified.includes(digest));

@@ -1,6 +1,6 @@
 import { decide } from '../../gate/decide.js';
 import { postStatus, statusName, type Status } from '../../github/status.js';
-import type { Job } from '../job.js';
+import type { ActionJob } from '../job.js';
 import type { SavedReport } from '../store/report.js';
 import { assign, type Assessment, type Situation } from './assess.js';
 import { findReport, listReports } from './find-report.js';
@@ -8,7 +8,7 @@ import { described, verdictStatus } from './present.js';
 
 /** Posts the pull request's verdict on the queue's commit. Never pending: nobody answers in a queue. */
 export async function gateQueueEntry(
-  job: Job,
+  job: ActionJob,
   entry: { commit: string; baseBranch: string },
   situation: Situation,
   assessment: Assessment,
@@ -32,13 +32,13 @@ export async function gateQueueEntry(
 
 /** Where the entry was analysed too, it shows the consumers that were merged since the pull request was. */
 async function obstacleInQueue(
-  job: Job,
+  job: ActionJob,
   { commit, baseBranch }: { commit: string; baseBranch: string },
   situation: Situation,
   { ledger }: Assessment,
   fresh?: SavedReport,
 ): Promise<string | undefined> {
-  const { pull, roll, answers } = situation;
+  const { pull, lookup, answers } = situation;
   const wanted = { pull: pull.number, head: commit, baseBranch, event: 'merge_group' as const };
   const { saved } = await findReport(job, await listReports(job, commit), wanted, fresh);
   if (!saved) return undefined;
@@ -47,8 +47,8 @@ async function obstacleInQueue(
     return wasOverridden ? undefined : `The analysis failed in the queue: ${saved.error}`;
   }
   const { assignments } = await assign(saved.analysis, situation);
-  const { state } = await roll.settle(() =>
-    decide({ assignments }, answers, ledger, roll.people(pull.author)),
+  const { state } = await lookup.runUntilResolved(() =>
+    decide({ assignments }, answers, ledger, lookup.people(pull.author)),
   );
   return state === 'passed'
     ? undefined

@@ -1,8 +1,8 @@
 import {
-  digestOf,
+  hashKeys,
   EMPTY_LEDGER,
   isFindingKey,
-  publish,
+  recordShown,
   shownBefore,
   withGap,
   type Ledger,
@@ -19,7 +19,7 @@ export interface Traces {
   comment?: Comment;
 }
 
-/** A status's link names the findings that were on show when it was posted. */
+/** A status's link names the findings that were shown when it was posted. */
 export function withDigest(url: string, digest: string): string {
   const link = new URL(url);
   link.searchParams.set('findings', digest);
@@ -33,7 +33,7 @@ export function withDigest(url: string, digest: string): string {
 export function recall(traces: Traces, keys: Set<string>, pull: Pull, gate: string): Ledger {
   const { comment } = traces;
   const ledger = traces.ledger ?? EMPTY_LEDGER;
-  const [digest, recordedDigest] = [digestOf(keys), digestOf(shownBefore(ledger))];
+  const [digest, recordedDigest] = [hashKeys(keys), hashKeys(shownBefore(ledger))];
   const names = (shown: string): boolean => comment?.body.startsWith(marker(gate, shown)) ?? false;
   const lastRecorded = Date.parse(ledger.publications.at(-1)?.at ?? '') || 0;
   const isUnrecorded = (at?: string): at is string => at !== undefined && Date.parse(at) >= lastRecorded;
@@ -41,7 +41,7 @@ export function recall(traces: Traces, keys: Set<string>, pull: Pull, gate: stri
   const writtenAt = comment?.writtenByUsAt;
   if (isUnrecorded(writtenAt) && !names(digest) && !names(recordedDigest)) {
     // The comment shows findings that can no longer be named, so no answer since then covers any.
-    return publish(withGap(ledger, pull.readAt), new Set(), writtenAt);
+    return recordShown(withGap(ledger, pull.readAt), new Set(), writtenAt);
   }
   if (traces.ledger && digest === recordedDigest) return ledger;
 
@@ -53,7 +53,7 @@ export function recall(traces: Traces, keys: Set<string>, pull: Pull, gate: stri
   const hadLedger = comment !== undefined || [...keys].some(isFindingKey);
   const mayBeLost = shownAt ? hadLedger && !isFirstComment : comment && (names(digest) || !traces.ledger);
   const known = mayBeLost ? withGap(ledger, shownAt ?? pull.readAt) : ledger;
-  return shownAt ? publish(known, keys, shownAt) : known;
+  return shownAt ? recordShown(known, keys, shownAt) : known;
 }
 
 /** The start of the latest unbroken run of our statuses that name this digest. */

@@ -5,13 +5,13 @@ import { postStatus, statusName } from '../../github/status.js';
 import { messageOf } from '../../support/error.js';
 import type { Presentation } from '../../report/markdown/page.js';
 import { verdictOf, type Report } from '../../report/report.js';
-import { runsForkWorkflow, type Subject } from '../event.js';
-import type { Job } from '../job.js';
+import { runsForkWorkflow, type GateTarget } from '../event.js';
+import type { ActionJob } from '../job.js';
 import { runUrl } from '../links.js';
 import type { SavedReport } from '../store/report.js';
-import { answersOf, assess, readSituation, type Assessment, type Situation } from './assess.js';
+import { readAnswers, assess, readSituation, type Assessment, type Situation } from './assess.js';
 import { listReports } from './find-report.js';
-import { described, presentationOf } from './present.js';
+import { described, buildPresentation } from './present.js';
 import { publishVerdict } from './publish.js';
 import { gateQueueEntry } from './queue.js';
 
@@ -21,31 +21,35 @@ const MOST_PASSES = 3;
 const READ_ONLY_FORK =
   "This pull request is from a fork, so this run's token cannot comment or set the status. Any comment on the pull request starts a run that can. To have it happen by itself, use the two workflows for forks in Contract Gate's examples/workflows.";
 
-export interface Outcome {
+export interface GateOutcome {
   verdict: 'pass' | 'blocked' | 'error';
   report: Report;
   presentation: Omit<Presentation, 'budget'>;
 }
 
 /** Nothing for a closed pull request. `fresh` is a report that this same job has just made. */
-export async function runGate(job: Job, subject: Subject, fresh?: SavedReport): Promise<Outcome | undefined> {
-  let { commit, baseBranch } = subject;
+export async function runGate(
+  job: ActionJob,
+  target: GateTarget,
+  fresh?: SavedReport,
+): Promise<GateOutcome | undefined> {
+  let { commit, baseBranch } = target;
   try {
     for (let pass = 1; ; pass++) {
-      const pull = await readPull(job.api, subject.number);
+      const pull = await readPull(job.api, target.number);
       if (!pull.isOpen) return undefined;
-      if (!subject.isQueued) ({ head: commit, baseBranch } = pull);
+      if (!target.isQueued) ({ head: commit, baseBranch } = pull);
       const situation = await readSituation(job, pull, fresh);
       const assessment = await assess(job, situation);
-      const outcome = outcomeOf(job, situation, assessment);
-      if (subject.isQueued && commit && baseBranch) {
+      const outcome = buildOutcome(job, situation, assessment);
+      if (target.isQueued && commit && baseBranch) {
         const state = await gateQueueEntry(job, { commit, baseBranch }, situation, assessment, fresh);
         return state === 'failure' && outcome.verdict === 'pass'
           ? { ...outcome, verdict: 'blocked' }
           : outcome;
       }
       const hasWritten = await publishUnlessReadOnly(job, situation, assessment);
-      if (!hasWritten || pass === MOST_PASSES || !(await hasMoved(job, situation))) return outcome;
+      if (!hasWritten || pass === MOST_PASSES || !(await isOutdated(job, situation))) return outcome;
     }
   } catch (error) {
     if (commit && baseBranch) await postFault(job, commit, baseBranch, error);
@@ -54,7 +58,7 @@ export async function runGate(job: Job, subject: Subject, fresh?: SavedReport): 
 }
 
 async function publishUnlessReadOnly(
-  job: Job,
+  job: ActionJob,
   situation: Situation,
   assessment: Assessment,
 ): Promise<boolean> {
@@ -70,26 +74,26 @@ async function publishUnlessReadOnly(
 }
 
 /** Whether what was just written is out of date already, or another run has commented meanwhile. */
-async function hasMoved(job: Job, before: Situation): Promise<boolean> {
+async function isOutdated(job: ActionJob, before: Situation): Promise<boolean> {
   const pull = await readPull(job.api, before.pull.number);
   const comments = ownComments(pull, job.options.name, before.comment?.id);
-  const now = { pull, answers: answersOf(pull, comments), reports: await listReports(job, pull.head) };
+  const now = { pull, answers: readAnswers(pull, comments), reports: await listReports(job, pull.head) };
   const facts = ({ pull: { head, baseBranch, isDraft }, answers, reports }: typeof now): string =>
     JSON.stringify([head, baseBranch, isDraft, answers, reports[0]?.id]);
   return comments.length > 1 || facts(now) !== facts(before);
 }
 
-function outcomeOf(job: Job, situation: Situation, assessment: Assessment): Outcome {
+function buildOutcome(job: ActionJob, situation: Situation, assessment: Assessment): GateOutcome {
   const { report } = assessment;
   const hasFailed = situation.found.saved !== undefined && report.decision.state === 'unanalysed';
   return {
     verdict: hasFailed ? 'error' : verdictOf(report),
     report,
-    presentation: presentationOf(job, situation, assessment),
+    presentation: buildPresentation(job, situation, assessment),
   };
 }
 
-async function postFault(job: Job, commit: string, baseBranch: string, error: unknown): Promise<void> {
+async function postFault(job: ActionJob, commit: string, baseBranch: string, error: unknown): Promise<void> {
   const status = { ...described('error', messageOf(error)), url: runUrl(job.api, job.event.runId) };
   await postStatus(job.api, commit, statusName(job.options.name, baseBranch), status).catch((failure) =>
     job.warn(messageOf(failure)),

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Api } from '../../github/api.js';
-import { downloadArtifact, type Artifact } from '../../github/artifacts.js';
+import { downloadArtifact, type RunArtifact } from '../../github/artifacts.js';
 import type { Upload } from '../../github/upload.js';
 import { withScratch } from '../../sources/scratch.js';
 
@@ -15,7 +15,7 @@ export function saveJson(upload: Upload, name: string, file: string, value: obje
 }
 
 /** Nothing if the artifact is gone, and null if it is not JSON. */
-export function loadJson(api: Api, artifact: Artifact, file: string): Promise<unknown> {
+export function loadJson(api: Api, artifact: RunArtifact, file: string): Promise<unknown> {
   return withScratch(async (scratch) => {
     const target = path.join(scratch, file);
     if (!(await downloadArtifact(api, artifact, { usualFile: file, mostBytes: MOST_BYTES }, target)))

@@ -2,8 +2,8 @@ import { isAsked, nodeIn, withSeverity, type TracedChange } from '../../model/an
 import type { Impact } from '../../model/consumer.js';
 import { markdownBlock, markdownCode, markdownLink, markdownSentence } from '../escape.js';
 import { renderMermaid } from '../mermaid.js';
-import { remediesOf } from '../report.js';
-import { count, evidence, exposuresFirst, firstOf } from '../words.js';
+import { groupRemedies } from '../report.js';
+import { count, describeUse, exposuresFirst, listFirst } from '../words.js';
 import { mention, nodeLabel } from './owners.js';
 import { bullets, fold, table, type Page } from './page.js';
 
@@ -18,7 +18,7 @@ export function changesTable(page: Page): string[] {
   const changes = page.analysis.changes.filter(({ severity }) => severity !== 'info');
   if (changes.length === 0) return [];
   const value = (text?: string): string => (text ? markdownCode(text) : '–');
-  const rows = changes.slice(0, page.room.changes).map((change) => {
+  const rows = changes.slice(0, page.limits.changes).map((change) => {
     const directions = change.breaks?.length ? `, breaks ${change.breaks.join(' and ')}` : '';
     return [
       change.severity === 'breaking' ? '🔴' : '🟡',
@@ -37,16 +37,16 @@ export function changesTable(page: Page): string[] {
 }
 
 export function foldedDetails(page: Page): string[] {
-  const { analysis, room } = page;
-  if (room.folded === 0) return [];
+  const { analysis, limits } = page;
+  if (limits.folded === 0) return [];
   const listed = (changes: TracedChange[]): string[] =>
-    bullets(firstOf(changes, room.folded, (change) => changeLine(change, page)));
+    bullets(listFirst(changes, limits.folded, (change) => changeLine(change, page)));
   const safe = withSeverity(analysis, 'info');
   return [
     ...fold('How it reaches them', paths(page)),
-    ...fold('For the author: the way round it', remedies(page)),
-    ...spared('shielded', 'behind another contract, not asked', page),
-    ...spared('cleared', 'downstream but not affected', page),
+    ...fold('For the author: how to ship this safely', remedies(page)),
+    ...notAsked('shielded', 'behind another contract, not asked', page),
+    ...notAsked('cleared', 'downstream but not affected', page),
     ...fold(`${count(safe.length, 'other change')}, with nothing to answer`, listed(safe)),
     ...fold(
       `${count(analysis.setApart.length, 'change')} not made by this pull request`,
@@ -60,18 +60,18 @@ function datasetLink({ dataset, location }: TracedChange, page: Page): string {
 }
 
 function paths(page: Page): string[] {
-  const { analysis, room } = page;
+  const { analysis, limits } = page;
   const changes = withSeverity(analysis, 'breaking').filter((change) => change.consumers.some(isAsked));
   if (changes.length === 0) return [];
-  const trails = changes.slice(0, room.changes).flatMap((change) => columnTrails(change, page));
+  const routes = changes.slice(0, limits.changes).flatMap((change) => columnPaths(change, page));
   return [
-    markdownBlock('mermaid', renderMermaid(changes, analysis, Math.min(MOST_EDGES, room.folded))),
-    ...bullets(firstOf(trails, room.folded, (trail) => trail())),
+    markdownBlock('mermaid', renderMermaid(changes, analysis, Math.min(MOST_EDGES, limits.folded))),
+    ...bullets(listFirst(routes, limits.folded, (route) => route())),
   ];
 }
 
 /** The evidence for each consumer: every hop from the changed column, and how the last one is used. */
-function columnTrails(change: TracedChange, { analysis }: Page): (() => string)[] {
+function columnPaths(change: TracedChange, { analysis }: Page): (() => string)[] {
   const byId = new Map(change.consumers.map((consumer) => [consumer.id, consumer]));
   return change.consumers.filter(isAsked).map((consumer) => () => {
     const hops = [markdownCode(nodeIn(analysis, consumer.id).name)];
@@ -87,14 +87,14 @@ function columnTrails(change: TracedChange, { analysis }: Page): (() => string)[
 }
 
 function remedies(page: Page): string[] {
-  return firstOf(remediesOf(page), Math.ceil(page.room.folded / 10), ({ subjects, advice, yaml }) => {
-    const words = `${firstOf(subjects, 3, markdownCode).join(', ')}: ${markdownSentence(advice)}`;
+  return listFirst(groupRemedies(page), Math.ceil(page.limits.folded / 10), ({ subjects, advice, yaml }) => {
+    const words = `${listFirst(subjects, 3, markdownCode).join(', ')}: ${markdownSentence(advice)}`;
     return yaml ? `${words}\n\n${markdownBlock('yaml', yaml)}` : words;
   });
 }
 
 /** Those that no breaking change reaches any harder. */
-function spared(impact: Impact, label: string, { analysis, room }: Page): string[] {
+function notAsked(impact: Impact, label: string, { analysis, limits }: Page): string[] {
   const consumers = withSeverity(analysis, 'breaking').flatMap((change) => change.consumers);
   const worse = new Set(
     consumers
@@ -107,8 +107,8 @@ function spared(impact: Impact, label: string, { analysis, room }: Page): string
   const sorted = [...unique.values()].sort((a, b) =>
     exposuresFirst(nodeIn(analysis, a.id), nodeIn(analysis, b.id)),
   );
-  const lines = firstOf(sorted, room.folded, (consumer) => {
-    const how = evidence(consumer, (id) => nodeIn(analysis, id).name);
+  const lines = listFirst(sorted, limits.folded, (consumer) => {
+    const how = describeUse(consumer, (id) => nodeIn(analysis, id).name);
     return `${nodeLabel(nodeIn(analysis, consumer.id))} ${markdownSentence(how)}`;
   });
   return fold(`${count(unique.size, 'consumer')} ${label}`, bullets(lines));

@@ -1,11 +1,11 @@
 import type { Answer } from '../../gate/answers.js';
-import type { Flaw } from '../../gate/hearing.js';
+import type { RejectionReason } from '../../gate/answer-validity.js';
 import { sameHandle, uniqueHandles } from '../../owners/handle.js';
 import { markdownBlock, markdownCode, markdownLink, markdownText } from '../escape.js';
-import { firstOf } from '../words.js';
+import { listFirst } from '../words.js';
 import { bullets, type Page } from './page.js';
 
-const FLAWS: Record<Flaw, string> = {
+const REJECTION_REASONS: Record<RejectionReason, string> = {
   bot: 'bots cannot answer',
   edited: 'the comment was edited. Write a new one',
   author: 'the author cannot answer for their own pull request',
@@ -46,32 +46,32 @@ export function rosterToPaste(page: Page): string[] {
   const waiting = page.decision.acknowledgements.filter(({ state }) => state === 'pending');
   const teams = uniqueHandles(waiting.flatMap(({ unresolvedTeams }) => unresolvedTeams));
   if (teams.length === 0) return [];
-  const roster = teams.slice(0, page.room.ownerRows).map((team) => `  '${team}': ['@their-login']`);
+  const roster = teams.slice(0, page.limits.ownerRows).map((team) => `  '${team}': ['@their-login']`);
   const file = markdownCode(page.configFile ?? '');
   return [
-    `The gate cannot see who is in ${firstOf(teams, 5, markdownCode).join(', ')}, so their answers cannot count yet. Give the workflow an \`org-token\`, or merge this into ${file} on the base branch, then comment here to refresh:`,
+    `The gate cannot see who is in ${listFirst(teams, 5, markdownCode).join(', ')}, so their answers cannot count yet. Give the workflow an \`org-token\`, or merge this into ${file} on the base branch, then comment here to refresh:`,
     markdownBlock('yaml', ['teams:', ...roster].join('\n')),
   ];
 }
 
 export function overrideNotices(page: Page): string[] {
-  return page.decision.overrides.slice(-page.room.changes).map(({ author, url, reason }) => {
+  return page.decision.overrides.slice(-page.limits.changes).map(({ author, url, reason }) => {
     const isAuthor = page.author !== undefined && sameHandle(author, page.author);
     const who = `${markdownLink(markdownCode(author), url)}${isAuthor ? ', the author of this pull request' : ''}`;
     return `> ⏭️ **Overridden** by ${who}: “${markdownText(reason, 300)}”`;
   });
 }
 
-export function discountedAnswers({ decision, room }: Page): string[] {
+export function rejectedAnswers({ decision, limits }: Page): string[] {
   return bullets(
-    firstOf(decision.discounted.toReversed(), room.changes, ({ answer, flaw }) => {
-      const what = markdownLink(`The ${nameOf(answer)}`, answer.url);
-      return `⚠️ ${what} from ${markdownCode(answer.author)} does not count: ${FLAWS[flaw]}.`;
+    listFirst(decision.rejected.toReversed(), limits.changes, ({ answer, reason }) => {
+      const what = markdownLink(`The ${answerName(answer)}`, answer.url);
+      return `⚠️ ${what} from ${markdownCode(answer.author)} does not count: ${REJECTION_REASONS[reason]}.`;
     }),
   );
 }
 
-function nameOf({ byReview, intent }: Answer): string {
+function answerName({ byReview, intent }: Answer): string {
   if (!byReview) return `\`/${intent}\``;
   return intent === 'ack' ? 'approval' : 'request for changes';
 }

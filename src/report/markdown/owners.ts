@@ -4,7 +4,15 @@ import type { Acknowledgement } from '../../gate/decide.js';
 import type { Finding } from '../../owners/assign.js';
 import { ownersKey } from '../../owners/handle.js';
 import { markdownCode, markdownLink, markdownSentence, markdownText } from '../escape.js';
-import { byNode, count, evidence, firstOf, KIND_NAMES, ORIGIN_NAMES, producerRole } from '../words.js';
+import {
+  onePerNode,
+  count,
+  describeUse,
+  listFirst,
+  KIND_NAMES,
+  ORIGIN_NAMES,
+  producerRole,
+} from '../words.js';
 import { table, type Page } from './page.js';
 
 const ORDER: Acknowledgement['state'][] = ['objected', 'pending', 'overridden', 'acknowledged'];
@@ -16,10 +24,10 @@ export function ownersTable(page: Page): string[] {
   );
   if (sorted.length === 0) return [];
   const rows = sorted
-    .slice(0, page.room.ownerRows)
+    .slice(0, page.limits.ownerRows)
     .map((each) => [ownerCell(each, page), answerCell(each, page), consumersCell(each, page)]);
   const rest = sorted
-    .slice(page.room.ownerRows)
+    .slice(page.limits.ownerRows)
     .filter(({ state }) => state === 'pending' || state === 'objected');
   const named = rest.map(({ owners }) => markdownCode(owners.join(' or ') || 'no owner'));
   return [
@@ -30,7 +38,7 @@ export function ownersTable(page: Page): string[] {
 
 /** Handles have passed `HANDLE` or come from GitHub, so they are safe to write bare. */
 export function mention(people: string[], page: Page): string {
-  return firstOf(people, MOST_MENTIONS, (person) => (page.mentions ? person : markdownCode(person))).join(
+  return listFirst(people, MOST_MENTIONS, (person) => (page.mentions ? person : markdownCode(person))).join(
     ', ',
   );
 }
@@ -51,7 +59,7 @@ function ownerCell({ owners, findings }: Acknowledgement, page: Page): string {
   const details = [
     ...(owners.length > 0 ? [`from ${origins.join(', ')}`] : []),
     ...(owners.length > 0 && isProducer ? ["only the producer's own team"] : []),
-    ...(unmapped.length > 0 ? [`no GitHub user for ${firstOf(unmapped, 2, markdownCode).join(', ')}`] : []),
+    ...(unmapped.length > 0 ? [`no GitHub user for ${listFirst(unmapped, 2, markdownCode).join(', ')}`] : []),
   ];
   const names = owners.map(markdownCode).join(' or ') || 'no owner';
   return details.length > 0 ? `${names}<br><sub>${details.join('; ')}</sub>` : names;
@@ -64,7 +72,7 @@ function answerCell(acknowledgement: Acknowledgement, page: Page): string {
     answer.reason ? `${who(answer)}: “${markdownText(answer.reason, 200)}”` : who(answer);
   const latest = (intent: Answer['intent'], show: (answer: Answer) => string): string => {
     const byPerson = new Map(answers.filter((a) => a.intent === intent).map((a) => [a.author, a]));
-    return firstOf([...byPerson.values()], 3, show).join(', ');
+    return listFirst([...byPerson.values()], 3, show).join(', ');
   };
   const alone = isAuthorAlone ? '<br><sub>the author, who is the only owner</sub>' : '';
 
@@ -84,15 +92,17 @@ function answerCell(acknowledgement: Acknowledgement, page: Page): string {
 }
 
 function consumersCell({ findings, unanswered, state }: Acknowledgement, page: Page): string {
-  const shown = byNode(state === 'pending' ? unanswered : findings);
-  return firstOf(shown, page.room.consumersPerOwner, (finding) => findingLine(finding, page)).join('<br>');
+  const shown = onePerNode(state === 'pending' ? unanswered : findings);
+  return listFirst(shown, page.limits.consumersPerOwner, (finding) => findingLine(finding, page)).join(
+    '<br>',
+  );
 }
 
 function findingLine(finding: Finding, { analysis }: Page): string {
   const { node, consumer, change } = finding;
   // Why it is only possible is folded away with its path, to keep the first screen short.
   const how = consumer
-    ? evidence({ ...consumer, reason: undefined }, (id) => nodeIn(analysis, id).name)
+    ? describeUse({ ...consumer, reason: undefined }, (id) => nodeIn(analysis, id).name)
     : producerRole(finding);
   const behind = change.consumers.filter(({ shieldedBy }) => shieldedBy === node.id);
   const exposures = behind.filter(({ id }) => nodeIn(analysis, id).kind === 'exposure').length;

@@ -25,7 +25,7 @@ export interface Presentation {
 }
 
 /** How much of each list is shown. */
-export interface Room {
+export interface ListLimits {
   consumersPerOwner: number;
   /** Past this many owners, the rest are only named. */
   ownerRows: number;
@@ -34,7 +34,7 @@ export interface Room {
 }
 
 export interface Page extends Report, Presentation {
-  room: Room;
+  limits: ListLimits;
 }
 
 export function fold(summary: string, blocks: string[]): string[] {

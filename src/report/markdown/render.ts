@@ -1,20 +1,20 @@
 import { withSeverity } from '../../model/analysis.js';
 import { markdownBlock, markdownCode, markdownLink, markdownSentence, shorten } from '../escape.js';
-import { breakingCount, notesOf, type Report } from '../report.js';
-import { count, firstOf, headline } from '../words.js';
+import { breakingCount, collectNotes, type Report } from '../report.js';
+import { count, listFirst, headline } from '../words.js';
 import { changeLine, changesTable, foldedDetails } from './changes.js';
-import { discountedAnswers, howToAnswer, overrideNotices, rosterToPaste } from './guidance.js';
+import { rejectedAnswers, howToAnswer, overrideNotices, rosterToPaste } from './guidance.js';
 import { ownersTable } from './owners.js';
-import { bullets, type Page, type Room, type Presentation } from './page.js';
+import { bullets, type Page, type ListLimits, type Presentation } from './page.js';
 
 const ICONS = { passed: '✅', waiting: '⏳', objected: '❌', unanalysed: '⚠️' };
 const LEADING_CHANGES = 3;
 /** GitHub takes 65,536 characters. */
 export const COMMENT_BUDGET = 60_000;
 
-const EVERYTHING: Room = { consumersPerOwner: 5000, ownerRows: 5000, changes: 5000, folded: 5000 };
+const EVERYTHING: ListLimits = { consumersPerOwner: 5000, ownerRows: 5000, changes: 5000, folded: 5000 };
 /** Tried in turn. Each keeps every owner who has yet to answer. */
-const ROOMS: Room[] = [
+const SHRINKING_LIMITS: ListLimits[] = [
   { consumersPerOwner: 6, ownerRows: 500, changes: 50, folded: 100 },
   { consumersPerOwner: 3, ownerRows: 150, changes: 20, folded: 20 },
   { consumersPerOwner: 1, ownerRows: 50, changes: 10, folded: 0 },
@@ -23,14 +23,16 @@ const ROOMS: Room[] = [
 
 /** The fullest rendering that fits the budget, counted in bytes, which is never fewer than characters. */
 export function renderMarkdown(report: Report, presentation: Presentation): string {
-  const rooms =
-    presentation.budget > COMMENT_BUDGET ? [EVERYTHING, { ...EVERYTHING, folded: 100 }, ...ROOMS] : ROOMS;
+  const attempts =
+    presentation.budget > COMMENT_BUDGET
+      ? [EVERYTHING, { ...EVERYTHING, folded: 100 }, ...SHRINKING_LIMITS]
+      : SHRINKING_LIMITS;
   const footer = presentation.fullReportUrl
     ? `\n\n<sub>${markdownLink('Full report', presentation.fullReportUrl)}</sub>\n`
     : '\n';
   let body = '';
-  for (const room of rooms) {
-    body = blocksOf({ ...report, ...presentation, room }).join('\n\n');
+  for (const limits of attempts) {
+    body = renderBlocks({ ...report, ...presentation, limits }).join('\n\n');
     if (Buffer.byteLength(body + footer) <= presentation.budget) return body + footer;
   }
   const cut = Buffer.from(body)
@@ -39,29 +41,29 @@ export function renderMarkdown(report: Report, presentation: Presentation): stri
   return `${cut.slice(0, cut.lastIndexOf('` `') + 1)}\n\nThe rest does not fit here.${footer}`;
 }
 
-function blocksOf(page: Page): string[] {
+function renderBlocks(page: Page): string[] {
   const breaking = withSeverity(page.analysis, 'breaking');
   return [
-    `## ${ICONS[page.decision.state]} ${page.gate ? `${markdownCode(page.gate)}: ` : ''}${titleOf(page)}`,
+    `## ${ICONS[page.decision.state]} ${page.gate ? `${markdownCode(page.gate)}: ` : ''}${renderTitle(page)}`,
     ...(page.isAdvisory
       ? ['> **Advisory:** the gate is not enforced yet, so this does not hold the merge.']
       : []),
     ...problemBlocks(page),
     ...bullets(
-      firstOf(breaking, LEADING_CHANGES, (change) => changeLine(change, page), 'more, listed below'),
+      listFirst(breaking, LEADING_CHANGES, (change) => changeLine(change, page), 'more, listed below'),
     ),
     ...overrideNotices(page),
     ...ownersTable(page),
     ...howToAnswer(page),
     ...rosterToPaste(page),
-    ...discountedAnswers(page),
+    ...rejectedAnswers(page),
     ...changesTable(page),
-    ...firstOf(notesOf(page), page.room.changes, markdownSentence).map((note) => `> ℹ️ ${note}`),
+    ...listFirst(collectNotes(page), page.limits.changes, markdownSentence).map((note) => `> ℹ️ ${note}`),
     ...foldedDetails(page),
   ];
 }
 
-function titleOf(page: Page): string {
+function renderTitle(page: Page): string {
   if (page.problem) return page.problem.title;
   const warnings = withSeverity(page.analysis, 'warning').length;
   const title = headline(breakingCount(page), page.decision);

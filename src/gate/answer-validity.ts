@@ -4,7 +4,7 @@ import { isInGap, shownBefore, withoutOwners, type Ledger } from './ledger.js';
 import { belongsTo, isAuthorAlone, mayOverride, type People } from './people.js';
 
 /** Why an answer does not count. */
-export type Flaw =
+export type RejectionReason =
   | 'bot'
   | 'edited'
   | 'author'
@@ -17,12 +17,12 @@ export type Flaw =
   | 'record-lost'
   | 'lapsed';
 
-/** An answer, with what was on show when it was given. */
-export interface HeardAnswer extends Answer {
+/** An answer, with what was shown when it was given. */
+export interface AnswerWithCoverage extends Answer {
   covers: (key: string) => boolean;
 }
 
-export function hear(answers: Answer[], ledger: Ledger): HeardAnswer[] {
+export function attachCoverage(answers: Answer[], ledger: Ledger): AnswerWithCoverage[] {
   return answers.map((answer) => {
     // Where it cannot be told what an objection was about, it holds until that person speaks again.
     if (answer.intent === 'nack' && isInGap(ledger, answer.at)) return { ...answer, covers: () => true };
@@ -37,7 +37,7 @@ export function hear(answers: Answer[], ledger: Ledger): HeardAnswer[] {
 }
 
 /** What voids an answer whatever it is about. */
-export function formalFlaw(answer: Answer, people: People): Flaw | undefined {
+export function findInvalidity(answer: Answer, people: People): RejectionReason | undefined {
   if (answer.isBot) return 'bot';
   // Anyone with write access can edit anyone's comment, so an edit can only ever hold a merge.
   if (answer.isEdited && answer.intent !== 'nack') return 'edited';
@@ -53,10 +53,10 @@ export function speaksFor(answer: Answer, owners: string[], people: People): boo
   return belongsTo(answer.author, owners, people);
 }
 
-/** A person's latest word stands: an objection voids their earlier yeses, and any later yes lifts it. */
-export function standing(answers: HeardAnswer[]): HeardAnswer[] {
-  const byPerson = new Map<string, HeardAnswer[]>();
-  const overrides: HeardAnswer[] = [];
+/** A person's latest answer counts: an objection voids their earlier yeses, and any later yes lifts it. */
+export function dropSuperseded(answers: AnswerWithCoverage[]): AnswerWithCoverage[] {
+  const byPerson = new Map<string, AnswerWithCoverage[]>();
+  const overrides: AnswerWithCoverage[] = [];
   for (const answer of answers) {
     const person = answer.author.toLowerCase();
     const earlier = byPerson.get(person) ?? [];

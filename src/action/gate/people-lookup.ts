@@ -1,12 +1,12 @@
 import type { Config } from '../../config/config.js';
 import type { People } from '../../gate/people.js';
 import { lookUpAccess, lookUpTeams, type Role } from '../../github/access.js';
-import { attempt, isRefusal, statusOf } from '../../github/api.js';
+import { attempt, isRefusal, httpStatus } from '../../github/api.js';
 import { isPublicRepository } from '../event.js';
-import type { Job } from '../job.js';
+import type { ActionJob } from '../job.js';
 
 /** What GitHub says about people, asked for in batches and only as a decision turns out to need it. */
-export class Roll {
+export class PeopleLookup {
   readonly notes: string[] = [];
   private readonly access = new Map<string, Role>();
   private readonly teams = new Map<string, string[] | undefined>();
@@ -14,12 +14,12 @@ export class Roll {
   private readonly unknownTeams = new Set<string>();
 
   constructor(
-    private readonly job: Job,
+    private readonly job: ActionJob,
     private readonly config: Config,
   ) {}
 
   /** Repeats a pure computation until it has asked about nobody new. */
-  async settle<Result>(compute: () => Result): Promise<Result> {
+  async runUntilResolved<Result>(compute: () => Result): Promise<Result> {
     for (;;) {
       const result = compute();
       if (this.unknownUsers.size + this.unknownTeams.size === 0) return result;
@@ -72,7 +72,7 @@ export class Roll {
       try {
         return this.job.orgApi && (await lookUpTeams(this.job.orgApi, teams));
       } catch (error) {
-        if (!isRefusal(error) && statusOf(error) !== 401) throw error;
+        if (!isRefusal(error) && httpStatus(error) !== 401) throw error;
         this.notes.push(
           "GitHub refused `org-token`, so only the roster was used. It needs the organization's Members: read.",
         );
