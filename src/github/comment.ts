@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { retry } from '../support/retry.js';
 import { attempt, httpStatus, type Api } from './api.js';
 import { readPull, type Comment, type Pull } from './pull.js';
-import { BACKOFF_MS, isServerFault, RETRIES } from './retry.js';
+import { serverFaultWait } from './retry.js';
 
 export interface Written {
   id: number;
@@ -46,26 +46,17 @@ async function update(api: Api, comment: Comment, body: string): Promise<Written
   return response && { id: comment.id, at: response.data.updated_at };
 }
 
-async function create(api: Api, number: number, name: string, body: string): Promise<Written> {
-  for (let tries = 0; ; tries++) {
-    try {
-      const request = { isRepeatable: false };
-      const { data } = await api.octokit.issues.createComment({
-        ...api.repo,
-        issue_number: number,
-        body,
-        request,
-      });
-      return { id: data.id, at: data.created_at };
-    } catch (error) {
-      if (!isServerFault(error) || tries === RETRIES) throw error;
-      await sleep((api.backoffMs ?? BACKOFF_MS) * 4 ** tries);
-      // The comment may have been made all the same.
-      const [made] = ownComments(await readPull(api, number), name);
-      const written = made && (await update(api, made, body));
-      if (written) return { id: written.id, at: written.at ?? made.writtenByUsAt };
-    }
-  }
+function create(api: Api, number: number, name: string, body: string): Promise<Written> {
+  const send = async (isRetry: boolean): Promise<Written> => {
+    // The request that failed may have made the comment all the same.
+    const [made] = isRetry ? ownComments(await readPull(api, number), name) : [];
+    const written = made && (await update(api, made, body));
+    if (written) return { id: written.id, at: written.at ?? made.writtenByUsAt };
+    const options = { issue_number: number, body, request: { isRepeatable: false } };
+    const { data } = await api.octokit.issues.createComment({ ...api.repo, ...options });
+    return { id: data.id, at: data.created_at };
+  };
+  return retry(send, serverFaultWait, api.backoffMs);
 }
 
 async function unlessGone<Response>(request: Promise<Response>): Promise<Response | undefined> {

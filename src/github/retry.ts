@@ -1,9 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf } from '../support/error.js';
-import { fieldsOf, listOf, textOf, type Fields } from '../support/json.js';
+import { fieldsOf, listOf, textOf } from '../support/json.js';
+import { retry } from '../support/retry.js';
 
-export const RETRIES = 3;
-export const BACKOFF_MS = 500;
 const SECONDARY_LIMIT_WAIT_MS = 60_000;
 const LONGEST_WAIT_MS = 10 * 60_000;
 
@@ -12,29 +10,26 @@ const LONGEST_WAIT_MS = 10 * 60_000;
  * after a rate limit, when it is known not to have taken effect.
  * Octokit's plugins would do, but that they miss GraphQL's limit on Enterprise Server and pace every query.
  */
-export async function withRetries<Response>(
+export function withRetries<Response>(
   send: () => Promise<Response>,
   isRepeatable: boolean,
-  backoffMs = BACKOFF_MS,
+  firstBackoffMs?: number,
 ): Promise<Response> {
-  for (let tries = 0; ; tries++) {
-    try {
-      return refuseIfLimited(await send());
-    } catch (error) {
-      const limited = rateLimitWait(error);
-      if (limited !== undefined && (limited > LONGEST_WAIT_MS || tries === RETRIES)) {
-        const minutes = Math.max(1, Math.ceil(limited / 60_000));
-        throw new InputError('GitHub', 'its rate limit is used up', `Run the job again in ${minutes} min.`);
-      }
-      if (limited === undefined && (!isRepeatable || !isServerFault(error) || tries === RETRIES)) throw error;
-      await sleep(limited ?? backoffMs * 4 ** tries);
-    }
-  }
+  const waitAfter = (error: unknown, backoffMs: number): number | undefined => {
+    const wait = rateLimitWait(error) ?? (isRepeatable ? serverFaultWait(error, backoffMs) : undefined);
+    return wait !== undefined && wait <= LONGEST_WAIT_MS ? wait : undefined;
+  };
+  return retry(() => send().then(refuseIfLimited), waitAfter, firstBackoffMs).catch((error: unknown) => {
+    const wait = rateLimitWait(error);
+    if (wait === undefined) throw error;
+    const minutes = Math.max(1, Math.ceil(wait / 60_000));
+    throw new InputError('GitHub', 'its rate limit is used up', `Run the job again in ${minutes} min.`);
+  });
 }
 
 /** A lost connection counts too: Octokit gives it status 500. */
-export function isServerFault(error: unknown): boolean {
-  return Number(fieldsOf(error).status) >= 500;
+export function serverFaultWait(error: unknown, backoffMs: number): number | undefined {
+  return Number(fieldsOf(error).status) >= 500 ? backoffMs : undefined;
 }
 
 /** GraphQL reports its limit with status 200. */
@@ -47,7 +42,7 @@ function refuseIfLimited<Response>(response: Response): Response {
 function rateLimitWait(error: unknown): number | undefined {
   const { status, response } = fieldsOf(error);
   if (status !== 403 && status !== 429) return undefined;
-  const headers: Fields = fieldsOf(fieldsOf(response).headers);
+  const headers = fieldsOf(fieldsOf(response).headers);
   if (headers['retry-after'] !== undefined) return Number(headers['retry-after']) * 1000;
   if (headers['x-ratelimit-remaining'] === '0') {
     const now = Date.parse(textOf(headers.date) ?? '') || Date.now();

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf } from '../support/error.js';
+import { retry } from '../support/retry.js';
 
 export const MAX_DOWNLOAD_BYTES = 4 * 2 ** 30;
 const TIMEOUT_MS = 10 * 60_000;
-const BACKOFF_MS = 500;
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 
 export async function download(
@@ -37,30 +36,27 @@ export async function saveUrl(
   url: string,
   options: { target: string; label: string; token?: string; backoffMs?: number },
 ): Promise<void> {
-  const { target, label, token, backoffMs = BACKOFF_MS } = options;
+  const { target, label, token, backoffMs } = options;
   const headers: Record<string, string> = token
     ? { authorization: /^\w+ \S/.test(token) ? token : `Bearer ${token}` }
     : {};
-  for (const delay of [backoffMs, 4 * backoffMs, 16 * backoffMs, undefined]) {
-    try {
-      const response = await fetch(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
-      if (response.status >= 500 || response.status === 429) throw new Error(`HTTP ${response.status}`);
-      if (!response.ok || !response.body) throw refusal(response.status, label);
-      await saveCapped(response.body, target, label);
-      return;
-    } catch (error) {
-      if (error instanceof InputError) throw error;
-      const cause = messageOf(error instanceof Error && error.cause ? error.cause : error);
-      if (delay === undefined) {
-        const shown = token ? cause.replaceAll(token, '***') : cause;
-        throw new InputError(
-          label,
-          `it could not be downloaded (${shown})`,
-          'Check the address, then run again.',
-        );
-      }
-      await sleep(delay);
-    }
+  const save = async (): Promise<void> => {
+    const response = await fetch(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    if (response.status >= 500 || response.status === 429) throw new Error(`HTTP ${response.status}`);
+    if (!response.ok || !response.body) throw refusal(response.status, label);
+    await saveCapped(response.body, target, label);
+  };
+  try {
+    await retry(save, (error, wait) => (error instanceof InputError ? undefined : wait), backoffMs);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    const cause = messageOf(error instanceof Error && error.cause ? error.cause : error);
+    const shown = token ? cause.replaceAll(token, '***') : cause;
+    throw new InputError(
+      label,
+      `it could not be downloaded (${shown})`,
+      'Check the address, then run again.',
+    );
   }
 }
 
