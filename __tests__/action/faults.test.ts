@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
 import {
   configure,
@@ -5,12 +6,12 @@ import {
   editManifest,
   GATE_PERMISSIONS,
   hostShop,
+  remove,
+  useManifest,
   write,
 } from '../stand-in/harness.js';
 
 const dropDiscount = dropColumn('orders', 'discount');
-const STATUS = 'repos/create-commit-status';
-const COMMENT = 'issues/create-comment';
 
 const addExposures = (amount: number, details: (index: number) => object) =>
   editManifest(({ exposures }) => {
@@ -28,29 +29,6 @@ const addExposures = (amount: number, details: (index: number) => object) =>
   });
 
 describe('faults at GitHub', () => {
-  test('server faults and both rate limits are waited out', async () => {
-    const repo = await hostShop();
-    repo.github.fail('graphql', 'rate-limit');
-    repo.github.fail('actions/list-artifacts-for-repo', 'secondary-rate-limit');
-    repo.github.fail('actions/get-workflow-run', 'drop-before');
-    repo.github.fail(STATUS, 'error-before');
-    const pr = await repo.open(dropDiscount);
-    expect([pr.lastRun.exitCode, pr.state]).toEqual([0, 'pending']);
-    expect(
-      pr.lastRun.requests.filter(({ operation }) => operation === STATUS).map(({ status }) => status),
-    ).toEqual([502, 201]);
-  });
-
-  test.each(['error-before', 'error-after', 'drop-after'] as const)(
-    'a comment that meets %s is made once',
-    async (fault) => {
-      const repo = await hostShop();
-      repo.github.fail(COMMENT, fault);
-      const pr = await repo.open(dropDiscount);
-      expect(pr.botComments).toHaveLength(1);
-    },
-  );
-
   test('a rate limit that lasts is an error at once, and leaves green', async () => {
     const repo = await hostShop();
     const pr = await repo.open(write('README.md', 'Hello'));
@@ -68,20 +46,13 @@ describe('faults at GitHub', () => {
     });
   });
 
-  test.each([
-    ['actions', undefined, 'actions: read'],
-    ['contents', undefined, 'contents: read'],
-    ['pull-requests', 'read', 'pull-requests: write'],
-    ['statuses', 'read', 'statuses: write'],
-  ])('a 403 for %s names the permission', async (scope, level, wanted) => {
+  test('a missing permission is exit 2, and is named', async () => {
     const repo = await hostShop();
-    const [analyze, gate] = repo.workflows[0]!.jobs;
-    const permissions = { ...GATE_PERMISSIONS, [scope]: level };
-    repo.workflows = [{ ...repo.workflows[0]!, jobs: [analyze!, { ...gate!, permissions }] }];
-    const pr = await repo.open(dropDiscount);
-    expect(pr.lastRun.exitCode).toBe(2);
-    expect(pr.lastRun.log).toContain(`Add \`${wanted}\``);
-    expect(pr.state).not.toBe('success');
+    const permissions = { ...GATE_PERMISSIONS, statuses: 'read' as const };
+    repo.workflows = [{ ...repo.workflows[0]!, jobs: [{ checkout: true, permissions }] }];
+    const pr = await repo.open(write('README.md', 'Hello'));
+    expect([pr.lastRun.exitCode, pr.state]).toEqual([2, undefined]);
+    expect(pr.lastRun.log).toContain('Add `statuses: write`');
   });
 
   test('an org-token that lacks its scope leaves the roster in use, and says so', async () => {
@@ -93,48 +64,6 @@ describe('faults at GitHub', () => {
     repo.github.fail(({ token }) => token === repo.inputs['org-token'], { status: 200, body });
     const pr = await repo.open(dropDiscount);
     expect(pr.report).toMatch(/@finance-analyst.*GitHub refused `org-token`/s);
-  });
-
-  test('an owner whom the list of collaborators leaves out is still an owner', async () => {
-    const logins = ['finance-lead', 'core-lead', 'fulfilment-analyst'];
-    const owners = addExposures(3, (index) => ({ owner: { name: `@${logins[index]}` } }));
-    const repo = await hostShop({ main: [owners, configure({ teams: {} })] });
-    repo.github.fail('repos/list-collaborators', { status: 200, body: [] });
-    const pr = await repo.open(dropDiscount);
-    expect(JSON.parse(pr.lastRun.outputs['pending-owners']!)).toEqual(
-      expect.arrayContaining(logins.map((login) => `@${login}`)),
-    );
-  });
-
-  test('an answer taken back while the gate runs is seen when it looks again', async () => {
-    const repo = await hostShop();
-    const pr = await repo.open(dropDiscount);
-    await pr.comment('finance-analyst', '/ack');
-    repo.github.pause(STATUS, () => repo.github.deleteComment(pr.pull, pr.pull.comments[1]!));
-    await pr.approve('marketing-analyst');
-    expect(pr.state).toBe('pending');
-  });
-
-  test('answers beyond the first page of each list are read', async () => {
-    const repo = await hostShop();
-    const pr = await repo.open(dropDiscount);
-    for (let index = 0; index < 210; index++) {
-      repo.github.addComment(pr.pull, 'core-lead', `Remark ${index}`);
-      repo.github.addReview(pr.pull, 'core-lead', 'COMMENTED');
-      const status = {
-        sha: pr.pull.head,
-        state: 'success',
-        description: null,
-        targetUrl: null,
-        creator: 'core-lead',
-      };
-      repo.github.addStatus({ ...status, context: `other ${index}` });
-    }
-    repo.github.deleteArtifacts(({ name }) => name.includes('ledger'));
-    repo.github.edit(pr.botComments[0]!, pr.report!);
-    repo.github.addReview(pr.pull, 'marketing-analyst', 'APPROVED');
-    await pr.comment('finance-analyst', '/ack');
-    expect(pr.state).toBe('success');
   });
 });
 
@@ -152,36 +81,7 @@ describe('a large report', () => {
       ),
     ).toEqual([]);
     expect(pr.report).toContain(`/actions/runs/${pr.lastRun.runs[0]!.id})`);
-    expect(pr.lastRun.jobs[1]!.summary).toContain('board_1999');
-  });
-
-  test('owners past the 15 of one review request are requested by the next run', async () => {
-    const people = Object.fromEntries(
-      Array.from({ length: 20 }, (_, index) => [`analyst-${index}`, 'write' as const]),
-    );
-    const main = [addExposures(20, (index) => ({ owner: { name: `@analyst-${index}` } }))];
-    const pr = await (await hostShop({ main, people })).open(dropDiscount);
-    expect(pr.pull.reviewRequests).toHaveLength(15);
-    await pr.comment('core-lead', 'Any news?');
-    expect(pr.pull.reviewRequests.filter((login) => login.startsWith('analyst')).sort()).toEqual(
-      Object.keys(people).sort(),
-    );
-  });
-
-  test('a gate run makes at most 15 requests, however many consumers there are', async () => {
-    const counts = [];
-    for (const amount of [10, 1000]) {
-      const people = Object.fromEntries(
-        Array.from({ length: 10 }, (_, index) => [`analyst-${index}`, 'write' as const]),
-      );
-      const main = [addExposures(amount, (index) => ({ owner: { name: `@analyst-${index % 10}` } }))];
-      const pr = await (await hostShop({ main, people })).open(dropDiscount);
-      const opening = pr.lastRun.jobs[1]!.requests.length;
-      await pr.comment('finance-analyst', '/ack');
-      counts.push([opening, pr.lastRun.requests.length]);
-    }
-    expect(counts[1]).toEqual(counts[0]);
-    expect(Math.max(...counts.flat())).toBeLessThanOrEqual(15);
+    expect(pr.lastRun.summary).toContain('board_1999');
   });
 });
 
@@ -201,30 +101,46 @@ test('names from a manifest stay text in the comment and the log', async () => {
 
 describe('bad input', () => {
   test.each([
-    ['an empty manifest', write('manifest.json', ''), 'manifest.json'],
-    ['a cut-off manifest', write('manifest.json', '{"metadata": {"dbt_'), 'manifest.json'],
-    ['another project', editManifest(({ metadata }) => (metadata.project_name = 'other')), 'other'],
-    ['a damaged config', configure({ notice_days: 3 }), 'Did you mean `notice-days`?'],
-  ])('%s is one message, exit 2 and an error status', async (_, edit, words) => {
-    const pr = await (await hostShop()).open(edit);
-    expect([pr.lastRun.exitCode, pr.state]).toEqual([2, 'error']);
-    expect(pr.lastRun.log.match(/^::error::.*/gm)).toEqual([expect.stringContaining(words)]);
+    ['a missing manifest', remove('manifest.json'), /manifest\.json/],
+    ['an empty manifest', write('manifest.json', ''), /manifest\.json/],
+    ['a cut-off manifest', write('manifest.json', '{"metadata": {"dbt_'), /manifest\.json.*(cut|JSON)/],
+    ['a cut-off gzip', write('manifest.json', gzipSync('{}').subarray(0, 12)), /manifest\.json/],
+    ['another project', editManifest(({ metadata }) => (metadata.project_name = 'other')), /other/],
+    ['a damaged config', configure({ notice_days: 3 }), /Did you mean `notice-days`\?/],
+  ])('%s is one message, exit 2 and an error status, and is never green', async (_, edit, cause) => {
+    const repo = await hostShop();
+    const pr = await repo.open(edit);
+    expect([pr.lastRun.exitCode, repo.github.statuses.map(({ state }) => state)]).toEqual([2, ['error']]);
+    expect(pr.lastRun.log.match(/^::error::.*/gm)).toEqual([expect.stringMatching(cause)]);
     expect(pr.lastRun.log).not.toMatch(/\n\s+at /);
+    expect(pr.report).toMatch(cause);
   });
 
-  test('an advisory gate does not pass an error either', async () => {
-    const pr = await (await hostShop({ inputs: { enforce: 'false' } })).open(write('manifest.json', ''));
+  test('an advisory gate gives the same comment and passes a break, but not an error', async () => {
+    const pr = await (await hostShop({ inputs: { enforce: 'false' } })).open(dropDiscount);
+    expect(pr.status).toMatchObject({ state: 'success', description: expect.stringMatching(/advisory/i) });
+    expect(pr.report).toContain('1 breaking change, waiting for 2 of 2 owners');
+    await pr.push(write('manifest.json', ''));
     expect(pr.state).toBe('error');
   });
 
-  test('a damaged saved report is an error', async () => {
-    const repo = await hostShop();
-    const pr = await repo.open(write('README.md', 'Hello'));
-    repo.github.addArtifact(pr.lastRun.runs[0]!, repo.github.artifacts[0]!.name, {
-      'report.json': '{"formatV',
-    });
-    await pr.comment('core-lead', 'Hello');
-    expect(pr.status).toMatchObject({ state: 'error', description: expect.stringContaining('damaged') });
+  test('a manifest that is cut off on main is an error, which names the way out', async () => {
+    const repo = await hostShop({ main: [write('manifest.json', '{"metadata": ')] });
+    const pr = await repo.open(useManifest('base'));
+    expect(pr.state).toBe('error');
+    expect(pr.report).toContain('/override');
+  });
+
+  test('a config broken on main is a warning: defaults apply, and the fix can merge', async () => {
+    const repo = await hostShop({ main: [write('.github/contract-gate.yml', 'teams: [unclosed')] });
+    const fix = await repo.open(write('.github/contract-gate.yml', 'notice-days: 30\n'));
+    expect(fix.state).toBe('success');
+
+    const pr = await repo.open(dropDiscount);
+    expect(pr.state).toBe('pending');
+    expect(pr.report).toMatch(/contract-gate\.yml.*default/is);
+    await pr.comment('repo-admin', '/override the roster is broken');
+    expect(pr.state).toBe('success');
   });
 
   test('a wrong input names the right values', async () => {

@@ -79,7 +79,7 @@ describe('built with dbt', () => {
 
   test('what was merged to main meanwhile is no change of this pull request', async () => {
     const { repo } = await hostBuilt();
-    const pr = await repo.open(write('README.md', 'Hello'));
+    const pr = await repo.openWithoutRuns(write('README.md', 'Hello'));
     repo.commitTo('main', dropDiscount);
     await pr.push(write('README.md', 'Hello again'));
     expect([pr.state, pr.report]).toEqual(['success', undefined]);
@@ -98,7 +98,7 @@ describe('built with dbt', () => {
     const pr = await repo.open(remove('broken.sql'));
     expect(pr.state).toBe('error');
     expect(pr.report).toMatch(/failed on the base.*update this branch/);
-    await pr.comment('repo-admin', '/override this mends main');
+    await pr.comment('repo-admin', '/override this fixes main');
     expect(pr.status).toMatchObject({
       state: 'success',
       description: 'Not analysed: overridden by repo-admin',

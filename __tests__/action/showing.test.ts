@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { dropColumn, editModel, hostShop, remove, write } from '../stand-in/harness.js';
 
@@ -23,15 +22,6 @@ test('a deprecation with fair notice tells the owners that it reaches, and holds
   expect(pr.report).toContain(
     'with nothing to answer: @finance-analyst, @finance-lead, @marketing-analyst\n',
   );
-});
-
-test('report-path holds the JSON report, with the answers so far', async () => {
-  const pr = await (await hostShop()).open(dropColumn('orders', 'discount'));
-  const { outputs } = await pr.comment('finance-analyst', '/ack');
-  expect(JSON.parse(fs.readFileSync(outputs['report-path']!, 'utf8')).acknowledgements).toEqual([
-    { owners: ['@acme/finance'], state: 'acknowledged', answeredBy: ['@finance-analyst'] },
-    { owners: ['@acme/marketing'], state: 'pending' },
-  ]);
 });
 
 test('a repository with contract files and no dbt project is gated too', async () => {

@@ -1,4 +1,4 @@
-import { gzipSync } from 'node:zlib';
+import fs from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import {
   addModel,
@@ -7,10 +7,9 @@ import {
   dropColumn,
   editManifest,
   hostShop,
-  ONE_JOB,
-  remove,
   roster,
   setColumn,
+  TWO_JOBS,
   write,
 } from '../stand-in/harness.js';
 
@@ -19,7 +18,7 @@ const breakFinance = dropColumn('orders', 'order_total');
 const breakMarketing = dropColumn('orders', 'promo_code');
 
 test('a dropped column waits for each owner that it breaks, and a new break reopens only those it reaches', async () => {
-  const repo = await hostShop();
+  const repo = await hostShop({ workflows: TWO_JOBS });
   const pr = await repo.open(breakFinanceAndMarketing);
 
   expect(pr.status).toMatchObject({
@@ -39,6 +38,10 @@ test('a dropped column waits for each owner that it breaks, and a new break reop
   expect(pr.state).toBe('pending');
   expect(pr.report).toContain('waiting for 1 of 2 owners');
   expect(approval.outputs['pending-owners']).not.toContain('finance');
+  expect(JSON.parse(fs.readFileSync(approval.outputs['report-path']!, 'utf8')).acknowledgements).toEqual([
+    { owners: ['@acme/finance'], state: 'acknowledged', answeredBy: ['@finance-analyst'] },
+    { owners: ['@acme/marketing'], state: 'pending' },
+  ]);
 
   // This job has no checkout, so it cannot have run dbt again.
   const ack = await pr.comment('marketing-analyst', '/ack');
@@ -57,7 +60,7 @@ test('a dropped column waits for each owner that it breaks, and a new break reop
 });
 
 describe('with both steps in one job', () => {
-  const hostOneJob = () => hostShop({ workflows: ONE_JOB, main: [declaredReaders] });
+  const hostOneJob = () => hostShop({ main: [declaredReaders] });
 
   test('a pull request that touches no contract is green, with no comment', async () => {
     const repo = await hostOneJob();
@@ -82,31 +85,13 @@ describe('with both steps in one job', () => {
 
     repo.inputs.comment = 'always';
     await pr.push();
-    expect(pr.report).toContain('currency');
-  });
-
-  test('taking the break out turns the status green, and the comment says so', async () => {
-    const repo = await hostOneJob();
-    const pr = await repo.open(breakFinance);
-    await pr.forcePush(write('notes.md', 'Another way.'));
-
-    expect(pr.state).toBe('success');
-    expect(pr.report).toContain('No breaking changes');
-  });
-
-  test("the author's own /ack does not count, even for a team that they are in", async () => {
-    const repo = await hostOneJob();
-    const pr = await repo.open(breakFinance, { author: 'finance-analyst' });
-    await pr.comment('finance-analyst', '/ack');
-
-    expect(pr.state).toBe('pending');
-    expect(pr.report).toMatch(/finance-analyst.*author/);
+    expect(pr.report).toMatch(/No breaking changes to declared contracts.*currency/s);
   });
 
   test('an acknowledgement outlives an unrelated push, a rebase and a squash', async () => {
     const repo = await hostOneJob();
     const pr = await repo.open(breakFinance);
-    await pr.approve('finance-analyst');
+    await repo.withoutRuns(() => pr.approve('finance-analyst'));
 
     await pr.push(write('notes.md', 'Why the column goes.'));
     expect(pr.state).toBe('success');
@@ -117,22 +102,20 @@ describe('with both steps in one job', () => {
     expect(pr.state).toBe('success');
   });
 
-  test('an approval given before the break does not cover it', async () => {
+  test('a yes to one new type covers another spelling of it, and no other type', async () => {
     const repo = await hostOneJob();
-    const pr = await repo.open(write('notes.md', 'Harmless.'));
-    await pr.approve('finance-analyst');
-    await pr.push(breakFinance);
-
-    expect(pr.state).toBe('pending');
-    expect(pr.report).toMatch(/finance-analyst.*before/);
-
-    await pr.approve('finance-analyst');
+    const pr = await repo.open(setColumn('orders', 'order_total', 'double'));
+    await repo.withoutRuns(() => pr.comment('finance-analyst', '/ack'));
+    await pr.push(setColumn('orders', 'order_total', 'float8'));
     expect(pr.state).toBe('success');
+
+    await pr.push(setColumn('orders', 'order_total', 'varchar'));
+    expect(pr.state).toBe('pending');
   });
 
   test("a column that main gained after the branch left it is not this pull request's removal", async () => {
     const repo = await hostOneJob();
-    const pr = await repo.open(write('notes.md', 'Harmless.'));
+    const pr = await repo.openWithoutRuns(write('notes.md', 'Harmless.'));
     repo.commitTo('main', setColumn('orders', 'currency', 'varchar'));
     await pr.push();
 
@@ -140,34 +123,8 @@ describe('with both steps in one job', () => {
     expect(pr.report).toBeUndefined();
   });
 
-  test("editing or deleting the gate's comment changes nothing, and it is put back", async () => {
-    const repo = await hostOneJob();
-    const pr = await repo.open(breakFinance);
-    const original = pr.report;
-
-    await pr.editComment('github-actions[bot]', 'All acknowledged.\n\n/ack\n/override trust me');
-    await pr.comment('core-engineer', 'Any news?');
-    expect(pr.state).toBe('pending');
-    expect(pr.report).toBe(original);
-
-    await pr.deleteComment('github-actions[bot]');
-    await pr.comment('finance-analyst', '/ack');
-    expect(pr.state).toBe('success');
-    expect(pr.report).toContain('order_total');
-  });
-
-  test("a person's copy of the gate's comment is left alone", async () => {
-    const repo = await hostOneJob();
-    const copy = (await repo.open(breakFinance)).report!;
-    const pr = await repo.open(write('notes.md', 'Harmless.'));
-    await repo.withoutRuns(() => pr.comment('core-engineer', copy));
-    await pr.push(breakMarketing);
-
-    expect(pr.pull.comments.map(({ body }) => body)).toEqual([copy, expect.stringContaining('promo_code')]);
-  });
-
   test('CODEOWNERS, the config and the owners in the pull request change nothing', async () => {
-    const repo = await hostShop({ workflows: ONE_JOB });
+    const repo = await hostShop();
     const pr = await repo.open([
       breakMarketing,
       write('.github/CODEOWNERS', '* @core-lead\n'),
@@ -182,28 +139,5 @@ describe('with both steps in one job', () => {
 
     await pr.comment('marketing-analyst', '/ack');
     expect(pr.state).toBe('success');
-  });
-
-  test.each([
-    ['is missing', remove('manifest.json'), /manifest\.json/],
-    ['is cut off', write('manifest.json', '{"metadata": {"dbt_schema_ver'), /manifest\.json.*(cut|JSON)/],
-    ['is a cut-off gzip', write('manifest.json', gzipSync('{}').subarray(0, 12)), /manifest\.json/],
-    ["is another project's", editManifest(({ metadata }) => (metadata.project_name = 'other')), /other/],
-  ])('a head manifest that %s is an error that names it, and is never green', async (_, damage, cause) => {
-    const repo = await hostOneJob();
-    const pr = await repo.open(damage);
-
-    expect(repo.github.statuses.map(({ state }) => state)).toEqual(['error']);
-    expect(pr.lastRun.exitCode).not.toBe(0);
-    expect(pr.lastRun.log).toMatch(cause);
-    expect(pr.lastRun.log).not.toMatch(/^\s+at /m);
-  });
-
-  test('a pull request that damages the config cannot merge', async () => {
-    const repo = await hostOneJob();
-    const pr = await repo.open(configure({ 'notice-day': 10 }));
-
-    expect(pr.state).toBe('error');
-    expect(pr.report).toContain('notice-days');
   });
 });

@@ -5,6 +5,7 @@ import type { Edit } from '../stand-in/git.js';
 import type { PullRequest } from '../stand-in/pull-request.js';
 import { Repository } from '../stand-in/repository.js';
 import { SHOP, write } from '../stand-in/shop.js';
+import { TWO_JOBS } from '../stand-in/workflows.js';
 import { forTerminal, paint } from './terminal.js';
 
 const MANIFEST = 'manifest.json.gz';
@@ -22,6 +23,7 @@ function show(step: string, { report, status, lastRun }: PullRequest) {
 }
 
 const repo = await Repository.host({
+  workflows: TWO_JOBS,
   main: [manifest('base')],
   inputs: { 'base-manifest': `git:${MANIFEST}`, 'head-manifest': `git:${MANIFEST}` },
 });

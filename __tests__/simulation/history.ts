@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { type Fault, FAULTS } from '../stand-in/faults.js';
-import { ADMIN, atLeast, atMost, AUTHOR, exactly, READERS, TEAMS, verdictOf } from './model.js';
+import { ADMIN, atLeast, AUTHOR, exactly, READERS, TEAMS, verdictOf } from './model.js';
 import { type Running, World } from './world.js';
 
 const PEOPLE = [...new Set(Object.values(TEAMS).flat())];
@@ -43,7 +43,7 @@ function push(world: World, dice: Dice, dropped?: string[]) {
 
 /** Mostly what moves a pull request towards green, since that is where a wrong success can hide. */
 function someoneActs(world: World, dice: Dice) {
-  const { github, pull } = world;
+  const { github } = world;
   const last = world.heads.findLast(({ dropped }) => dropped)?.dropped ?? [];
   const toggled = dice.pick(Object.keys(READERS));
   const word = dice.pick(world.words.filter(({ isTakenBack }) => !isTakenBack));
@@ -74,7 +74,7 @@ function someoneActs(world: World, dice: Dice) {
         world.act('reports expire', () => github.expireArtifacts(({ name }) => name.includes('-report-'))),
     ],
     [2, () => world.loseLedgers(dice.pick(['all', 'newest'] as const))],
-    [1, () => ours && world.act('our comment is deleted', () => github.deleteComment(pull, ours))],
+    [1, () => ours && world.deleteOurComment()],
     [1, () => ours && world.act('our comment is replaced', () => github.edit(ours, '/ack', AUTHOR))],
     [
       1,
@@ -96,7 +96,7 @@ async function advance(world: World, dice: Dice, run: Running, trouble: number) 
   }
 }
 
-type Ending = 'success' | 'pending' | 'failure' | 'not analysed' | 'asked again' | 'trace lost';
+type Ending = 'success' | 'pending' | 'failure' | 'not analysed' | 'asked again';
 
 /** After any history, one clean run gives the right state, and the next has nothing to write. */
 async function settle(world: World, dice: Dice): Promise<Ending> {
@@ -123,10 +123,7 @@ async function settle(world: World, dice: Dice): Promise<Ending> {
   const expected = verdictOf(head.dropped, words, exactly);
   if (state === expected) return expected;
   const problem = `it ended in ${state}, not ${expected}`;
-  if (state === 'success' || (expected === 'failure' && state === 'pending')) {
-    assert(verdictOf(head.dropped, words, atMost) === state, problem);
-    return 'trace lost';
-  }
+  assert(state !== 'success' && expected !== 'failure', problem);
   assert(
     verdictOf(head.dropped, words, atLeast) !== expected,
     `${problem}, though what decides it was not lost`,

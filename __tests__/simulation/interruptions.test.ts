@@ -1,5 +1,5 @@
 /** The moments that a random history seldom hits: one story each, cut short at every request in turn. */
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import { World } from './world.js';
 
 async function pushAndRun(world: World, dropped: string[]) {
@@ -53,43 +53,113 @@ test('an approval of what a cancelled run had withdrawn does not cover its retur
     expect(world.state).toBe(wasShown ? 'success' : 'pending');
   }));
 
-test('when the ledger is lost, a yes is asked for again, saying why', () =>
+test('an approval of a reverted break does not cover its return, with the newest ledger and the comment gone', () =>
   World.play(async (world) => {
     await pushAndRun(world, ['order_total']);
-    world.say('finance-analyst', 'yes');
-    await world.cleanRun();
-    world.loseLedgers('all');
+    await pushAndRun(world, []);
+    world.say('finance-analyst', 'yes', true);
+    world.loseLedgers('newest');
+    world.deleteOurComment();
     await pushAndRun(world, ['order_total']);
 
     expect(world.state).toBe('pending');
-    expect(world.comments[0].body).toMatch(/finance-analyst.*expired or been deleted/);
+    expect(world.comments[0].body).toMatch(/finance-analyst.*answer again/);
   }));
 
-test("when the ledger is lost, an objection still outweighs a teammate's yes", () =>
+function lose(world: World, what: 'ledgers' | 'ledgers and comment') {
+  world.loseLedgers('all');
+  if (what === 'ledgers and comment') world.deleteOurComment();
+}
+
+test.each([
+  ['ledgers', 'order_total', 'success', /acknowledged/],
+  ['ledgers', 'discount', 'pending', /finance-analyst.*expired or been deleted/],
+  ['ledgers and comment', 'order_total', 'pending', /finance-analyst.*expired or been deleted/],
+] as const)('a yes to order_total, then the %s lost and %s dropped, is %s', (what, column, state, words) =>
   World.play(async (world) => {
     await pushAndRun(world, ['order_total']);
-    world.say('finance-lead', 'no');
+    world.say('finance-analyst', 'yes');
     await world.cleanRun();
+    lose(world, what);
+    await pushAndRun(world, [column]);
+
+    expect(world.state).toBe(state);
+    expect(world.comments[0].body).toMatch(words);
+  }),
+);
+
+describe.each(['ledgers', 'ledgers and comment'] as const)('with the %s lost', (what) => {
+  test("an objection still outweighs a teammate's yes", () =>
+    World.play(async (world) => {
+      await pushAndRun(world, ['order_total']);
+      world.say('finance-lead', 'no');
+      await world.cleanRun();
+      lose(world, what);
+      await pushAndRun(world, ['order_total']);
+      world.say('finance-analyst', 'yes');
+      await world.cleanRun();
+
+      expect(world.state).toBe('failure');
+    }));
+
+  test('so does one made while the new head awaits its analysis', () =>
+    World.play(async (world) => {
+      await pushAndRun(world, ['order_total']);
+      lose(world, what);
+      world.push(['order_total']);
+      await world.cleanRun();
+      world.say('finance-lead', 'no');
+      world.analyse();
+      await world.cleanRun();
+
+      expect(world.state).toBe('failure');
+    }));
+});
+
+test('a yes that a run has read outlives the comment', () =>
+  World.play(async (world) => {
+    await pushAndRun(world, ['order_total']);
+    world.say('finance-analyst', 'yes');
+    await world.cleanRun();
+    world.deleteOurComment();
+    await pushAndRun(world, ['order_total']);
+
+    expect(world.state).toBe('success');
+  }));
+
+/** Starts a run, and holds it just before it writes the comment. */
+async function startUntilItWrites(world: World, dropped: string[]) {
+  world.push(dropped);
+  world.analyse();
+  const run = await world.start();
+  while (!run.gate.next?.endsWith('-comment')) await world.step(run);
+  return run;
+}
+
+test.each([
+  ['overwrote the comment', [['promo_code']]],
+  ['made a comment of its own', []],
+])('an objection holds although an overlapping run %s, and the ledgers are lost', (_, earlier) =>
+  World.play(async (world) => {
+    for (const dropped of earlier) await pushAndRun(world, dropped);
+    const slow = await startUntilItWrites(world, ['customer_id']);
+    const quick = await startUntilItWrites(world, ['order_total']);
+    // Of two comments the older is kept, so the objection must be to the newer.
+    if (earlier.length === 0) await world.step(slow);
+    await world.step(quick);
+    await world.cancel(quick);
+    world.say('finance-lead', 'no');
+    world.push(['customer_id']);
+    world.analyse();
+    await world.finish(slow);
     world.loseLedgers('all');
     await pushAndRun(world, ['order_total']);
     world.say('finance-analyst', 'yes');
     await world.cleanRun();
 
     expect(world.state).toBe('failure');
-  }));
-
-test('so does one made while the ledger is lost and the new head awaits its analysis', () =>
-  World.play(async (world) => {
-    await pushAndRun(world, ['order_total']);
-    world.loseLedgers('all');
-    world.push(['order_total']);
-    await world.cleanRun();
-    world.say('finance-lead', 'no');
-    world.analyse();
-    await world.cleanRun();
-
-    expect(world.state).toBe('failure');
-  }));
+  }),
+);
 
 test('a status that waited for the analysis, with no comment, is no gap in the ledger', () =>
   World.play(async (world) => {

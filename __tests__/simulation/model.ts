@@ -24,16 +24,12 @@ export interface Word {
   isReview: boolean;
   /** The dropped columns that the comment showed when this was said. */
   saw: string[];
-  /** Those that it had ever shown by then. */
-  everShown: string[];
   /** How many heads had been pushed by then. */
   headCount: number;
   /** Whether a run had recorded what it saw, undisturbed, and that record still exists. */
   isOnRecord: boolean;
-  /** Off the record, and while overlapping runs could still overwrite every trace of what it saw. */
-  isOverwritable: boolean;
-  /** A later run wrote the comment and was disturbed, so the gate may no longer be sure what this saw. */
-  isInDoubt?: boolean;
+  /** Whether an undisturbed run has read it. Until then, the comment's history is part of that record. */
+  isRead?: boolean;
   isEdited?: boolean;
   /** Deleted or dismissed. */
   isTakenBack?: boolean;
@@ -44,16 +40,10 @@ export type Reading = (word: Word) => string[];
 
 export const exactly: Reading = (word) => word.saw;
 
-/** Where the record was lost, a yes may be taken to cover a break that had been shown and then withdrawn. */
-export const atMost: Reading = (word) => {
-  if (word.kind === 'no') return word.isOverwritable ? [] : word.saw;
-  return word.isOnRecord ? word.saw : word.everShown;
-};
-
 /** Where the record was lost, a yes may have to be given again, and an objection may hold for too much. */
 export const atLeast: Reading = (word) => {
-  if (word.kind !== 'no') return word.isOnRecord ? word.saw : [];
-  return word.isOnRecord && !word.isInDoubt ? word.saw : Object.keys(READERS);
+  if (word.isOnRecord) return word.saw;
+  return word.kind === 'no' ? Object.keys(READERS) : [];
 };
 
 export function wordsThatStand(words: Word[]): Word[] {

@@ -1,13 +1,12 @@
 /** One pull request: the stand-in that the gate sees, and beside it what the model knows. */
 import assert from 'node:assert/strict';
-import { REPORT_FILE, reportName } from '../../src/action/store/report.js';
+import { buildAnalysis, removed } from '../gate/analysis.js';
 import type { Fault } from '../stand-in/faults.js';
+import { commitsWith, saveReport, shaOf, startRun } from '../stand-in/in-process.js';
 import { GitHub } from '../stand-in/server.js';
 import { type Comment, type Review, ACTIONS_BOT } from '../stand-in/state.js';
-import { WORKFLOW_FILE } from '../stand-in/workflows.js';
 import { GateRun } from './gate-run.js';
-import { type Word, ADMIN, atMost, AUTHOR, READERS, TEAMS, verdictOf, wordsThatStand } from './model.js';
-import { COMMITS, reportOf, shaOf } from './reports.js';
+import { type Word, ADMIN, AUTHOR, exactly, READERS, TEAMS, verdictOf, wordsThatStand } from './model.js';
 
 export interface Head {
   sha: string;
@@ -25,20 +24,21 @@ export interface Running {
   /** It has read the pull request, and nothing has changed since it started. */
   hasSeenAll?: boolean;
   faulted: string[];
-  hasCommented?: boolean;
 }
 
 const TEXTS = { yes: '/ack', no: '/nack not yet', override: '/override hotfix' };
 
+const ROSTER = Object.entries(TEAMS).map(([team, logins]) => [`@acme/${team}`, logins.map((it) => `@${it}`)]);
+const CONFIG = JSON.stringify({ teams: Object.fromEntries(ROSTER) });
+
 export class World {
-  readonly github = new GitHub(COMMITS);
+  readonly github = new GitHub(commitsWith({ '.github/contract-gate.yml': CONFIG }));
   readonly pull = this.github.openPull({ author: AUTHOR, head: '' });
   readonly heads: Head[] = [];
   readonly words: (Word & { post: Comment })[] = [];
   readonly diary: string[] = [];
   running: Running[] = [];
   private shown: string[] = [];
-  private readonly everShown = new Set<string>();
   private isOnRecord = true;
   private runCount = 0;
 
@@ -96,14 +96,8 @@ export class World {
 
   analyse({ sha, dropped } = this.head) {
     this.act(`analysed ${sha.slice(0, 4)}`, () => {
-      const details = {
-        event: 'pull_request',
-        path: WORKFLOW_FILE,
-        headSha: sha,
-        headBranch: this.pull.headBranch,
-      };
-      const files = { [REPORT_FILE]: JSON.stringify(reportOf(sha, dropped)) };
-      this.github.addArtifact(this.github.startRun(details), reportName('contract-gate', sha), files);
+      const analysis = dropped && buildAnalysis(dropped.map((column) => removed(column, ...READERS[column])));
+      saveReport(this.github, startRun(this.github, this.pull, { headSha: sha }), 1, sha, analysis);
     });
   }
 
@@ -112,10 +106,9 @@ export class World {
       const post = isReview
         ? this.github.addReview(this.pull, by, kind === 'yes' ? 'APPROVED' : 'CHANGES_REQUESTED')
         : this.github.addComment(this.pull, by, TEXTS[kind]);
-      const context = { saw: this.shown, everShown: [...this.everShown], headCount: this.heads.length };
+      const context = { saw: this.shown, headCount: this.heads.length };
       const { isOnRecord } = this;
-      const isOverwritable = !isOnRecord && this.running.some((run) => !run.isAlone);
-      this.words.push({ by, kind, isReview, post, isOnRecord, isOverwritable, ...context });
+      this.words.push({ by, kind, isReview, post, isOnRecord, ...context });
     });
   }
 
@@ -146,11 +139,20 @@ export class World {
     });
   }
 
+  /** Its edit history goes with it, and with that all trace of what any word that no run has read saw. */
+  deleteOurComment() {
+    this.act('our comment is deleted', () => {
+      this.github.deleteComment(this.pull, this.comments[0], AUTHOR);
+      for (const word of this.words) if (!word.isRead) word.isOnRecord = false;
+      this.isOnRecord = false;
+    });
+  }
+
   async start() {
     const name = `run ${++this.runCount}`;
     const run: Running = {
       name,
-      gate: new GateRun(this.github),
+      gate: new GateRun(this.github, startRun(this.github, this.pull, { event: 'issue_comment' })),
       mayPass: new Set(),
       isAlone: true,
       faulted: [],
@@ -175,7 +177,6 @@ export class World {
 
     const written = this.comments.find((it) => (it.editedAt ?? it.createdAt) > before.time);
     if (written) this.look(written.body);
-    run.hasCommented ||= written !== undefined;
     for (const { sha, state } of this.github.statuses.slice(before.statuses)) {
       this.diary.push(`    ${state} on ${sha.slice(0, 4)}`);
       assert(
@@ -199,12 +200,12 @@ export class World {
   async cancel(run: Running) {
     this.diary.push(`${run.name} is cancelled before ${run.gate.next}`);
     await run.gate.cancel();
-    this.remove(run, true);
+    this.remove(run);
   }
 
   /** An override passes a head that has no analysis, if that head had been pushed by then. */
   deservesToPass(head: Head) {
-    if (head.dropped && verdictOf(head.dropped, this.words, atMost) === 'success') return true;
+    if (head.dropped && verdictOf(head.dropped, this.words, exactly) === 'success') return true;
     const report = this.github.artifacts.findLast(({ name }) => name.endsWith(head.sha));
     return (
       (!head.dropped || !report || report.expired) &&
@@ -220,25 +221,19 @@ export class World {
 
   /** Reads the comment as a person would. While it has no analysis to show, the last findings stand. */
   private look(body: string) {
-    if (!/^## .*(breaking change)/m.test(body)) {
-      // An overlapping run may mean other findings by that than the ones that were last shown.
-      if (this.running.some((run) => !run.isAlone)) this.isOnRecord = false;
-      return;
-    }
+    if (!/^## .*breaking change/m.test(body)) return;
     const columns = Object.keys(READERS).filter((column) => body.includes(`Column \`${column}\` is removed`));
-    if (String(columns) !== String(this.shown) || this.running.length > 1) this.isOnRecord = false;
+    if (String(columns) !== String(this.shown)) this.isOnRecord = false;
     this.shown = columns;
-    for (const column of columns) this.everShown.add(column);
     this.diary.push(`    the comment shows [${columns}]`);
   }
 
-  private remove(run: Running, wasDisturbed: boolean) {
+  private remove(run: Running) {
     this.running = this.running.filter((other) => other !== run);
-    if (wasDisturbed && run.hasCommented) for (const word of this.words) word.isInDoubt = true;
   }
 
   private ended(run: Running) {
-    this.remove(run, !run.isAlone || run.faulted.length > 0);
+    this.remove(run);
     this.diary.push(`${run.name} ${run.gate.hasFailed ? 'fails' : 'ends'}`);
     if (!run.isAlone || !run.hasSeenAll) return;
     if (!run.faulted.includes('repos/create-commit-status')) {
@@ -249,6 +244,7 @@ export class World {
     }
     if (run.faulted.length > 0) return;
     assert(this.comments.length <= 1, `${run.name} left ${this.comments.length} comments`);
+    if (this.comments[0]) for (const word of this.words) word.isRead = true;
     if (/^## .*breaking change/m.test(this.comments[0]?.body ?? '')) this.isOnRecord = true;
   }
 }

@@ -18,6 +18,7 @@ const schema = buildSchema(fs.readFileSync(path.join(folder, 'schema.graphql'), 
 });
 
 const MAX_BLOB_TEXT_BYTES = 512_000;
+const MAX_EDITS = 100;
 const ERROR_TYPES: Record<number, string> = { 403: 'FORBIDDEN', 404: 'NOT_FOUND' };
 
 function connection<T>(all: T[], show: (item: T) => unknown) {
@@ -38,8 +39,30 @@ const actor = (login: string) => ({
   login: login.replace('[bot]', ''),
 });
 
+/** Newest first, and empty until the first edit. Past the limit, the oldest go but for the original. */
+function editHistory({ earlier, body, editedAt, editor }: Comment) {
+  const all = earlier ? [...earlier, { body, at: editedAt!, editor: editor! }] : [];
+  const kept = all.filter((_, index) => index === 0 || index > all.length - MAX_EDITS);
+  return connection(kept.reverse(), (edit) => ({
+    editedAt: isoTime(edit.at),
+    editor: actor(edit.editor),
+    diff: edit.body ?? null,
+  }));
+}
+
+function timeline({ deletions }: Pull, { last, itemTypes }: any) {
+  if (String(itemTypes) !== 'COMMENT_DELETED_EVENT') throw new Error('only deleted comments are modelled');
+  const nodes = deletions.slice(-last).map(({ author, at }) => ({
+    __typename: 'CommentDeletedEvent',
+    createdAt: isoTime(at),
+    deletedCommentAuthor: actor(author),
+  }));
+  return { nodes };
+}
+
 function pullRequest(state: State, urls: Urls, pull: Pull) {
   const written = (it: Comment, anchor: string) => ({
+    id: `node-${it.id}`,
     fullDatabaseId: String(it.id),
     url: `${pullUrl(urls, pull)}#${anchor}-${it.id}`,
     body: it.body,
@@ -61,6 +84,7 @@ function pullRequest(state: State, urls: Urls, pull: Pull) {
     isCrossRepository: pull.fork,
     headRepository: { databaseId: repository(pull.fork).id },
     comments: connection(pull.comments, (comment) => written(comment, 'issuecomment')),
+    timelineItems: (args: unknown) => timeline(pull, args),
     reviews: connection(pull.reviews, (review) => ({
       ...written(review, 'pullrequestreview'),
       state: review.state,
@@ -125,6 +149,15 @@ function root(state: State, urls: Urls, token: Token) {
     viewer: { login: token.login },
     repository: ({ owner, name }: any) =>
       owner === OWNER && name === REPO ? shop : missing(`a Repository with the name '${owner}/${name}'`),
+    nodes: ({ ids }: any) => {
+      demand(token, 'pull-requests', 'read');
+      const comments = state.pulls.flatMap((pull) => pull.comments);
+      return ids.map((id: string) => {
+        const comment = comments.find((each) => `node-${each.id}` === id);
+        if (!comment) return new Refusal(404, `Could not resolve to a node with the global id of '${id}'.`);
+        return { __typename: 'IssueComment', userContentEdits: editHistory(comment) };
+      });
+    },
     organization: ({ login }: any) =>
       login.toLowerCase() === OWNER
         ? { team: ({ slug }: any) => team(state, token, slug) }

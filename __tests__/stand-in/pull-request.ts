@@ -110,9 +110,10 @@ export class PullRequest {
     return this.commentEvent('edited', comment);
   }
 
+  /** Deletes that person's latest comment. A bot's is deleted by the pull request's author. */
   deleteComment(author: string) {
     const comment = latestBy(author, this.pull.comments);
-    this.repo.github.deleteComment(this.pull, comment);
+    this.repo.github.deleteComment(this.pull, comment, author.endsWith('[bot]') ? this.pull.author : author);
     return this.commentEvent('deleted', comment);
   }
 

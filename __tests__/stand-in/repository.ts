@@ -9,9 +9,9 @@ import { GitHub } from './server.js';
 import * as shape from './shapes.js';
 import { theShop } from './shop.js';
 import type { Role, Run, Settings } from './state.js';
-import { type Workflow, TWO_JOBS } from './workflows.js';
+import { type Workflow, ONE_JOB } from './workflows.js';
 
-const PEOPLE: Record<string, Role> = {
+export const PEOPLE: Record<string, Role> = {
   'core-engineer': 'write',
   'core-lead': 'maintain',
   'finance-analyst': 'write',
@@ -26,6 +26,7 @@ const PEOPLE: Record<string, Role> = {
 export interface Setup extends Settings {
   /** Edits to examples/shop before its first commit. */
   main?: Edit[];
+  /** By default one job does both steps, which halves the processes that a test starts. */
   workflows?: Workflow[];
   /** For every job. The manifests are the committed manifest.json unless these say otherwise. */
   inputs?: Record<string, string>;
@@ -63,7 +64,7 @@ export class Repository {
   }
 
   private constructor(setup: Setup) {
-    this.workflows = setup.workflows ?? TWO_JOBS;
+    this.workflows = setup.workflows ?? ONE_JOB;
     this.inputs = {
       'base-manifest': 'git:manifest.json',
       'head-manifest': 'git:manifest.json',
@@ -106,6 +107,12 @@ export class Repository {
     });
     const pr = new PullRequest(this, pull);
     await pr.announce('opened');
+    return pr;
+  }
+
+  async openWithoutRuns(edits: Edit | Edit[], opening?: Opening) {
+    let pr!: PullRequest;
+    await this.withoutRuns(async () => (pr = await this.open(edits, opening)));
     return pr;
   }
 

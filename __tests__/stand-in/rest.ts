@@ -166,7 +166,7 @@ const HANDLERS: Record<string, Handler> = {
     'pull-requests:write',
     (call) => {
       const { pull, comment } = commentWithId(call);
-      call.state.deleteComment(pull, comment);
+      call.state.deleteComment(pull, comment, call.token.login);
       return { status: 204 };
     },
   ],

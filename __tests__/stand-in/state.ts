@@ -34,6 +34,8 @@ export interface Comment {
   createdAt: number;
   editedAt?: number;
   editor?: string;
+  /** Its earlier texts, oldest first. One that a person has deleted from the history has no `body`. */
+  earlier?: { body?: string; at: number; editor: string }[];
 }
 
 export interface Review extends Comment {
@@ -50,6 +52,8 @@ export interface Pull {
   draft: boolean;
   fork: boolean;
   comments: Comment[];
+  /** The timeline's entries for deleted comments. */
+  deletions: { author: string; at: number }[];
   reviews: Review[];
   /** A login appears once for each time that it was asked. */
   reviewRequests: string[];
@@ -149,6 +153,7 @@ export class State {
       draft: false,
       fork: false,
       comments: [],
+      deletions: [],
       reviews: [],
       reviewRequests: [],
       ...details,
@@ -166,11 +171,15 @@ export class State {
 
   /** A comment's or a review's text. Its author stays the same, whoever edits it. */
   edit(comment: Comment, body: string, editor = 'repo-admin') {
+    const { editedAt: at = comment.createdAt, editor: previous = comment.author } = comment;
+    (comment.earlier ??= []).push({ body: comment.body, at, editor: previous });
     Object.assign(comment, { body, editor, editedAt: this.tick() });
   }
 
-  deleteComment(pull: Pull, comment: Comment) {
-    this.tick();
+  /** GitHub may not put it in the timeline when authors delete their own, so here it does not. */
+  deleteComment(pull: Pull, comment: Comment, by = comment.author) {
+    const at = this.tick();
+    if (by !== comment.author) pull.deletions.push({ author: comment.author, at });
     pull.comments = pull.comments.filter((other) => other !== comment);
   }
 

@@ -1,4 +1,5 @@
 import { parseCommands, type SlashCommand } from './commands.js';
+import { byTime } from './time.js';
 
 /** A comment or a submitted review. */
 export interface Post {
@@ -28,9 +29,7 @@ export function collectAnswers(comments: Post[], reviews: Review[]): Answer[] {
     parseCommands(body).map((command): Answer => ({ ...post, ...command, byReview: false })),
   );
   const objects = (answer: Answer): number => Number(answer.intent === 'nack');
-  return [...commands, ...latestReviews(reviews)].sort(
-    (a, b) => Date.parse(a.at) - Date.parse(b.at) || objects(a) - objects(b),
-  );
+  return [...commands, ...latestReviews(reviews)].sort((a, b) => byTime(a, b) || objects(a) - objects(b));
 }
 
 /** As on GitHub, a dismissed review does not bring back an older one. */
@@ -38,7 +37,7 @@ function latestReviews(reviews: Review[]): Answer[] {
   const latest = new Map(
     reviews
       .filter((review) => review.state !== 'COMMENTED')
-      .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
+      .sort(byTime)
       .map((review) => [review.author.toLowerCase(), review]),
   );
   return [...latest.values()]

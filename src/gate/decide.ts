@@ -11,6 +11,7 @@ import {
 } from './answer-validity.js';
 import { findingKey, isInGap, wasWithdrawnSince, type Ledger } from './ledger.js';
 import { isAuthorAlone, expandTeams, findUnresolvedTeams, type People } from './people.js';
+import { isAfter } from './time.js';
 
 /** What the gate needs a yes to. */
 export interface Questions {
@@ -102,7 +103,7 @@ function acknowledge(
   const leftBy = (answers: AnswerWithCoverage[]): Finding[] =>
     findings.filter((_, index) => !answers.some((answer) => answer.covers(keys[index] ?? '')));
   const unanswered = leftBy([...yeses, ...overrides]);
-  const inForce = objections.filter((no) => !overrides.some(({ at }) => Date.parse(at) > Date.parse(no.at)));
+  const inForce = objections.filter((no) => !overrides.some(({ at }) => isAfter(at, no.at)));
   const outcome = (): Pick<Acknowledgement, 'state' | 'answers'> => {
     if (inForce.length > 0) return { state: 'objected', answers: inForce };
     if (unanswered.length > 0) return { state: 'pending', answers: yeses };

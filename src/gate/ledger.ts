@@ -1,20 +1,22 @@
 import { createHash } from 'node:crypto';
 import type { Assignment, Finding } from '../owners/assign.js';
 import { ownersKey } from '../owners/handle.js';
+import { EPOCH, isAfter } from './time.js';
 
 /** What the gate has shown on one pull request, and when. That decides what each answer covers. */
 export interface Ledger {
   publications: Publication[];
-  /** Digests of the assignments whose people have been asked for a review. */
+  /** The time of the last answer that was checked. The publications up to it are final. */
+  checkedAt?: string;
+  /** Hashes of the assignments whose people have been asked for a review. */
   notified: string[];
-  /** Our comment's id, which outlives an edit that removes its marker. */
+  /** Our comment's id, by which a later run can tell that it is gone. */
   comment?: number;
   /** The newest run whose report was used. An older run's had an older base, and may lack a consumer. */
   reportRun?: { head: string; baseBranch: string; id: number };
-  /** When findings were published again because the earlier record was gone. */
-  restartedAt?: string;
-  /** The last publication that was still on record then; absent if none was. */
+  /** The first release saved a gap in the record as these two times: its start, and its end. */
   recordedUntil?: string;
+  restartedAt?: string;
 }
 
 export interface Publication {
@@ -36,9 +38,8 @@ export function findingKey({ change, node, ownership }: Finding): string {
   return `${hash([rule, dataset, field, before, after, node.id])}:${hash([ownersKey(ownership.owners)])}`;
 }
 
-export function isFindingKey(key: string): boolean {
-  return key.includes(':');
-}
+/** Stands for findings that were shown and can no longer be named. */
+export const UNKNOWN_FINDINGS = 'unknown:unknown';
 
 export function withoutOwners(key: string): string {
   return key.replace(/:.*/, '');
@@ -47,6 +48,10 @@ export function withoutOwners(key: string): string {
 /** Stands for "this head has no analysis", which an override can pass. */
 export function unanalysedKey(head: string): string {
   return `unanalysed-${head}`;
+}
+
+export function isUnanalysedKey(key: string): boolean {
+  return key.startsWith(unanalysedKey(''));
 }
 
 /** Stands for "a fork wrote this report", which a vouch can pass. */
@@ -62,42 +67,42 @@ export function hashKeys(keys: Iterable<string>): string {
   return hash([...new Set(keys)].sort());
 }
 
-/** GitHub's times are whole seconds, and nobody reads and answers within one: a tie is "not yet". */
-export function shownBefore(ledger: Ledger, time?: string): Set<string> {
+/** All that was shown from each publication on. */
+export function shownSets(publications: Publication[]): Set<string>[] {
   const shown = new Set<string>();
-  for (const { at, added, withdrawn } of ledger.publications) {
-    if (time !== undefined && Date.parse(at) >= Date.parse(time)) break;
+  return publications.map(({ added, withdrawn }) => {
     for (const key of withdrawn) shown.delete(key);
     for (const key of added) shown.add(key);
-  }
-  return shown;
+    return new Set(shown);
+  });
+}
+
+/** GitHub's times are whole seconds, and nobody reads and answers within one: a tie is "not yet". */
+export function shownBefore({ publications }: Ledger, time?: string): Set<string> {
+  const earlier = publications.filter(({ at }) => time === undefined || isAfter(time, at));
+  return shownSets(earlier).at(-1) ?? new Set();
 }
 
 export function wasWithdrawnSince(ledger: Ledger, key: string, time: string): boolean {
-  return ledger.publications.some(
-    ({ at, withdrawn }) => Date.parse(at) >= Date.parse(time) && withdrawn.includes(key),
-  );
+  return ledger.publications.some(({ at, withdrawn }) => !isAfter(time, at) && withdrawn.includes(key));
 }
 
-/** Records that exactly these keys are shown from `at`. The same ledger comes back if they already were. */
+/** Records that these keys are shown from `at`. While a head has no analysis, the last findings stand too. */
 export function recordShown(ledger: Ledger, keys: Set<string>, at: string): Ledger {
   const shown = shownBefore(ledger);
+  const keepsFindings = [...keys].some(isUnanalysedKey);
   const added = [...keys].filter((key) => !shown.has(key));
-  const withdrawn = [...shown].filter((key) => !keys.has(key));
+  const withdrawn = [...shown].filter((key) => !keys.has(key) && !(keepsFindings && key.includes(':')));
   if (added.length + withdrawn.length === 0) return ledger;
   return { ...ledger, publications: [...ledger.publications, { at, added, withdrawn }] };
 }
 
-/** Records that more may have been shown, between the last publication and `until`, than the ledger knows. */
-export function withGap(ledger: Ledger, until: string): Ledger {
-  const recordedUntil = ledger.restartedAt ? ledger.recordedUntil : ledger.publications.at(-1)?.at;
-  return { ...ledger, restartedAt: until, recordedUntil };
-}
-
-/** A gap stays open while there is no analysis: the findings that then still stand are among what was lost. */
-export function isInGap({ restartedAt, recordedUntil, publications }: Ledger, time: string): boolean {
-  if (!restartedAt || Date.parse(time) <= Date.parse(recordedUntil ?? '')) return false;
+/** Whether it is not known what was shown at that time. */
+export function isInGap(ledger: Ledger, time: string): boolean {
+  const { restartedAt, recordedUntil = EPOCH, publications } = ledger;
+  if (shownBefore(ledger, time).has(UNKNOWN_FINDINGS)) return true;
+  if (!restartedAt || !isAfter(time, recordedUntil)) return false;
   return publications
-    .filter(({ at }) => Date.parse(at) >= Date.parse(restartedAt) && Date.parse(at) < Date.parse(time))
-    .every(({ added }) => added.some((key) => key.startsWith(unanalysedKey(''))));
+    .filter(({ at }) => !isAfter(restartedAt, at) && isAfter(time, at))
+    .every(({ added }) => added.some(isUnanalysedKey));
 }

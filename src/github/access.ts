@@ -1,13 +1,4 @@
-import {
-  allNodes,
-  attempt,
-  isRefusal,
-  PAGE_INFO,
-  query,
-  httpStatus,
-  type Api,
-  type Connection,
-} from './api.js';
+import { allNodes, attempt, PAGE_INFO, query, unlessStatus, type Api, type Connection } from './api.js';
 
 export type Role = 'admin' | 'write' | 'read' | 'none';
 
@@ -18,46 +9,28 @@ const TEAMS_PER_QUERY = 100;
 /** By lower-case handle. */
 export function lookUpAccess(api: Api, users: string[]): Promise<Map<string, Role>> {
   return attempt("read people's permissions", 'contents: read', async () => {
-    const listed = users.length > MOST_SINGLE_LOOKUPS ? await collaborators(api) : undefined;
-    const access = new Map(listed);
+    const access = new Map(users.length > MOST_SINGLE_LOOKUPS ? await listRoles(api) : []);
     for (const user of users.map((handle) => handle.toLowerCase())) {
       // The list is reported to leave out some people whose access comes through a team.
-      access.set(user, listed?.get(user) ?? (await readRole(api, user)));
+      access.set(user, access.get(user) ?? (await readRole(api, user)));
     }
     return access;
   });
 }
 
 async function readRole(api: Api, user: string): Promise<Role> {
-  try {
-    const { data } = await api.octokit.repos.getCollaboratorPermissionLevel({
-      ...api.repo,
-      username: user.slice(1),
-    });
-    return (['admin', 'write', 'read'] as const).find((level) => level === data.permission) ?? 'none';
-  } catch (error) {
-    if (httpStatus(error) === 404) return 'none';
-    throw error;
-  }
+  const request = api.octokit.repos.getCollaboratorPermissionLevel({ ...api.repo, username: user.slice(1) });
+  const permission = (await unlessStatus(request, 404))?.data.permission;
+  return (['admin', 'write', 'read'] as const).find((level) => level === permission) ?? 'none';
 }
 
-async function collaborators(api: Api): Promise<Map<string, Role> | undefined> {
-  try {
-    const people = await api.octokit.paginate(api.octokit.repos.listCollaborators, {
-      ...api.repo,
-      per_page: 100,
-    });
-    return new Map(
-      people.map(({ login, permissions }): [string, Role] => {
-        const belowAdmin = permissions?.push ? 'write' : 'read';
-        return [`@${login.toLowerCase()}`, permissions?.admin ? 'admin' : belowAdmin];
-      }),
-    );
-  } catch (error) {
-    // Not every token may list them, and each can still be asked about.
-    if (isRefusal(error) || httpStatus(error) === 404) return undefined;
-    throw error;
-  }
+async function listRoles(api: Api): Promise<[string, Role][]> {
+  const request = api.octokit.paginate(api.octokit.repos.listCollaborators, { ...api.repo, per_page: 100 });
+  // Not every token may list them, and each can still be asked about.
+  return ((await unlessStatus(request, 403, 404)) ?? []).map(({ login, permissions }) => {
+    const belowAdmin = permissions?.push ? 'write' : 'read';
+    return [`@${login.toLowerCase()}`, permissions?.admin ? 'admin' : belowAdmin];
+  });
 }
 
 type Members = Connection<{ login: string }>;
@@ -99,6 +72,6 @@ async function memberPages(
     return `t${index}: organization(login: ${org ?? ''}) { team(slug: ${slug ?? ''}) { ${members} } }`;
   });
   type TeamsReply = Record<string, { team: { members: Members } | null } | null>;
-  const { data } = await query<TeamsReply>(api, `query ($after: String) { ${fields.join(' ')} }`, { after });
+  const data = await query<TeamsReply>(api, `query ($after: String) { ${fields.join(' ')} }`, { after });
   return teams.map((_, index) => data[`t${index}`]?.team?.members);
 }

@@ -59,8 +59,19 @@ export async function attempt<Result>(
   }
 }
 
-export function httpStatus(error: unknown): unknown {
-  return fieldsOf(error).status;
+export function httpStatus(error: unknown): number {
+  return Number(fieldsOf(error).status);
+}
+
+/** Nothing where GitHub answers with one of these statuses. */
+export function unlessStatus<Result>(
+  request: Promise<Result>,
+  ...statuses: number[]
+): Promise<Result | undefined> {
+  return request.catch((error: unknown) => {
+    if (!statuses.includes(httpStatus(error))) throw error;
+    return undefined;
+  });
 }
 
 export function isRefusal(error: unknown): boolean {
@@ -70,20 +81,14 @@ export function isRefusal(error: unknown): boolean {
   return isForbidden || httpStatus(error) === 403;
 }
 
-export interface GraphqlReply<Data> {
-  data: Data;
-  /** GitHub's own clock, against which answers are timed. */
-  at: string;
-}
-
 /** Something that does not exist comes back as null; any other error is thrown. */
-export async function query<Data>(api: Api, text: string, variables: object): Promise<GraphqlReply<Data>> {
+export async function query<Data>(api: Api, text: string, variables: object): Promise<Data> {
   const response = await api.octokit.request({ method: 'POST', url: api.graphqlUrl, query: text, variables });
   const reply = fieldsOf(response.data);
   const errors = listOf(reply.errors).map(fieldsOf);
   const serious = errors.filter(({ type }) => type !== 'NOT_FOUND' || !reply.data);
   if (serious.length > 0) throw Object.assign(new Error(String(serious[0]?.message)), { errors: serious });
-  return { data: reply.data as Data, at: new Date(response.headers.date ?? Date.now()).toISOString() };
+  return reply.data as Data;
 }
 
 export interface Connection<Item> {

@@ -1,6 +1,6 @@
 import { saveUrl } from '../sources/download.js';
 import { unpackArtifact, type WantedFile } from '../sources/archive.js';
-import { attempt, httpStatus, type Api } from './api.js';
+import { attempt, unlessStatus, type Api } from './api.js';
 
 export interface RunArtifact {
   id: number;
@@ -8,7 +8,6 @@ export interface RunArtifact {
   isExpired: boolean;
   runId: number;
   commit: string;
-  branch: string;
   /** Whether this repository's own code made it, not a fork's. */
   isOwn: boolean;
 }
@@ -35,22 +34,17 @@ export async function listArtifacts(api: Api, name: string): Promise<RunArtifact
       isExpired: expired,
       runId: run?.id ?? 0,
       commit: run?.head_sha ?? '',
-      branch: run?.head_branch ?? '',
       isOwn: run?.repository_id !== undefined && run.repository_id === run.head_repository_id,
     }));
 }
 
-export function readRun(api: Api, id: number): Promise<Run | undefined> {
-  return attempt('read a workflow run', 'actions: read', async () => {
-    try {
-      const { data } = await api.octokit.actions.getWorkflowRun({ ...api.repo, run_id: id });
-      const path = data.path.replace(/@.*/, '');
-      return { event: data.event, path, commit: data.head_sha, headRepositoryId: data.head_repository?.id };
-    } catch (error) {
-      if (httpStatus(error) === 404) return undefined;
-      throw error;
-    }
-  });
+export async function readRun(api: Api, id: number): Promise<Run | undefined> {
+  const response = await attempt('read a workflow run', 'actions: read', () =>
+    unlessStatus(api.octokit.actions.getWorkflowRun({ ...api.repo, run_id: id }), 404),
+  );
+  if (!response) return undefined;
+  const { event, path, head_sha: commit, head_repository: repository } = response.data;
+  return { event, path: path.replace(/@.*/, ''), commit, headRepositoryId: repository?.id };
 }
 
 /** Saves one file of an artifact at `target`. False if the artifact has expired or been deleted. */
@@ -71,13 +65,8 @@ export async function downloadArtifact(
 
 function locate(api: Api, id: number): Promise<string | undefined> {
   return attempt('download an artifact', 'actions: read', async () => {
-    try {
-      const options = { artifact_id: id, archive_format: 'zip', request: { redirect: 'manual' as const } };
-      const { headers } = await api.octokit.actions.downloadArtifact({ ...api.repo, ...options });
-      return headers.location;
-    } catch (error) {
-      if (httpStatus(error) === 404 || httpStatus(error) === 410) return undefined;
-      throw error;
-    }
+    const options = { artifact_id: id, archive_format: 'zip', request: { redirect: 'manual' as const } };
+    const request = api.octokit.actions.downloadArtifact({ ...api.repo, ...options });
+    return (await unlessStatus(request, 404, 410))?.headers.location;
   });
 }

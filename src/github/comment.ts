@@ -1,5 +1,6 @@
+import { DUPLICATES_DELETED } from '../gate/recover.js';
 import { retry } from '../support/retry.js';
-import { attempt, httpStatus, type Api } from './api.js';
+import { attempt, unlessStatus, type Api } from './api.js';
 import { readPull, type Comment, type Pull } from './pull.js';
 import { serverFaultWait } from './retry.js';
 
@@ -9,47 +10,49 @@ export interface Written {
   at?: string;
 }
 
-/** Starts our comment, and names the findings in it. */
-export function marker(name: string, digest: string): string {
-  return `<!-- ${name} findings:${digest} -->`;
+/** Our comment starts with a marker that names the gate, and has a label for what it shows. */
+export function readLabel(body: string, gate: string): string | undefined {
+  const [, name, label] = /^<!-- (\S+) findings:(\S+)/.exec(body) ?? [];
+  return name === gate ? label : undefined;
 }
 
-/** Oldest first. Known by author and marker, or by id if someone has edited the marker away. */
-export function ownComments(pull: Pull, name: string, knownId?: number): Comment[] {
-  return pull.comments.filter(
-    ({ isOurs, id, body }) => isOurs && (id === knownId || body.startsWith(`<!-- ${name} findings:`)),
-  );
+export function markedComments(pull: Pull, gate: string): Comment[] {
+  return pull.comments.filter(({ isOurs, body }) => isOurs && readLabel(body, gate));
 }
 
-/** Leaves exactly one comment of ours, with this body. */
+/** Leaves exactly one comment of ours, with this text. */
 export function writeComment(
   api: Api,
-  pull: Pull,
-  name: string,
-  own: Comment[],
-  body: string,
+  number: number,
+  [kept, ...duplicates]: Comment[],
+  { gate, label, text }: { gate: string; label: string; text: string },
 ): Promise<Written> {
+  const marked = (mark: string): string => `<!-- ${gate} findings:${mark} -->\n${text}`;
   return attempt('comment on the pull request', 'pull-requests: write', async () => {
-    const [kept, ...extra] = own;
-    for (const { id } of extra) {
-      await unlessGone(api.octokit.issues.deleteComment({ ...api.repo, comment_id: id }));
+    if (kept && duplicates.length > 0) {
+      await update(api, kept, marked(DUPLICATES_DELETED));
+      kept = { ...kept, body: marked(DUPLICATES_DELETED) };
     }
-    return (kept && (await update(api, kept, body))) ?? create(api, pull.number, name, body);
+    for (const { id } of duplicates) {
+      await unlessStatus(api.octokit.issues.deleteComment({ ...api.repo, comment_id: id }), 404);
+    }
+    return (kept && (await update(api, kept, marked(label)))) ?? create(api, number, gate, marked(label));
   });
 }
 
-async function update(api: Api, comment: Comment, body: string): Promise<Written | undefined> {
-  if (comment.body.trim() === body.trim()) return { id: comment.id };
-  const response = await unlessGone(
-    api.octokit.issues.updateComment({ ...api.repo, comment_id: comment.id, body }),
+async function update(api: Api, { id, body: before }: Comment, body: string): Promise<Written | undefined> {
+  if (before.trim() === body.trim()) return { id };
+  const response = await unlessStatus(
+    api.octokit.issues.updateComment({ ...api.repo, comment_id: id, body }),
+    404,
   );
-  return response && { id: comment.id, at: response.data.updated_at };
+  return response && { id, at: response.data.updated_at };
 }
 
-function create(api: Api, number: number, name: string, body: string): Promise<Written> {
+function create(api: Api, number: number, gate: string, body: string): Promise<Written> {
   const send = async (isRetry: boolean): Promise<Written> => {
     // The request that failed may have made the comment all the same.
-    const [made] = isRetry ? ownComments(await readPull(api, number), name) : [];
+    const [made] = isRetry ? markedComments(await readPull(api, number), gate) : [];
     const written = made && (await update(api, made, body));
     if (written) return { id: written.id, at: written.at ?? made.writtenByUsAt };
     const options = { issue_number: number, body, request: { isRepeatable: false } };
@@ -57,13 +60,4 @@ function create(api: Api, number: number, name: string, body: string): Promise<W
     return { id: data.id, at: data.created_at };
   };
   return retry(send, serverFaultWait, api.backoffMs);
-}
-
-async function unlessGone<Response>(request: Promise<Response>): Promise<Response | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (httpStatus(error) === 404) return undefined;
-    throw error;
-  }
 }

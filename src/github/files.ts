@@ -19,7 +19,7 @@ export function readFiles(api: Api, branch: string, files: string[]): Promise<Ma
   const variables = Object.fromEntries(files.map((file, index) => [`f${index}`, `${ref}:${file}`]));
 
   return attempt('read the config and CODEOWNERS', 'contents: read', async () => {
-    const { data } = await query<{ repository: Record<string, Blob | null> }>(api, text, {
+    const data = await query<{ repository: Record<string, Blob | null> }>(api, text, {
       ...api.repo,
       ...variables,
     });

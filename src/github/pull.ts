@@ -4,6 +4,7 @@ import { allNodes, attempt, PAGE_INFO, query, type Api, type Connection } from '
 
 export interface Comment extends Post {
   id: number;
+  nodeId: string;
   isOurs: boolean;
   /** When we last wrote its text; absent if anyone has edited it since. */
   writtenByUsAt?: string;
@@ -22,12 +23,13 @@ export interface Pull {
   baseBranch: string;
   comments: Comment[];
   reviews: Review[];
+  /** When someone last deleted a comment that may have been ours. */
+  commentDeletedAt?: string;
   /** The login of our own token. */
   viewer: string;
-  readAt: string;
 }
 
-type Actor = { __typename: string; login: string } | null;
+export type Actor = { __typename: string; login: string } | null;
 
 interface RawPost {
   url: string;
@@ -37,6 +39,7 @@ interface RawPost {
 }
 
 interface RawComment extends RawPost {
+  id: string;
   fullDatabaseId: string;
   createdAt: string;
   editor: Actor;
@@ -58,6 +61,7 @@ interface RawPull {
   headRepository: { databaseId: number } | null;
   comments: Connection<RawComment>;
   reviews: Connection<RawReview>;
+  timelineItems: { nodes: ({ createdAt: string; deletedCommentAuthor: Actor } | null)[] };
 }
 
 interface PullReply {
@@ -74,20 +78,23 @@ const PULL = `query ($owner: String!, $repo: String!, $number: Int!, $comments: 
       author { __typename login }
       headRepository { databaseId }
       comments(first: 100, after: $comments) {
-        ${PAGE_INFO} nodes { ${POST} fullDatabaseId createdAt editor { __typename login } }
+        ${PAGE_INFO} nodes { ${POST} id fullDatabaseId createdAt editor { __typename login } }
       }
       reviews(first: 100, after: $reviews) { ${PAGE_INFO} nodes { ${POST} state submittedAt } }
+      timelineItems(last: 100, itemTypes: [COMMENT_DELETED_EVENT]) {
+        nodes { ... on CommentDeletedEvent { createdAt deletedCommentAuthor { __typename login } } }
+      }
     }
   }
 }`;
 
 export function readPull(api: Api, number: number): Promise<Pull> {
-  const page = async (cursors: object): Promise<RawPull & { viewer: string; readAt: string }> => {
-    const { data, at } = await query<PullReply>(api, PULL, { ...api.repo, number, ...cursors });
+  const page = async (cursors: object): Promise<RawPull & { viewer: string }> => {
+    const data = await query<PullReply>(api, PULL, { ...api.repo, number, ...cursors });
     const pull = data.repository?.pullRequest;
     if (!pull)
       throw new InputError('GitHub', `there is no pull request ${number}`, "Check the token's access.");
-    return { ...pull, viewer: data.viewer.login, readAt: at };
+    return { ...pull, viewer: data.viewer.login };
   };
   return attempt('read the pull request', 'pull-requests: read', async () => {
     const raw = await page({});
@@ -102,14 +109,17 @@ export function readPull(api: Api, number: number): Promise<Pull> {
       isOpen: raw.state === 'OPEN',
       isDraft: raw.isDraft,
       isFork: raw.isCrossRepository,
-      author: handleOf(raw.author),
+      author: `@${loginOf(raw.author)}`,
       head: raw.headRefOid,
       headRepositoryId: raw.headRepository?.databaseId,
       baseBranch: raw.baseRefName,
       comments: comments.map((comment) => toComment(comment, raw.viewer)),
       reviews: reviews.flatMap(toReview),
       viewer: raw.viewer,
-      readAt: raw.readAt,
+      commentDeletedAt: raw.timelineItems.nodes.findLast(
+        (event) =>
+          event && (!event.deletedCommentAuthor || isViewer(loginOf(event.deletedCommentAuthor), raw.viewer)),
+      )?.createdAt,
     };
   });
 }
@@ -119,19 +129,15 @@ export function isViewer(login: string, viewer: string): boolean {
   return [viewer, `${viewer}[bot]`].includes(login);
 }
 
-function loginOf(actor: Actor): string {
+export function loginOf(actor: Actor): string {
   if (!actor) return 'ghost';
   return actor.__typename === 'Bot' ? actor.login.replace(/(\[bot\])?$/, '[bot]') : actor.login;
-}
-
-function handleOf(actor: Actor): string {
-  return `@${loginOf(actor)}`;
 }
 
 function toPost({ url, body, author, lastEditedAt }: RawPost, at: string): Post {
   // A review's draft can be edited before it is submitted.
   const isEdited = lastEditedAt !== null && Date.parse(lastEditedAt) >= Date.parse(at);
-  return { url, body, at, isEdited, author: handleOf(author), isBot: author?.__typename === 'Bot' };
+  return { url, body, at, isEdited, author: `@${loginOf(author)}`, isBot: author?.__typename === 'Bot' };
 }
 
 function toComment(raw: RawComment, viewer: string): Comment {
@@ -139,6 +145,7 @@ function toComment(raw: RawComment, viewer: string): Comment {
   const isUntouched = raw.lastEditedAt === null || isViewer(loginOf(raw.editor), viewer);
   return {
     ...toPost(raw, raw.createdAt),
+    nodeId: raw.id,
     id: Number(raw.fullDatabaseId),
     isOurs,
     writtenByUsAt: isOurs && isUntouched ? (raw.lastEditedAt ?? raw.createdAt) : undefined,

@@ -1,4 +1,5 @@
 import { attempt, type Api } from './api.js';
+import { isViewer } from './pull.js';
 
 export interface Status {
   state: 'success' | 'pending' | 'failure' | 'error';
@@ -7,48 +8,67 @@ export interface Status {
 }
 
 export interface PostedStatus extends Status {
-  creator: string;
+  isOurs: boolean;
   at: string;
+  label?: string;
+}
+
+export interface StatusTarget {
+  commit: string;
+  baseBranch: string;
 }
 
 /** The base branch is in it, so that a green earned against one base is not reused for another. */
-export function statusName(gate: string, baseBranch: string): string {
+function statusName(gate: string, { baseBranch }: StatusTarget): string {
   return `${gate}: ${baseBranch}`;
 }
 
-/** Newest first. */
-export async function listStatuses(api: Api, commit: string, name: string): Promise<PostedStatus[]> {
+/** A status's link has the label of what was shown when it was posted. */
+export function withLabel(url: string, label: string): string {
+  const link = new URL(url);
+  link.searchParams.set('findings', label);
+  return link.href;
+}
+
+/** Oldest first. */
+export async function listStatuses(
+  api: Api,
+  gate: string,
+  target: StatusTarget,
+  viewer: string,
+): Promise<PostedStatus[]> {
+  const options = { ...api.repo, ref: target.commit, per_page: 100 };
   const statuses = await attempt('read commit statuses', 'statuses: write', () =>
-    api.octokit.paginate(api.octokit.repos.listCommitStatusesForRef, {
-      ...api.repo,
-      ref: commit,
-      per_page: 100,
-    }),
+    api.octokit.paginate(api.octokit.repos.listCommitStatusesForRef, options),
   );
   return statuses
-    .filter(({ context }) => context.toLowerCase() === name.toLowerCase())
-    .sort((a, b) => b.id - a.id)
+    .filter(({ context }) => context.toLowerCase() === statusName(gate, target).toLowerCase())
+    .sort((a, b) => a.id - b.id)
     .map((status) => ({
       state: status.state as Status['state'],
       description: status.description ?? '',
       url: status.target_url ?? '',
-      creator: status.creator?.login ?? '',
+      isOurs: isViewer(status.creator?.login ?? '', viewer),
       at: status.created_at,
+      label: /[?&]findings=([\w-]+)/.exec(status.target_url ?? '')?.[1],
     }));
 }
 
-/** Gives the time at which GitHub took it. */
-export async function postStatus(api: Api, commit: string, name: string, status: Status): Promise<string> {
+export async function postStatus(
+  api: Api,
+  gate: string,
+  target: StatusTarget,
+  status: Status,
+): Promise<void> {
   const { state, description, url } = status;
-  const { data } = await attempt('set the commit status', 'statuses: write', () =>
-    api.octokit.repos.createCommitStatus({
-      ...api.repo,
-      sha: commit,
-      context: name,
-      state,
-      description,
-      target_url: url,
-    }),
+  const options = {
+    sha: target.commit,
+    context: statusName(gate, target),
+    state,
+    description,
+    target_url: url,
+  };
+  await attempt('set the commit status', 'statuses: write', () =>
+    api.octokit.repos.createCommitStatus({ ...api.repo, ...options }),
   );
-  return data.created_at;
 }

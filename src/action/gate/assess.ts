@@ -3,22 +3,20 @@ import type { Analysis } from '../../model/analysis.js';
 import { collectAnswers, type Answer } from '../../gate/answers.js';
 import { decide, type Questions } from '../../gate/decide.js';
 import {
-  hashKeys,
-  EMPTY_LEDGER,
-  isFindingKey,
   findingKeys,
-  shownBefore,
+  hashKeys,
   unanalysedKey,
   vouchKey,
   withoutOwners,
   type Ledger,
 } from '../../gate/ledger.js';
-import { overriders, expandTeams } from '../../gate/people.js';
+import { expandTeams, overriders } from '../../gate/people.js';
+import { recoverLedger } from '../../gate/recover.js';
 import type { RunArtifact } from '../../github/artifacts.js';
-import { ownComments } from '../../github/comment.js';
+import { readGateComments, type GateComment } from '../../github/comment-history.js';
 import { readFiles } from '../../github/files.js';
 import type { Comment, Pull } from '../../github/pull.js';
-import { listStatuses, statusName } from '../../github/status.js';
+import { listStatuses, type PostedStatus } from '../../github/status.js';
 import { assignFindings, ownersToTell } from '../../owners/assign.js';
 import { CODEOWNERS_FILES } from '../../owners/codeowners.js';
 import { createDirectory } from '../../owners/directory.js';
@@ -27,20 +25,21 @@ import type { ActionJob } from '../job.js';
 import { loadLedger } from '../store/ledger.js';
 import type { SavedReport } from '../store/report.js';
 import { findReport, listReports, unlessSuperseded, type ReportSearch } from './find-report.js';
-import { recall, type Traces } from './recall.js';
 import { PeopleLookup } from './people-lookup.js';
 
 const NO_ANALYSIS: Analysis = { changes: [], setApart: [], nodes: {}, notes: [] };
 
 /** Everything that the verdict on one pull request depends on, as read from GitHub. */
-export interface Situation extends Traces {
+export interface Situation {
   pull: Pull;
   reports: RunArtifact[];
   found: ReportSearch;
   settings: Settings;
   lookup: PeopleLookup;
-  /** Ours, oldest first. */
-  comments: Comment[];
+  ledger: Ledger;
+  /** On the live head, oldest first. */
+  statuses: PostedStatus[];
+  comments: GateComment[];
   answers: Answer[];
 }
 
@@ -61,35 +60,24 @@ export async function readSituation(job: ActionJob, pull: Pull, fresh?: SavedRep
   const files = await readFiles(api, baseBranch, [...configFiles(options.config), ...CODEOWNERS_FILES]);
   const settings = readBaseSettings((file) => files.get(file), options.config);
   const ledger = await loadLedger(api, options.name, number);
-  const found = unlessSuperseded(await findReport(job, reports, wanted, fresh), ledger ?? EMPTY_LEDGER);
-  const statuses = await listStatuses(api, head, statusName(options.name, baseBranch));
-  const comments = ownComments(pull, options.name, ledger?.comment);
+  const found = unlessSuperseded(await findReport(job, reports, wanted, fresh), ledger);
+  const statuses = await listStatuses(api, options.name, { commit: head, baseBranch }, pull.viewer);
+  const comments = await readGateComments(api, pull, options.name);
   const lookup = new PeopleLookup(job, settings.config);
   const answers = readAnswers(pull, comments);
-  return {
-    pull,
-    reports,
-    found,
-    settings,
-    lookup,
-    ledger,
-    statuses,
-    comments,
-    comment: comments[0],
-    answers,
-  };
+  return { pull, reports, found, settings, lookup, ledger, statuses, comments, answers };
 }
 
 export function readAnswers(pull: Pull, own: Comment[]): Answer[] {
   return collectAnswers(
-    pull.comments.filter((comment) => !own.includes(comment)),
+    pull.comments.filter((comment) => !own.some(({ id }) => id === comment.id)),
     pull.reviews,
   );
 }
 
 /** Works the verdict out afresh, writing nothing. */
-export async function assess(job: ActionJob, situation: Situation): Promise<Assessment> {
-  const { pull, found, settings, lookup, answers } = situation;
+export async function assess(situation: Situation): Promise<Assessment> {
+  const { pull, found, settings, lookup, answers, comments } = situation;
   const analysis = found.saved && 'analysis' in found.saved ? found.saved.analysis : undefined;
   const { directory, assignments, toTell } = await assign(analysis ?? NO_ANALYSIS, situation);
 
@@ -99,12 +87,13 @@ export async function assess(job: ActionJob, situation: Situation): Promise<Asse
     unanalysed: analysis ? undefined : unanalysedKey(pull.head),
     vouch: analysis && pull.isFork ? vouchKey(pull.head, hashKeys(findings.map(withoutOwners))) : undefined,
   };
-  // While a head has no analysis, the findings that people last saw still stand.
-  const standing = analysis
-    ? findings
-    : [...shownBefore(situation.ledger ?? EMPTY_LEDGER)].filter(isFindingKey);
-  const keys = new Set([...standing, questions.unanalysed, questions.vouch].flatMap((key) => key ?? []));
-  const ledger = recall(situation, keys, pull, job.options.name);
+  const keys = new Set([...findings, questions.unanalysed, questions.vouch].flatMap((key) => key ?? []));
+  const history = {
+    comments,
+    deletedAt: pull.commentDeletedAt,
+    statuses: situation.statuses.filter(({ isOurs, label }) => isOurs && label),
+  };
+  const ledger = recoverLedger(situation.ledger, history, keys, answers);
 
   const people = lookup.people(pull.author);
   const { decision, ...audience } = await lookup.runUntilResolved(() => ({

@@ -1,8 +1,8 @@
-import { hashKeys, findingKeys, recordShown, type Ledger } from '../../gate/ledger.js';
-import { marker, writeComment, type Written } from '../../github/comment.js';
-import { isViewer } from '../../github/pull.js';
+import { findingKeys, hashKeys, recordShown, type Ledger } from '../../gate/ledger.js';
+import { labelKeys } from '../../gate/recover.js';
+import { writeComment } from '../../github/comment.js';
 import { MOST_REVIEWERS, requestReviews } from '../../github/reviewers.js';
-import { postStatus, statusName, type Status } from '../../github/status.js';
+import { postStatus, withLabel, type Status } from '../../github/status.js';
 import { messageOf } from '../../support/error.js';
 import { sameHandle } from '../../owners/handle.js';
 import { COMMENT_BUDGET, renderMarkdown } from '../../report/markdown/render.js';
@@ -11,7 +11,6 @@ import { runUrl } from '../links.js';
 import { saveLedger } from '../store/ledger.js';
 import type { Assessment, Situation } from './assess.js';
 import { buildPresentation, verdictStatus } from './present.js';
-import { withDigest } from './recall.js';
 
 /** Writes the comment, the status, the review requests and the ledger, each only if it changes. True if any did. */
 export async function publishVerdict(
@@ -19,64 +18,53 @@ export async function publishVerdict(
   situation: Situation,
   assessment: Assessment,
 ): Promise<boolean> {
-  const { pull, found, statuses, comment } = situation;
-  const digest = hashKeys(assessment.keys);
+  const { api, options } = job;
+  const { pull, found, statuses, comments } = situation;
+  const { head, baseBranch } = pull;
+  const label = labelKeys(assessment.keys);
   const verdict = verdictStatus(job, found, assessment.report);
-  const [latest] = statuses;
-  const post = (url: string): Promise<string> =>
-    postStatus(job.api, pull.head, statusName(job.options.name, pull.baseBranch), { ...verdict, url });
+  const latest = statuses.at(-1);
+  const post = (url: string): Promise<void> =>
+    postStatus(api, options.name, { commit: head, baseBranch }, { ...verdict, url });
 
-  // Leave green first. This status names no findings: they are not shown until the comment is written.
+  // Leave green first, in case the run ends before the comment is written.
   if (latest?.state === 'success' && verdict.state !== 'success') await post(pull.url);
 
+  const presentation = { ...buildPresentation(job, situation, assessment), budget: COMMENT_BUDGET };
+  const text = renderMarkdown(assessment.report, presentation);
   const written = needsComment(job, situation, assessment)
-    ? await rewrite(job, situation, assessment, digest)
+    ? await writeComment(api, pull.number, comments, { gate: options.name, label, text })
     : undefined;
-  const elsewhere = found.saved ? runUrl(job.api, found.runId) : pull.url;
-  const url = withDigest(written ? `${pull.url}#issuecomment-${written.id}` : elsewhere, digest);
-  const isPosted = latest && isViewer(latest.creator, pull.viewer) && sameStatus(latest, { ...verdict, url });
-  const postedAt = isPosted ? undefined : await post(url);
+  const elsewhere = found.saved ? runUrl(api, found.runId) : pull.url;
+  const url = withLabel(written ? `${pull.url}#issuecomment-${written.id}` : elsewhere, label);
+  const isPosted = latest?.isOurs && sameStatus(latest, { ...verdict, url });
+  if (!isPosted) await post(url);
+  if (!written) return !isPosted;
 
-  const shown = recordShown(assessment.ledger, assessment.keys, written?.at ?? postedAt ?? pull.readAt);
-  const reportRun = found.saved
-    ? { head: pull.head, baseBranch: pull.baseBranch, id: found.runId }
-    : shown.reportRun;
   const ledger = {
-    ...shown,
+    ...(written.at ? recordShown(assessment.ledger, assessment.keys, written.at) : assessment.ledger),
     notified: await notify(job, situation, assessment),
-    comment: written?.id,
-    reportRun,
+    comment: written.id,
+    reportRun: found.saved ? { head, baseBranch, id: found.runId } : assessment.ledger.reportRun,
   };
-  if (written && !sameLedger(ledger, situation.ledger)) {
-    // The status and the comment also tell when this was shown, so a failure here can wait for the next run.
-    await saveLedger(job.upload, job.options.name, pull.number, ledger).catch((error) =>
+  if (!sameLedger(ledger, situation.ledger)) {
+    // The comment's history also tells when this was shown, so a failure here can wait for the next run.
+    await saveLedger(job.upload, options.name, pull.number, ledger).catch((error) =>
       job.warn(messageOf(error)),
     );
   }
-  return postedAt !== undefined || written?.at !== undefined || written?.id !== comment?.id;
+  return !isPosted || written.at !== undefined || written.id !== comments[0]?.id;
 }
 
 function needsComment(
   { options }: ActionJob,
-  { comment, found, answers }: Situation,
+  { comments, found, answers }: Situation,
   { report }: Assessment,
 ): boolean {
-  if (comment) return true;
+  if (comments.length > 0) return true;
   if (!found.saved) return found.absence !== 'not-yet' || answers.some(({ intent }) => intent === 'override');
   const isNotable = report.analysis.changes.some(({ severity }) => severity !== 'info');
   return options.alwaysComment || isNotable || 'error' in found.saved || report.decision.vouch !== undefined;
-}
-
-function rewrite(
-  job: ActionJob,
-  situation: Situation,
-  assessment: Assessment,
-  digest: string,
-): Promise<Written> {
-  const { name } = job.options;
-  const presentation = { ...buildPresentation(job, situation, assessment), budget: COMMENT_BUDGET };
-  const body = `${marker(name, digest)}\n${renderMarkdown(assessment.report, presentation)}`;
-  return writeComment(job.api, situation.pull, name, situation.comments, body);
 }
 
 /** Requests each waiting owner's review once for each new set of findings, and gives the updated record of that. */
@@ -112,14 +100,8 @@ function sameStatus(a: Status, b: Status): boolean {
   return a.state === b.state && a.description === b.description && a.url === b.url;
 }
 
-function sameLedger(a: Ledger, b: Ledger | undefined): boolean {
-  const facts = (ledger?: Ledger): string =>
-    JSON.stringify([
-      ledger?.publications.length,
-      ledger?.notified.length,
-      ledger?.comment,
-      ledger?.restartedAt,
-      ledger?.reportRun?.id,
-    ]);
+function sameLedger(a: Ledger, b: Ledger): boolean {
+  const facts = ({ publications, checkedAt, notified, comment, reportRun }: Ledger): string =>
+    JSON.stringify([publications, checkedAt, notified, comment, reportRun?.id]);
   return facts(a) === facts(b);
 }

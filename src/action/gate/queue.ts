@@ -1,5 +1,5 @@
 import { decide } from '../../gate/decide.js';
-import { postStatus, statusName, type Status } from '../../github/status.js';
+import { postStatus, type Status, type StatusTarget } from '../../github/status.js';
 import type { ActionJob } from '../job.js';
 import type { SavedReport } from '../store/report.js';
 import { assign, type Assessment, type Situation } from './assess.js';
@@ -9,7 +9,7 @@ import { described, verdictStatus } from './present.js';
 /** Posts the pull request's verdict on the queue's commit. Never pending: nobody answers in a queue. */
 export async function gateQueueEntry(
   job: ActionJob,
-  entry: { commit: string; baseBranch: string },
+  entry: StatusTarget,
   situation: Situation,
   assessment: Assessment,
   fresh?: SavedReport,
@@ -23,17 +23,14 @@ export async function gateQueueEntry(
     obstacle === undefined || (own.state === 'success' && !job.options.isEnforced)
       ? own
       : described('failure', obstacle);
-  await postStatus(job.api, entry.commit, statusName(job.options.name, entry.baseBranch), {
-    ...verdict,
-    url: situation.pull.url,
-  });
+  await postStatus(job.api, job.options.name, entry, { ...verdict, url: situation.pull.url });
   return verdict.state;
 }
 
 /** Where the entry was analysed too, it shows the consumers that were merged since the pull request was. */
 async function obstacleInQueue(
   job: ActionJob,
-  { commit, baseBranch }: { commit: string; baseBranch: string },
+  { commit, baseBranch }: StatusTarget,
   situation: Situation,
   { ledger }: Assessment,
   fresh?: SavedReport,

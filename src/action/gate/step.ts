@@ -1,7 +1,7 @@
 import { PermissionError } from '../../github/api.js';
-import { ownComments } from '../../github/comment.js';
+import { markedComments } from '../../github/comment.js';
 import { readPull } from '../../github/pull.js';
-import { postStatus, statusName } from '../../github/status.js';
+import { postStatus, type StatusTarget } from '../../github/status.js';
 import { messageOf } from '../../support/error.js';
 import type { Presentation } from '../../report/markdown/page.js';
 import { verdictOf, type Report } from '../../report/report.js';
@@ -9,9 +9,9 @@ import { runsForkWorkflow, type GateTarget } from '../event.js';
 import type { ActionJob } from '../job.js';
 import { runUrl } from '../links.js';
 import type { SavedReport } from '../store/report.js';
-import { readAnswers, assess, readSituation, type Assessment, type Situation } from './assess.js';
+import { assess, readAnswers, readSituation, type Assessment, type Situation } from './assess.js';
 import { listReports } from './find-report.js';
-import { described, buildPresentation } from './present.js';
+import { buildPresentation, described } from './present.js';
 import { publishVerdict } from './publish.js';
 import { gateQueueEntry } from './queue.js';
 
@@ -40,7 +40,7 @@ export async function runGate(
       if (!pull.isOpen) return undefined;
       if (!target.isQueued) ({ head: commit, baseBranch } = pull);
       const situation = await readSituation(job, pull, fresh);
-      const assessment = await assess(job, situation);
+      const assessment = await assess(situation);
       const outcome = buildOutcome(job, situation, assessment);
       if (target.isQueued && commit && baseBranch) {
         const state = await gateQueueEntry(job, { commit, baseBranch }, situation, assessment, fresh);
@@ -52,7 +52,7 @@ export async function runGate(
       if (!hasWritten || pass === MOST_PASSES || !(await isOutdated(job, situation))) return outcome;
     }
   } catch (error) {
-    if (commit && baseBranch) await postFault(job, commit, baseBranch, error);
+    if (commit && baseBranch) await postFault(job, { commit, baseBranch }, error);
     throw error;
   }
 }
@@ -73,14 +73,15 @@ async function publishUnlessReadOnly(
   }
 }
 
-/** Whether what was just written is out of date already, or another run has commented meanwhile. */
+/** Whether what was just written is out of date already, or was written among duplicate comments. */
 async function isOutdated(job: ActionJob, before: Situation): Promise<boolean> {
   const pull = await readPull(job.api, before.pull.number);
-  const comments = ownComments(pull, job.options.name, before.comment?.id);
-  const now = { pull, answers: readAnswers(pull, comments), reports: await listReports(job, pull.head) };
+  const comments = markedComments(pull, job.options.name);
+  const answers = readAnswers(pull, [...before.comments, ...comments]);
+  const now = { pull, answers, reports: await listReports(job, pull.head) };
   const facts = ({ pull: { head, baseBranch, isDraft }, answers, reports }: typeof now): string =>
     JSON.stringify([head, baseBranch, isDraft, answers, reports[0]?.id]);
-  return comments.length > 1 || facts(now) !== facts(before);
+  return comments.length > 1 || before.comments.length > 1 || facts(now) !== facts(before);
 }
 
 function buildOutcome(job: ActionJob, situation: Situation, assessment: Assessment): GateOutcome {
@@ -93,9 +94,9 @@ function buildOutcome(job: ActionJob, situation: Situation, assessment: Assessme
   };
 }
 
-async function postFault(job: ActionJob, commit: string, baseBranch: string, error: unknown): Promise<void> {
+async function postFault(job: ActionJob, target: StatusTarget, error: unknown): Promise<void> {
   const status = { ...described('error', messageOf(error)), url: runUrl(job.api, job.event.runId) };
-  await postStatus(job.api, commit, statusName(job.options.name, baseBranch), status).catch((failure) =>
+  await postStatus(job.api, job.options.name, target, status).catch((failure) =>
     job.warn(messageOf(failure)),
   );
 }

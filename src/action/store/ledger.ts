@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Ledger } from '../../gate/ledger.js';
+import { EMPTY_LEDGER, type Ledger } from '../../gate/ledger.js';
 import type { Api } from '../../github/api.js';
 import { listArtifacts } from '../../github/artifacts.js';
 import type { Upload } from '../../github/upload.js';
@@ -14,6 +14,7 @@ const keys = z.array(z.string());
 const savedLedger = z.object({
   formatVersion: z.literal(1),
   publications: z.array(z.object({ at: time, added: keys, withdrawn: keys })),
+  checkedAt: time.optional(),
   notified: keys,
   comment: z.number().optional(),
   reportRun: z.object({ head: z.string(), baseBranch: z.string(), id: z.number() }).optional(),
@@ -26,13 +27,13 @@ function ledgerName(gate: string, pull: number): string {
 }
 
 /** The newest that can be read. A fork could upload one with any times it liked, so its runs are passed over. */
-export async function loadLedger(api: Api, gate: string, pull: number): Promise<Ledger | undefined> {
+export async function loadLedger(api: Api, gate: string, pull: number): Promise<Ledger> {
   for (const artifact of await listArtifacts(api, ledgerName(gate, pull))) {
     if (!artifact.isOwn) continue;
     const parsed = savedLedger.safeParse(await loadJson(api, artifact, LEDGER_FILE));
     if (parsed.success) return parsed.data;
   }
-  return undefined;
+  return EMPTY_LEDGER;
 }
 
 export function saveLedger(upload: Upload, gate: string, pull: number, ledger: Ledger): Promise<void> {
