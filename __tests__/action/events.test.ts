@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import {
   addModel,
+  declaredReaders,
   dropColumn,
   hostShop,
   ONE_JOB,
@@ -9,10 +10,11 @@ import {
   write,
 } from '../stand-in/harness.js';
 import type { PullRequest } from '../stand-in/pull-request.js';
-import type { Repository } from '../stand-in/repository.js';
+import type { Repository, Setup } from '../stand-in/repository.js';
 
 const dropDiscount = dropColumn('orders', 'discount');
 const harmless = write('README.md', 'Hello');
+const host = (setup?: Setup) => hostShop({ main: [declaredReaders], ...setup });
 
 /** The next run reads both answers. */
 const answer = (repo: Repository, pr: PullRequest) =>
@@ -23,7 +25,7 @@ const answer = (repo: Repository, pr: PullRequest) =>
 
 describe('forks', () => {
   test('with two workflows, each head needs a vouch as well as its owners', async () => {
-    const repo = await hostShop({ workflows: TWO_WORKFLOWS });
+    const repo = await host({ workflows: TWO_WORKFLOWS });
     const pr = await repo.open(harmless, { fork: true });
     expect(pr.status).toMatchObject({ state: 'pending', description: expect.stringContaining('vouch') });
     await pr.comment('chief-of-staff', '/vouch');
@@ -40,7 +42,7 @@ describe('forks', () => {
   });
 
   test('with one workflow, the summary has the report and says what to do', async () => {
-    const repo = await hostShop({ workflows: TWO_JOBS });
+    const repo = await host({ workflows: TWO_JOBS });
     const pr = await repo.open(dropDiscount, { fork: true });
     expect([pr.lastRun.exitCode, pr.state, pr.report]).toEqual([0, undefined, undefined]);
     expect(pr.lastRun.jobs[1]!.summary).toMatch(
@@ -74,7 +76,7 @@ test.each([
 });
 
 test('a green earned against one base is not reused for another', async () => {
-  const repo = await hostShop();
+  const repo = await host();
   repo.commitTo('staging', dropDiscount);
   const pr = await repo.open(harmless, { base: 'staging' });
   expect(pr.status).toMatchObject({ context: 'contract-gate: staging', state: 'success' });
@@ -86,7 +88,7 @@ test('a green earned against one base is not reused for another', async () => {
 });
 
 test('a merge commit made against the old base is refused', async () => {
-  const repo = await hostShop();
+  const repo = await host();
   repo.commitTo('staging', dropDiscount);
   const pr = await repo.openWithoutRuns(harmless, { base: 'staging' });
   const stale = repo.git.resolve('refs/pull/1/merge')!;
@@ -97,7 +99,7 @@ test('a merge commit made against the old base is refused', async () => {
 });
 
 test('a checkout of the head itself is compared with where it left the base', async () => {
-  const repo = await hostShop();
+  const repo = await host();
   const pr = await repo.openWithoutRuns(harmless);
   repo.commitTo('main', addModel('models/core/new.sql', 'select 1'));
   const [pushed] = await repo.withoutRuns(() => pr.push(dropDiscount));
@@ -106,7 +108,7 @@ test('a checkout of the head itself is compared with where it left the base', as
 });
 
 test('acknowledgements outlive a re-run that deletes its artifacts, and they pass the merge queue', async () => {
-  const repo = await hostShop();
+  const repo = await host();
   const pr = await repo.open(dropDiscount);
   const first = pr.lastRun;
   await answer(repo, pr);
@@ -119,7 +121,7 @@ test('acknowledgements outlive a re-run that deletes its artifacts, and they pas
 });
 
 test('a closed pull request, and a plain issue, are left alone', async () => {
-  const repo = await hostShop();
+  const repo = await host();
   const pr = await repo.openWithoutRuns(dropDiscount);
   pr.close();
   const { exitCode, requests } = await pr.comment('finance-analyst', '/ack');
@@ -131,7 +133,7 @@ test.each([
   ['two workflows', TWO_WORKFLOWS],
   ['one job', ONE_JOB],
 ])('Enterprise Server works with %s', async (_, workflows) => {
-  const repo = await hostShop({ enterprise: true, workflows });
+  const repo = await host({ enterprise: true, workflows });
   const pr = await repo.open(dropDiscount);
   expect(pr.report).toContain(`${repo.github.urls.server}/acme/shop/blob/`);
   await repo.withoutRuns(() => pr.comment('finance-analyst', '/ack'));

@@ -1,12 +1,11 @@
-import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
 import {
   configure,
+  declaredReaders,
   dropColumn,
   editManifest,
   GATE_PERMISSIONS,
   hostShop,
-  remove,
   useManifest,
   write,
 } from '../stand-in/harness.js';
@@ -56,7 +55,7 @@ describe('faults at GitHub', () => {
   });
 
   test('an org-token that lacks its scope leaves the roster in use, and says so', async () => {
-    const repo = await hostShop();
+    const repo = await hostShop({ main: [declaredReaders] });
     repo.inputs['org-token'] = repo.github.orgToken();
     const body = {
       errors: [{ type: 'INSUFFICIENT_SCOPES', message: 'Your token has not been granted read:org.' }],
@@ -101,11 +100,7 @@ test('names from a manifest stay text in the comment and the log', async () => {
 
 describe('bad input', () => {
   test.each([
-    ['a missing manifest', remove('manifest.json'), /manifest\.json/],
-    ['an empty manifest', write('manifest.json', ''), /manifest\.json/],
     ['a cut-off manifest', write('manifest.json', '{"metadata": {"dbt_'), /manifest\.json.*(cut|JSON)/],
-    ['a cut-off gzip', write('manifest.json', gzipSync('{}').subarray(0, 12)), /manifest\.json/],
-    ['another project', editManifest(({ metadata }) => (metadata.project_name = 'other')), /other/],
     ['a damaged config', configure({ notice_days: 3 }), /Did you mean `notice-days`\?/],
   ])('%s is one message, exit 2 and an error status, and is never green', async (_, edit, cause) => {
     const repo = await hostShop();
@@ -117,7 +112,9 @@ describe('bad input', () => {
   });
 
   test('an advisory gate gives the same comment and passes a break, but not an error', async () => {
-    const pr = await (await hostShop({ inputs: { enforce: 'false' } })).open(dropDiscount);
+    const pr = await (
+      await hostShop({ main: [declaredReaders], inputs: { enforce: 'false' } })
+    ).open(dropDiscount);
     expect(pr.status).toMatchObject({ state: 'success', description: expect.stringMatching(/advisory/i) });
     expect(pr.report).toContain('1 breaking change, waiting for 2 of 2 owners');
     await pr.push(write('manifest.json', ''));
@@ -132,7 +129,9 @@ describe('bad input', () => {
   });
 
   test('a config broken on main is a warning: defaults apply, and the fix can merge', async () => {
-    const repo = await hostShop({ main: [write('.github/contract-gate.yml', 'teams: [unclosed')] });
+    const repo = await hostShop({
+      main: [declaredReaders, write('.github/contract-gate.yml', 'teams: [unclosed')],
+    });
     const fix = await repo.open(write('.github/contract-gate.yml', 'notice-days: 30\n'));
     expect(fix.state).toBe('success');
 

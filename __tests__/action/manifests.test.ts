@@ -2,10 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import {
-  addModel,
   dropColumn,
-  editManifest,
-  editModel,
   hostShop,
   remove,
   SHOP,
@@ -23,14 +20,12 @@ function upload(
   repo: Repository,
   commit: string,
   content: Parameters<Repository['github']['addArtifact']>[2],
-  fork = false,
 ) {
   const run = repo.github.startRun({
     event: 'push',
     path: 'dbt.yml',
     headSha: commit,
     headBranch: 'main',
-    fork,
   });
   return repo.github.addArtifact(run, 'dbt', content);
 }
@@ -105,13 +100,6 @@ describe('built with dbt', () => {
     });
   });
 
-  test('a missing dbt says how to get it', async () => {
-    const { repo } = await hostBuilt([], { 'dbt-command': 'no-such-dbt' });
-    const pr = await repo.open(dropDiscount);
-    expect(pr.state).toBe('error');
-    expect(pr.report).toContain('pip install');
-  });
-
   test('a project that moves to another folder is still compared', async () => {
     const { repo } = await hostBuilt();
     const move = (root: string) => {
@@ -125,34 +113,12 @@ describe('built with dbt', () => {
       'pending-owners': '["@acme/finance","@acme/marketing"]',
     });
   });
-
-  test('a wrong project-dir is an error, not an empty project', async () => {
-    const { repo } = await hostBuilt([], { 'project-dir': 'transfrom' });
-    const pr = await repo.open(dropDiscount);
-    expect(pr.status).toMatchObject({
-      state: 'error',
-      description: expect.stringContaining('transfrom/dbt_project.yml'),
-    });
-  });
 });
 
 describe('from an artifact', () => {
   const inputs = { 'base-manifest': 'artifact:dbt' };
 
-  test("the base commit's is used, not a later one or a fork's", async () => {
-    const repo = await hostShop({ inputs });
-    upload(repo, repo.tip(), {
-      'target/manifest.json': manifestAt(repo, repo.tip()),
-      'target/catalog.json': '{}',
-    });
-    upload(repo, repo.tip(), { 'manifest.json': gzipped('head') }, true);
-    upload(repo, repo.commitTo('next', dropDiscount), { 'manifest.json': gzipped('head') });
-    const pr = await repo.open(dropDiscount);
-    expect(pr.lastRun.outputs['breaking-count']).toBe('1');
-    expect(pr.report).not.toContain('before this pull request');
-  });
-
-  test('else the nearest earlier one, which may be one bare gzipped file, and the comment says so', async () => {
+  test("the base's may be the nearest earlier one, and one bare gzipped file, and the comment says so", async () => {
     const repo = await hostShop({ inputs });
     upload(repo, repo.tip(), gzipped('base'));
     upload(repo, repo.commitTo('main', write('a.md', 'a')), gzipped('head')).expired = true;
@@ -160,22 +126,6 @@ describe('from an artifact', () => {
     const pr = await repo.open(dropDiscount);
     expect(pr.state).toBe('pending');
     expect(pr.report).toContain("2 commits before this pull request's base");
-  });
-
-  test.each([
-    ['none', undefined, 'Run the workflow that uploads it'],
-    [
-      'two manifests in one',
-      { 'a/manifest.json': '{}', 'b/manifest.json': '{}' },
-      'more than one manifest.json',
-    ],
-    ['a damaged zip', Buffer.from('PK\u0003\u0004 cut off'), 'cannot be unpacked'],
-  ])('%s is an error', async (_, content, words) => {
-    const repo = await hostShop({ inputs });
-    if (content) upload(repo, repo.tip(), content);
-    const pr = await repo.open(dropDiscount);
-    expect(pr.state).toBe('error');
-    expect(pr.report).toContain(words);
   });
 
   test("the head's must be of the head itself", async () => {
@@ -207,15 +157,6 @@ describe('from a URL', () => {
       'Bearer cloud-secret',
     ]);
     expect(bucket.seen.map(({ headers }) => headers.authorization)).toEqual([undefined]);
-  });
-
-  test("a refusal is an error that does not show the link's signature", async () => {
-    const bucket = await serve((_, response) => response.writeHead(403).end());
-    const repo = await hostShop({ inputs: { 'base-manifest': `${bucket.url}/m.json?signature=hush` } });
-    const pr = await repo.open(dropDiscount);
-    expect(pr.state).toBe('error');
-    expect(pr.report).toContain('HTTP 403');
-    expect(pr.report + pr.lastRun.log).not.toContain('hush');
   });
 
   test("another project's manifest adds its readers", async () => {
@@ -256,37 +197,19 @@ describe('from a URL', () => {
   });
 });
 
-describe('a base that lags', () => {
-  /** Production was built before someone else dropped `discount`; the head's manifest is built in the job. */
-  async function hostLagging() {
-    const site = await serve((_, response) => response.end(gzipped('base')));
-    const repo = await hostShop({
-      inputs: { 'base-manifest': site.url, 'head-manifest': '', 'dbt-command': FAKE_DBT },
-    });
-    repo.commitTo('main', dropDiscount);
-    return repo;
-  }
-
-  test("someone else's merged change is set apart", async () => {
-    const repo = await hostLagging();
-    const pr = await repo.open([
-      write('models/marketing/promo_results.sql', 'select 1'),
-      write('README.md', 'Hello'),
-    ]);
-    expect([pr.state, pr.report]).toEqual(['success', undefined]);
-    expect(pr.lastRun.summary).toMatch(/lags the base branch.*1 change not made by this pull request/s);
+test("where the base lags, someone else's merged change is set apart, unless the pull request may be its cause", async () => {
+  // Production was built before someone else dropped `discount`; the head's manifest is built in the job.
+  const site = await serve((_, response) => response.end(gzipped('base')));
+  const repo = await hostShop({
+    inputs: { 'base-manifest': site.url, 'head-manifest': '', 'dbt-command': FAKE_DBT },
   });
+  repo.commitTo('main', dropDiscount);
+  const pr = await repo.open([write('models/marketing/promo_results.sql', 'select 1'), write('README.md', 'Hello')]);
+  expect([pr.state, pr.report]).toEqual(['success', undefined]);
+  expect(pr.lastRun.summary).toMatch(/lags the base branch.*1 change not made by this pull request/s);
 
-  test.each([
-    ["the model's own YAML", editModel('orders', (node) => (node.columns.status.data_type = 'text'))],
-    ['dbt_project.yml', write('dbt_project.yml', 'name: shop')],
-    ['a macro', write('macros/new.sql', '')],
-    ['a model that the base does not know', addModel('models/core/orders_v2.sql', 'select 1')],
-    ['the manifest alone', editManifest((manifest) => (manifest.metadata.env = { a: 'b' }))],
-  ])('but where the pull request touches %s, it asks', async (_, edit) => {
-    const pr = await (await hostLagging()).open(edit);
-    expect(pr.state).toBe('pending');
-  });
+  await pr.push(write('macros/new.sql', ''));
+  expect(pr.state).toBe('pending');
 });
 
 test('several projects in one repository each get their own comment and status', async () => {

@@ -1,8 +1,18 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
-import { dropColumn, SHOP, theShop, write } from '../stand-in/shop.js';
+import {
+  addModel,
+  dropColumn,
+  editManifest,
+  editModel,
+  remove,
+  SHOP,
+  theShop,
+  write,
+} from '../stand-in/shop.js';
 import { FAKE_DBT } from '../support/fake-dbt.js';
 import { cli, temporaryFolder } from '../support/sandbox.js';
 
@@ -72,7 +82,7 @@ test.each([
 });
 
 describe('--base-ref', () => {
-  function branchOfShop() {
+  function branchOfShop(...onMain: ((root: string) => void)[]) {
     const root = path.join(temporaryFolder(), 'ma boutique (été)');
     const git = (...args: string[]) =>
       String(
@@ -81,13 +91,13 @@ describe('--base-ref', () => {
         }),
       );
     fs.mkdirSync(root);
-    theShop(root);
+    for (const edit of [theShop, ...onMain]) edit(root);
     git('init', '--quiet', '--initial-branch=main');
     git('add', '--all');
     git('commit', '--quiet', '--message', 'Start');
     git('checkout', '--quiet', '-b', 'work');
-    const check = (cwd = root) =>
-      cli(cwd, ['check', '--base-ref', 'main', '--dbt-command', FAKE_DBT, '--adapter', 'duckdb']);
+    const check = (cwd = root, ...args: string[]) =>
+      cli(cwd, ['check', '--base-ref', 'main', '--dbt-command', FAKE_DBT, '--adapter', 'duckdb', ...args]);
     return { root, git, check };
   }
 
@@ -107,6 +117,54 @@ describe('--base-ref', () => {
     expect(await check()).toBe(0);
     write('macros/new.sql', '')(root);
     expect(await check()).toBe(1);
+  });
+
+  test.each([
+    ["the model's own YAML", editModel('orders', (node) => (node.columns.status.data_type = 'text'))],
+    ['dbt_project.yml', write('dbt_project.yml', 'name: shop')],
+    ['a model that the base does not know', addModel('models/core/orders_v2.sql', 'select 1')],
+    ['the manifest alone', editManifest((manifest) => (manifest.metadata.env = { a: 'b' }))],
+  ])('nor is it set apart where the branch touches %s', async (_, edit) => {
+    const { root, check } = branchOfShop(dropColumn('orders', 'discount'));
+    edit(root);
+    expect(await check(root, '--base-manifest', `${SHOP}/manifests/base.json.gz`)).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('Column `discount` was removed'),
+    });
+  });
+
+  const COMMITTED = ['--base-manifest', 'git:manifest.json', '--head-manifest', 'git:manifest.json'];
+
+  test.each([
+    ['a missing manifest', COMMITTED, remove('manifest.json'), /manifest\.json/],
+    ['an empty manifest', COMMITTED, write('manifest.json', ''), /manifest\.json/],
+    ['a cut-off gzip', COMMITTED, write('manifest.json', gzipSync('{}').subarray(0, 12)), /manifest\.json/],
+    [
+      "another project's manifest",
+      COMMITTED,
+      editManifest(({ metadata }) => (metadata.project_name = 'other')),
+      /other/,
+    ],
+    ['a missing dbt', ['--dbt-command', 'no-such-dbt'], write('README.md', 'Hello'), /pip install/],
+    [
+      'a wrong project-dir',
+      ['--project-dir', 'transfrom'],
+      write('README.md', 'Hello'),
+      /transfrom\/dbt_project\.yml/,
+    ],
+  ])('%s is exit 2, with one message that names the cause', async (_, args, edit, cause) => {
+    const { root, git, check } = branchOfShop();
+    edit(root);
+    git('add', '--all');
+    git('commit', '--quiet', '--message', 'Change');
+    const { code, stdout, stderr } = await check(root, ...args);
+    expect([code, stdout]).toEqual([2, '']);
+    expect(
+      stderr
+        .replace(/^Running .*\n/gm, '')
+        .trimEnd()
+        .split('\n'),
+    ).toEqual([expect.stringMatching(cause)]);
   });
 
   test("takes the config from the base, and says that the branch's applies once merged", async () => {

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { type DocumentNode, buildSchema, executeSync, parse, validate } from 'graphql';
+import { type DocumentNode, buildClientSchema, executeSync, parse, validate } from 'graphql';
 import { type Reply, type Request, type Urls, demand, Refusal } from './http.js';
 import { authenticate } from './rest.js';
 import { pullUrl, repository } from './shapes.js';
@@ -12,10 +12,9 @@ const folder = createRequire(import.meta.url)
   .resolve.paths('@octokit/graphql-schema')!
   .map((modules) => path.join(modules, '@octokit/graphql-schema'))
   .find((candidate) => fs.existsSync(candidate))!;
-const schema = buildSchema(fs.readFileSync(path.join(folder, 'schema.graphql'), 'utf8'), {
-  assumeValid: true,
-  noLocation: true,
-});
+// This loads in half the time of the same schema in GraphQL's own language.
+const introspection = JSON.parse(fs.readFileSync(path.join(folder, 'schema.json'), 'utf8'));
+const schema = buildClientSchema(introspection, { assumeValid: true });
 
 const MAX_BLOB_TEXT_BYTES = 512_000;
 const MAX_EDITS = 100;
