@@ -7,7 +7,7 @@ import { EMPTY_LEDGER, findingKeys, recordShown, UNKNOWN_FINDINGS } from '../../
 import { assignFindings } from '../../src/owners/assign.js';
 import { parseCodeowners } from '../../src/owners/codeowners.js';
 import { createDirectory } from '../../src/owners/directory.js';
-import { COMMENT_BUDGET, renderMarkdown } from '../../src/report/markdown/render.js';
+import { renderMarkdown } from '../../src/report/markdown/render.js';
 import {
   type Break,
   breakFinance,
@@ -66,7 +66,7 @@ function play(steps: Step[]) {
   });
   return {
     decision,
-    comment: renderMarkdown({ analysis, directory, decision }, { budget: COMMENT_BUDGET, author }),
+    comment: renderMarkdown({ analysis, directory, decision }, { author }),
   };
 }
 

@@ -37,7 +37,7 @@ test.each([
 ])(
   'the first source that yields someone on GitHub decides: %#',
   (consumer, config, owners, origin, unmapped) => {
-    expect(directory(config, (user) => user !== '@chat-only').ownersOf(consumer)).toEqual({
+    expect(directory(config, (user) => user !== '@chat-only').findOwners(consumer)).toEqual({
       owners,
       origin,
       unmapped,

@@ -2,15 +2,14 @@
 import fs from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { parseConfig } from '../../src/config/config.js';
+import { isInGap, ledgerSchema, shownBefore } from '../../src/gate/ledger.js';
 import { dropColumn, hostShop, WORKFLOW_FILE, write } from '../stand-in/harness.js';
-import type { PullRequest } from '../stand-in/pull-request.js';
 
 const stored = (file: string) => fs.readFileSync(new URL(`format-1/${file}`, import.meta.url), 'utf8');
 
 test('its report and ledger still open, and answers given under them outlive a new analysis', async () => {
   const repo = await hostShop();
-  let pr!: PullRequest;
-  await repo.withoutRuns(async () => (pr = await repo.open(dropColumn('orders', 'discount'))));
+  const pr = await repo.openWithoutRuns(dropColumn('orders', 'discount'));
   const { head, headBranch } = pr.pull;
   const run = repo.github.startRun({ event: 'pull_request', path: WORKFLOW_FILE, headSha: head, headBranch });
   const report = JSON.stringify({ ...JSON.parse(stored('report.json')), head });
@@ -23,6 +22,13 @@ test('its report and ledger still open, and answers given under them outlive a n
   expect(pr.state).toBe('success');
   await pr.push(write('README.md', 'Hello'));
   expect(pr.status?.description).toBe('1 breaking change, acknowledged by both owners');
+});
+
+test('a ledger with `checkedAt` and a gap still opens', () => {
+  const ledger = ledgerSchema.parse(JSON.parse(stored('../format-1-checked/ledger.json')));
+  expect(ledger.checkedAt).toBe('2025-06-02T09:00:20Z');
+  expect(['09:00:08', '09:00:12'].map((time) => isInGap(ledger, `2025-06-02T${time}Z`))).toEqual([false, true]);
+  expect([...shownBefore(ledger)]).toEqual(['d299507240504da2:21c9c54688649ef1']);
 });
 
 test('its config still opens', () => {

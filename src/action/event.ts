@@ -43,7 +43,7 @@ export async function findTargets({ name, payload }: Event, api: Api): Promise<G
     }
     case 'merge_group': {
       const group = fieldsOf(payload.merge_group);
-      return [queued(group.head_ref, group.head_sha)];
+      return [parseQueueBranch(group.head_ref, group.head_sha)];
     }
     case 'workflow_run':
       return findTargetsOfRun(fieldsOf(payload.workflow_run), fieldsOf(payload.repository).id, api);
@@ -57,7 +57,7 @@ export async function findTargets({ name, payload }: Event, api: Api): Promise<G
 }
 
 async function findTargetsOfRun(run: Fields, repositoryId: unknown, api: Api): Promise<GateTarget[]> {
-  if (run.event === 'merge_group') return [queued(run.head_branch, run.head_sha)];
+  if (run.event === 'merge_group') return [parseQueueBranch(run.head_branch, run.head_sha)];
   const named = listOf(run.pull_requests)
     .map(fieldsOf)
     .filter((pull) => fieldsOf(fieldsOf(pull.base).repo).id === repositoryId)
@@ -70,7 +70,7 @@ async function findTargetsOfRun(run: Fields, repositoryId: unknown, api: Api): P
   return (named.length > 0 ? named : await openPullsAt(api, head)).map((number) => ({ number }));
 }
 
-function queued(branch: unknown, commit: unknown): GateTarget {
+function parseQueueBranch(branch: unknown, commit: unknown): GateTarget {
   const [, baseBranch, number] = QUEUE_BRANCH.exec(textOf(branch) ?? '') ?? [];
   if (!number) {
     throw new InputError(

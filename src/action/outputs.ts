@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as core from '@actions/core';
+import { isOpen } from '../gate/decide.js';
 import { nodeIn, withSeverity, type Analysis } from '../model/analysis.js';
 import { uniqueHandles } from '../owners/handle.js';
 import { markdownBlock, plain } from '../report/escape.js';
@@ -15,30 +16,20 @@ const SUMMARY_BUDGET = 1_000_000;
 const ANNOTATIONS_PER_LEVEL = 10;
 
 export async function showOutcome({ verdict, report, presentation }: GateOutcome): Promise<void> {
-  const waiting = report.decision.acknowledgements.filter(
-    ({ state }) => state === 'pending' || state === 'objected',
-  );
+  const waiting = report.decision.acknowledgements.filter(isOpen);
   core.setOutput('verdict', verdict);
   core.setOutput('pending-owners', JSON.stringify(uniqueHandles(waiting.flatMap(({ owners }) => owners))));
   if (presentation.problem) core.info(plain(`${presentation.problem.title}. ${presentation.problem.detail}`));
   else {
-    const file = path.join(
-      fs.mkdtempSync(path.join(process.env.RUNNER_TEMP ?? os.tmpdir(), 'contract-gate-')),
-      'report.json',
-    );
+    const folder = fs.mkdtempSync(path.join(process.env.RUNNER_TEMP ?? os.tmpdir(), 'contract-gate-'));
+    const file = path.join(folder, 'report.json');
     fs.writeFileSync(file, renderJson(report));
     core.setOutput('report-path', file);
     core.setOutput('breaking-count', breakingCount(report));
     core.info(renderText(report, painter(false)));
   }
-  await writeSummary(
-    renderMarkdown(report, {
-      ...presentation,
-      mentions: false,
-      fullReportUrl: undefined,
-      budget: SUMMARY_BUDGET,
-    }),
-  );
+  const asSummary = { mentions: false, fullReportUrl: undefined, budget: SUMMARY_BUDGET };
+  await writeSummary(renderMarkdown(report, { ...presentation, ...asSummary }));
 }
 
 export async function showError(message: string): Promise<void> {
@@ -55,10 +46,8 @@ export function annotate(analysis: Analysis): void {
     { severity: 'warning', say: core.notice, label: 'Contract warning' },
   ] as const;
   for (const { severity, say, label } of levels) {
-    for (const { dataset, message, rule, location } of withSeverity(analysis, severity).slice(
-      0,
-      ANNOTATIONS_PER_LEVEL,
-    )) {
+    const changes = withSeverity(analysis, severity).slice(0, ANNOTATIONS_PER_LEVEL);
+    for (const { dataset, message, rule, location } of changes) {
       const startLine = location?.side === 'head' ? location.line : undefined;
       say(plain(`${nodeIn(analysis, dataset).name}: ${message}`), {
         title: `${label}: ${rule}`,

@@ -13,7 +13,7 @@ const oneOf = <const Word extends string>(words: readonly Word[]): z.ZodType<Wor
   z.preprocess(lowerCase, z.enum(words));
 
 /** People write one item without the brackets. */
-const listOf = <Item>(item: z.ZodType<Item>, least = 0): z.ZodType<Item[]> =>
+const oneOrMany = <Item>(item: z.ZodType<Item>, least = 0): z.ZodType<Item[]> =>
   z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(item).min(least));
 
 /** dbt's YAML takes `yes` and `off` for booleans, so its users write them here too. */
@@ -28,7 +28,7 @@ const handle = z.string().regex(HANDLE, 'must be written "@login" or "@org/team"
 
 const read = z.strictObject({
   dataset: text.describe("A model's name, name.v2 or id, or a contract's name."),
-  columns: listOf(text, 1).optional().describe('The columns that it reads. Left out: all of them.'),
+  columns: oneOrMany(text, 1).optional().describe('The columns that it reads. Left out: all of them.'),
   version: z
     .union([text, z.number()])
     .transform(String)
@@ -38,7 +38,7 @@ const read = z.strictObject({
 
 const consumer = z.strictObject({
   name: text,
-  owners: listOf(text).default([]).describe('Handles, or names listed under aliases.'),
+  owners: oneOrMany(text).default([]).describe('Handles, or names listed under aliases.'),
   reads: z.array(read).min(1),
 });
 
@@ -48,7 +48,7 @@ const contract = z.strictObject({
     .optional()
     .describe("By default, told by each file's extension and content."),
   compatibility: oneOf(['backward', 'forward', 'full']).optional(),
-  feeds: listOf(text).optional().describe('The dbt sources that these contracts fill, as source.table.'),
+  feeds: oneOrMany(text).optional().describe('The dbt sources that these contracts fill, as source.table.'),
 });
 
 const severity = oneOf([...SEVERITIES, 'off']);
@@ -60,7 +60,7 @@ export const configSchema = z.strictObject({
     )
     .default({})
     .describe("Each rule's severity, where it should differ from the default."),
-  ignore: listOf(text)
+  ignore: oneOrMany(text)
     .default([])
     .describe('Datasets that are not judged, as globs on the name, id or contract file.'),
   'stop-at-contracts': flag
@@ -76,18 +76,18 @@ export const configSchema = z.strictObject({
     .default(30)
     .describe('The least notice that a deprecation must give.'),
   aliases: z
-    .record(z.string(), listOf(handle, 1))
+    .record(z.string(), oneOrMany(handle, 1))
     .default({})
     .describe('Emails and plain names, and the GitHub users or teams that they stand for.'),
   teams: z
     .record(
       z.string().regex(TEAM, 'must be written "@org/team"'),
-      listOf(z.string().regex(USER, 'must be written "@login"')),
+      oneOrMany(z.string().regex(USER, 'must be written "@login"')),
     )
     .default({})
     .describe("Each team's members, for when no token can read teams."),
-  'fallback-owners': listOf(handle).default([]).describe('Asked about whatever has no other owner.'),
-  'override-by': listOf(handle)
+  'fallback-owners': oneOrMany(handle).default([]).describe('Asked about whatever has no other owner.'),
+  'override-by': oneOrMany(handle)
     .default([])
     .describe("Who may /override. By default, the repository's admins."),
   consumers: z.array(consumer).default([]).describe('Readers that no manifest shows.'),
@@ -103,7 +103,7 @@ export function configJsonSchema(): object {
     io: 'input',
     target: 'draft-7',
     override: ({ jsonSchema }) => {
-      // As `listOf` does.
+      // As `oneOrMany` does.
       if (fieldsOf(jsonSchema.items).type === 'string')
         Object.assign(jsonSchema, { type: ['array', 'string'] });
     },

@@ -2,15 +2,15 @@ import type { Assignment, Finding } from '../owners/assign.js';
 import { sameHandle } from '../owners/handle.js';
 import type { Answer } from './answers.js';
 import {
-  findInvalidity,
   attachCoverage,
-  speaksFor,
   dropSuperseded,
-  type RejectionReason,
+  findInvalidity,
+  speaksFor,
   type AnswerWithCoverage,
+  type RejectionReason,
 } from './answer-validity.js';
 import { findingKey, isInGap, wasWithdrawnSince, type Ledger } from './ledger.js';
-import { isAuthorAlone, expandTeams, findUnresolvedTeams, type People } from './people.js';
+import { expandTeams, findUnresolvedTeams, isAuthorAlone, type People } from './people.js';
 import { isAfter } from './time.js';
 
 /** What the gate needs a yes to. */
@@ -39,6 +39,10 @@ export interface Decision {
   vouch?: { by?: Answer };
   overrides: Answer[];
   rejected: { answer: Answer; reason: RejectionReason }[];
+}
+
+export function isOpen({ state }: Acknowledgement): boolean {
+  return state === 'pending' || state === 'objected';
 }
 
 export function decide(questions: Questions, answers: Answer[], ledger: Ledger, people: People): Decision {

@@ -1,29 +1,32 @@
 import { createHash } from 'node:crypto';
+import * as z from 'zod';
 import type { Assignment, Finding } from '../owners/assign.js';
 import { ownersKey } from '../owners/handle.js';
 import { EPOCH, isAfter } from './time.js';
 
-/** What the gate has shown on one pull request, and when. That decides what each answer covers. */
-export interface Ledger {
-  publications: Publication[];
-  /** The time of the last answer that was checked. The publications up to it are final. */
-  checkedAt?: string;
-  /** Hashes of the assignments whose people have been asked for a review. */
-  notified: string[];
-  /** Our comment's id, by which a later run can tell that it is gone. */
-  comment?: number;
-  /** The newest run whose report was used. An older run's had an older base, and may lack a consumer. */
-  reportRun?: { head: string; baseBranch: string; id: number };
-  /** The first release saved a gap in the record as these two times: its start, and its end. */
-  recordedUntil?: string;
-  restartedAt?: string;
-}
+const time = z.iso.datetime({ offset: true });
+const keyList = z.array(z.string());
 
-export interface Publication {
-  at: string;
-  added: string[];
-  withdrawn: string[];
-}
+/**
+ * What the gate has shown on one pull request, and when. That decides what each answer covers.
+ * Open pull requests hold these: every later release must read them.
+ */
+export const ledgerSchema = z.object({
+  publications: z.array(z.object({ at: time, added: keyList, withdrawn: keyList })),
+  /** The time of the last answer that was checked. The publications up to it are final. */
+  checkedAt: time.optional(),
+  /** Hashes of the assignments whose people have been asked for a review. */
+  notified: keyList,
+  /** Our comment's id, by which a later run can tell that it is gone. */
+  comment: z.number().optional(),
+  /** The newest run whose report was used. An older run's had an older base, and may lack a consumer. */
+  reportRun: z.object({ head: z.string(), baseBranch: z.string(), id: z.number() }).optional(),
+  /** The first release saved a gap in the record as these two times: its start, and its end. */
+  recordedUntil: time.optional(),
+  restartedAt: time.optional(),
+});
+
+export type Ledger = z.infer<typeof ledgerSchema>;
 
 export const EMPTY_LEDGER: Ledger = { publications: [], notified: [] };
 
@@ -40,6 +43,10 @@ export function findingKey({ change, node, ownership }: Finding): string {
 
 /** Stands for findings that were shown and can no longer be named. */
 export const UNKNOWN_FINDINGS = 'unknown:unknown';
+
+function isFindingKey(key: string): boolean {
+  return key.includes(':');
+}
 
 export function withoutOwners(key: string): string {
   return key.replace(/:.*/, '');
@@ -68,7 +75,7 @@ export function hashKeys(keys: Iterable<string>): string {
 }
 
 /** All that was shown from each publication on. */
-export function shownSets(publications: Publication[]): Set<string>[] {
+export function shownSets(publications: Ledger['publications']): Set<string>[] {
   const shown = new Set<string>();
   return publications.map(({ added, withdrawn }) => {
     for (const key of withdrawn) shown.delete(key);
@@ -92,7 +99,7 @@ export function recordShown(ledger: Ledger, keys: Set<string>, at: string): Ledg
   const shown = shownBefore(ledger);
   const keepsFindings = [...keys].some(isUnanalysedKey);
   const added = [...keys].filter((key) => !shown.has(key));
-  const withdrawn = [...shown].filter((key) => !keys.has(key) && !(keepsFindings && key.includes(':')));
+  const withdrawn = [...shown].filter((key) => !keys.has(key) && !(keepsFindings && isFindingKey(key)));
   if (added.length + withdrawn.length === 0) return ledger;
   return { ...ledger, publications: [...ledger.publications, { at, added, withdrawn }] };
 }

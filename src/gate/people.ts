@@ -35,11 +35,11 @@ export function isAuthorAlone(owners: string[], people: People): boolean {
 }
 
 /** Admins step in where `override-by` names nobody that can be found, so that there is always a way out. */
-export function overriders(people: People): string[] {
+export function listOverriders(people: People): string[] {
   return expandTeams(people.overrideBy, people).length > 0 ? people.overrideBy : [];
 }
 
 export function mayOverride(user: string, people: People): boolean {
-  const listed = overriders(people);
+  const listed = listOverriders(people);
   return listed.length > 0 ? belongsTo(user, listed, people) : people.isAdmin(user);
 }

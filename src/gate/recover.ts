@@ -28,6 +28,7 @@ export interface History {
   statuses: Revision[];
 }
 
+/** What a comment or a status that shows these keys is labelled with. */
 export function labelKeys(keys: Set<string>): string {
   return [...keys].find(isUnanalysedKey) ?? hashKeys(keys);
 }
@@ -52,9 +53,8 @@ export function recoverLedger(saved: Ledger, history: History, keys: Set<string>
   const start = isHistoryLost ? latest(checkedAt, history.deletedAt) : checkedAt;
   const revisions = listRevisions(history).filter(({ label }) => label !== undefined || !isFirstRelease);
   const current = revisions.findLastIndex(({ at }) => !isAfter(at, start));
-  const known = new Map(
-    [new Set<string>(), ...shownSets(saved.publications), keys].map((set) => [hashKeys(set), set]),
-  );
+  const nameable = [new Set<string>(), ...shownSets(saved.publications), keys];
+  const known = new Map(nameable.map((set) => [hashKeys(set), set]));
   for (const { at, label = '' } of revisions.slice(Math.max(0, current))) {
     const shown = isUnanalysedKey(label) ? new Set([label]) : known.get(label);
     ledger = recordShown(ledger, shown ?? unknown, latest(start, at));

@@ -47,26 +47,27 @@ export async function readRun(api: Api, id: number): Promise<Run | undefined> {
   return { event, path: path.replace(/@.*/, ''), commit, headRepositoryId: repository?.id };
 }
 
-/** Saves one file of an artifact at `target`. False if the artifact has expired or been deleted. */
+/** Saves one file of an artifact. False if the artifact has expired or been deleted. */
 export async function downloadArtifact(
   api: Api,
   artifact: RunArtifact,
   wanted: WantedFile,
-  target: string,
+  mostBytes: number,
 ): Promise<boolean> {
-  const location = artifact.isExpired ? undefined : await locate(api, artifact.id);
-  if (!location) return false;
-  const label = `The artifact ${artifact.name}`;
+  if (artifact.isExpired) return false;
+  const options = {
+    artifact_id: artifact.id,
+    archive_format: 'zip',
+    request: { redirect: 'manual' as const },
+  };
+  const response = await attempt('download an artifact', 'actions: read', () =>
+    unlessStatus(api.octokit.actions.downloadArtifact({ ...api.repo, ...options }), 404, 410),
+  );
+  if (!response?.headers.location) return false;
+  const limit = { label: `The artifact ${artifact.name}`, mostBytes };
+  const archive = `${wanted.target}.download`;
   // The storage host gets no token: the address itself is signed.
-  await saveUrl(location, { target: `${target}.download`, label, backoffMs: api.backoffMs });
-  await unpackArtifact(`${target}.download`, wanted, target, label);
+  await saveUrl(response.headers.location, { ...limit, target: archive, backoffMs: api.backoffMs });
+  await unpackArtifact(archive, wanted, limit);
   return true;
-}
-
-function locate(api: Api, id: number): Promise<string | undefined> {
-  return attempt('download an artifact', 'actions: read', async () => {
-    const options = { artifact_id: id, archive_format: 'zip', request: { redirect: 'manual' as const } };
-    const request = api.octokit.actions.downloadArtifact({ ...api.repo, ...options });
-    return (await unlessStatus(request, 404, 410))?.headers.location;
-  });
 }

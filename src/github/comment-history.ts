@@ -2,7 +2,7 @@ import type { Revision } from '../gate/recover.js';
 import { byTime, isAfter } from '../gate/time.js';
 import { attempt, query, type Api } from './api.js';
 import { readLabel } from './comment.js';
-import { isViewer, loginOf, type Actor, type Comment, type Pull } from './pull.js';
+import { isViewer, type Actor, type Comment, type Pull } from './pull.js';
 
 /** Past this many, GitHub drops the oldest edits but for the original text. */
 const MOST_EDITS = 100;
@@ -37,7 +37,7 @@ export async function readGateComments(api: Api, pull: Pull, gate: string): Prom
     const edits = reply?.nodes[ids.indexOf(nodeId)]?.userContentEdits?.nodes ?? [];
     const written = edits
       .filter((edit) => edit !== null)
-      .filter(({ editor, editedAt }) => isViewer(loginOf(editor), pull.viewer) && editedAt !== writtenByUsAt)
+      .filter(({ editor, editedAt }) => isViewer(editor, pull.viewer) && editedAt !== writtenByUsAt)
       .map(({ editedAt, diff }): Revision => ({ at: editedAt, label: readLabel(diff ?? '', gate) }))
       .concat(writtenByUsAt ? { at: writtenByUsAt, label: readLabel(body, gate) } : [])
       .sort(byTime);

@@ -42,10 +42,8 @@ export function writeComment(
 
 async function update(api: Api, { id, body: before }: Comment, body: string): Promise<Written | undefined> {
   if (before.trim() === body.trim()) return { id };
-  const response = await unlessStatus(
-    api.octokit.issues.updateComment({ ...api.repo, comment_id: id, body }),
-    404,
-  );
+  const request = api.octokit.issues.updateComment({ ...api.repo, comment_id: id, body });
+  const response = await unlessStatus(request, 404);
   return response && { id, at: response.data.updated_at };
 }
 

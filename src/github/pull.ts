@@ -1,4 +1,5 @@
 import type { Post, Review } from '../gate/answers.js';
+import { isAfter } from '../gate/time.js';
 import { InputError } from '../support/error.js';
 import { allNodes, attempt, PAGE_INFO, query, type Api, type Connection } from './api.js';
 
@@ -29,7 +30,7 @@ export interface Pull {
   viewer: string;
 }
 
-export type Actor = { __typename: string; login: string } | null;
+export type Actor = { __typename?: string; login: string } | null;
 
 interface RawPost {
   url: string;
@@ -118,31 +119,31 @@ export function readPull(api: Api, number: number): Promise<Pull> {
       viewer: raw.viewer,
       commentDeletedAt: raw.timelineItems.nodes.findLast(
         (event) =>
-          event && (!event.deletedCommentAuthor || isViewer(loginOf(event.deletedCommentAuthor), raw.viewer)),
+          event && (!event.deletedCommentAuthor || isViewer(event.deletedCommentAuthor, raw.viewer)),
       )?.createdAt,
     };
   });
 }
 
 /** A bot's login ends in `[bot]` in some replies and not in others. */
-export function isViewer(login: string, viewer: string): boolean {
-  return [viewer, `${viewer}[bot]`].includes(login);
+export function isViewer(actor: Actor, viewer: string): boolean {
+  return [viewer, `${viewer}[bot]`].includes(loginOf(actor));
 }
 
-export function loginOf(actor: Actor): string {
+function loginOf(actor: Actor): string {
   if (!actor) return 'ghost';
   return actor.__typename === 'Bot' ? actor.login.replace(/(\[bot\])?$/, '[bot]') : actor.login;
 }
 
 function toPost({ url, body, author, lastEditedAt }: RawPost, at: string): Post {
   // A review's draft can be edited before it is submitted.
-  const isEdited = lastEditedAt !== null && Date.parse(lastEditedAt) >= Date.parse(at);
+  const isEdited = lastEditedAt !== null && !isAfter(at, lastEditedAt);
   return { url, body, at, isEdited, author: `@${loginOf(author)}`, isBot: author?.__typename === 'Bot' };
 }
 
 function toComment(raw: RawComment, viewer: string): Comment {
-  const isOurs = isViewer(loginOf(raw.author), viewer);
-  const isUntouched = raw.lastEditedAt === null || isViewer(loginOf(raw.editor), viewer);
+  const isOurs = isViewer(raw.author, viewer);
+  const isUntouched = raw.lastEditedAt === null || isViewer(raw.editor, viewer);
   return {
     ...toPost(raw, raw.createdAt),
     nodeId: raw.id,

@@ -1,4 +1,5 @@
 import { attempt, type Api } from './api.js';
+import type { CommitOnBase } from './commits.js';
 import { isViewer } from './pull.js';
 
 export interface Status {
@@ -13,13 +14,8 @@ export interface PostedStatus extends Status {
   label?: string;
 }
 
-export interface StatusTarget {
-  commit: string;
-  baseBranch: string;
-}
-
 /** The base branch is in it, so that a green earned against one base is not reused for another. */
-function statusName(gate: string, { baseBranch }: StatusTarget): string {
+function statusName(gate: string, { baseBranch }: CommitOnBase): string {
   return `${gate}: ${baseBranch}`;
 }
 
@@ -34,7 +30,7 @@ export function withLabel(url: string, label: string): string {
 export async function listStatuses(
   api: Api,
   gate: string,
-  target: StatusTarget,
+  target: CommitOnBase,
   viewer: string,
 ): Promise<PostedStatus[]> {
   const options = { ...api.repo, ref: target.commit, per_page: 100 };
@@ -48,7 +44,7 @@ export async function listStatuses(
       state: status.state as Status['state'],
       description: status.description ?? '',
       url: status.target_url ?? '',
-      isOurs: isViewer(status.creator?.login ?? '', viewer),
+      isOurs: isViewer(status.creator, viewer),
       at: status.created_at,
       label: /[?&]findings=([\w-]+)/.exec(status.target_url ?? '')?.[1],
     }));
@@ -57,7 +53,7 @@ export async function listStatuses(
 export async function postStatus(
   api: Api,
   gate: string,
-  target: StatusTarget,
+  target: CommitOnBase,
   status: Status,
 ): Promise<void> {
   const { state, description, url } = status;

@@ -7,6 +7,7 @@ import {
   type NodeSummary,
   type TracedChange,
 } from '../model/analysis.js';
+import { groupBy } from '../support/maps.js';
 import type { Directory, Ownership } from './directory.js';
 import { ownersKey, uniqueHandles } from './handle.js';
 
@@ -25,15 +26,12 @@ export interface Assignment {
 }
 
 export function assignFindings(analysis: Analysis, directory: Directory): Assignment[] {
-  const byOwners = new Map<string, Assignment>();
-  for (const change of withSeverity(analysis, 'breaking')) {
-    for (const finding of listFindings(change, analysis, directory)) {
-      const { owners } = finding.ownership;
-      const key = ownersKey(owners);
-      if (!byOwners.get(key)?.findings.push(finding)) byOwners.set(key, { owners, findings: [finding] });
-    }
-  }
-  return [...byOwners].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, assignment]) => assignment);
+  const all = withSeverity(analysis, 'breaking').flatMap((change) =>
+    listFindings(change, analysis, directory),
+  );
+  return [...groupBy(all, ({ ownership }) => ownersKey(ownership.owners))]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([, findings]) => ({ owners: findings[0]?.ownership.owners ?? [], findings }));
 }
 
 /** Owners who are told of a coming removal, and not asked. */
@@ -42,7 +40,7 @@ export function ownersToTell(analysis: Analysis, directory: Directory): string[]
     withSeverity(analysis, 'warning')
       .filter((change) => change.rule === 'deprecation-announced')
       .flatMap((change) => change.consumers.filter(isAsked))
-      .flatMap((consumer) => directory.ownersOf(nodeIn(analysis, consumer.id)).owners),
+      .flatMap((consumer) => directory.findOwners(nodeIn(analysis, consumer.id)).owners),
   );
 }
 
@@ -51,18 +49,15 @@ function listFindings(change: TracedChange, analysis: Analysis, directory: Direc
   const asked = change.consumers.filter(isAsked);
   const findings = asked.map((consumer): Finding => {
     const node = nodeIn(analysis, consumer.id);
-    return { change, node, consumer, ownership: directory.ownersOf(node) };
+    return { change, node, consumer, ownership: directory.findOwners(node) };
   });
   // A pull request could otherwise pick who answers, by adding the only consumer.
   if (!asked.some((consumer) => consumer.onBase)) {
-    findings.push({ change, node: dataset, ownership: directory.ownersOf(dataset) });
+    findings.push({ change, node: dataset, ownership: directory.findOwners(dataset) });
   }
   for (const owner of directory.alsoAsked(dataset)) {
-    findings.push({
-      change,
-      node: dataset,
-      ownership: { owners: [owner], origin: 'codeowners', unmapped: [] },
-    });
+    const ownership: Ownership = { owners: [owner], origin: 'codeowners', unmapped: [] };
+    findings.push({ change, node: dataset, ownership });
   }
   return findings;
 }

@@ -1,4 +1,4 @@
-import { addTo } from '../support/maps.js';
+import { groupBy } from '../support/maps.js';
 import { compilePattern, type Pattern } from './codeowners-pattern.js';
 import { HANDLE } from './handle.js';
 
@@ -43,21 +43,21 @@ export function parseCodeowners(text: string, file: string): Codeowners {
       notes: [`${file} is 3 MB or more, so GitHub ignores it. Shorten it.`],
     };
   }
-  const rules: PatternLine[] = [];
+  const lines: PatternLine[] = [];
   const invalid: number[] = [];
-  text.split(/\r\n?|\n/).forEach((line, index) => {
-    const [first, ...owners] = splitWords(line);
+  text.split(/\r\n?|\n/).forEach((written, index) => {
+    const [first, ...owners] = splitWords(written);
     if (first === undefined) return;
     const pattern = compilePattern(first);
     if (pattern && owners.every((owner) => HANDLE.test(owner) || EMAIL.test(owner))) {
-      rules.push({ number: index + 1, owners, pattern });
+      lines.push({ number: index + 1, owners, pattern });
     } else invalid.push(index + 1);
   });
-  const lines = `${invalid.slice(0, 5).join(', ')}${invalid.length > 5 ? ' and more' : ''}`;
+  const numbers = `${invalid.slice(0, 5).join(', ')}${invalid.length > 5 ? ' and more' : ''}`;
   return {
-    lineFor: lastMatchAmong(rules),
-    owners: rules.flatMap((rule) => rule.owners),
-    notes: invalid.length > 0 ? [`${file} has invalid lines, which are skipped: ${lines}.`] : [],
+    lineFor: lastMatchAmong(lines),
+    owners: lines.flatMap((line) => line.owners),
+    notes: invalid.length > 0 ? [`${file} has invalid lines, which are skipped: ${numbers}.`] : [],
   };
 }
 
@@ -67,22 +67,16 @@ function splitWords(line: string): string[] {
   return comment < 0 ? words : words.slice(0, comment);
 }
 
-/** Files each rule under its rarest literal name, so that a look-up tries few of them. */
-function lastMatchAmong(rules: PatternLine[]): Codeowners['lineFor'] {
-  const uses = new Map<string, number>();
-  for (const name of rules.flatMap((rule) => rule.pattern.literals))
-    uses.set(name, (uses.get(name) ?? 0) + 1);
-  const byName = new Map<string, PatternLine[]>();
-  for (const rule of rules) {
-    const [rarest = WILDCARDS_ONLY] = rule.pattern.literals.toSorted(
-      (a, b) => (uses.get(a) ?? 0) - (uses.get(b) ?? 0),
-    );
-    addTo(byName, rarest, rule);
-  }
+/** Files each line under its rarest literal name, so that a look-up tries few of them. */
+function lastMatchAmong(lines: PatternLine[]): Codeowners['lineFor'] {
+  const names = lines.flatMap((line) => line.pattern.literals);
+  const uses = groupBy(names, (name) => name);
+  const byRarity = (a: string, b: string): number => (uses.get(a)?.length ?? 0) - (uses.get(b)?.length ?? 0);
+  const byName = groupBy(lines, ({ pattern }) => pattern.literals.toSorted(byRarity)[0] ?? WILDCARDS_ONLY);
   return (file) => {
     const segments = file.normalize().split('/');
     return [WILDCARDS_ONLY, ...segments]
-      .flatMap((name) => byName.get(name)?.findLast((rule) => rule.pattern.matches(segments)) ?? [])
+      .flatMap((name) => byName.get(name)?.findLast((line) => line.pattern.matches(segments)) ?? [])
       .sort((a, b) => a.number - b.number)
       .at(-1);
   };

@@ -28,14 +28,8 @@ export interface Audited {
   today: string;
 }
 
-export function measureCoverage({
-  project,
-  declared,
-  directory,
-  configuredTeams,
-  roster,
-  today,
-}: Audited): Coverage {
+export function measureCoverage(audited: Audited): Coverage {
+  const { project, declared, directory, configuredTeams, roster, today } = audited;
   const nodes = [...project.nodes.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
   const models = nodes.filter((node) => node.kind === 'model' && node.package === project.name);
   const contracted = models.filter((node) => node.dataset?.enforced);
@@ -48,7 +42,7 @@ export function measureCoverage({
   // Whoever could be asked: the owners of what is shared, and of all that is downstream of it.
   const shared = [...contracted, ...modelsWithoutContract].map(({ id }) => id);
   const askable = [...withDownstream(shared, nodes), ...declared.nodes.values()];
-  const ownerships = askable.map((node) => ({ node, ...directory.ownersOf(summaryOf(node)) }));
+  const ownerships = askable.map((node) => ({ node, ...directory.findOwners(summaryOf(node)) }));
   const teams = [...ownerships.flatMap(({ owners }) => owners), ...configuredTeams].filter(isTeam);
   return {
     models: models.length,

@@ -1,5 +1,6 @@
 import type { NodeSummary } from '../model/analysis.js';
 import type { DeclaredOwner } from '../model/project.js';
+import { remembered } from '../support/maps.js';
 import type { Codeowners } from './codeowners.js';
 import { HANDLE, isTeam, uniqueHandles } from './handle.js';
 
@@ -21,14 +22,9 @@ export interface Ownership {
 }
 
 export interface Directory {
-  ownersOf(node: NodeSummary): Ownership;
+  findOwners(node: NodeSummary): Ownership;
   /** With `ask-codeowners`: each owner on the contract's own line. */
   alsoAsked(dataset: NodeSummary): string[];
-}
-
-interface Candidates {
-  origin: OwnerSource;
-  names: string[];
 }
 
 /** `hasAccess` tells a GitHub user from a chat handle that only looks like one. */
@@ -47,20 +43,17 @@ export function createDirectory(
     const handles =
       settings.aliases.get(aliasKey(name)) ??
       written.filter((handle) => isConfigured || isTeam(handle) || hasAccess(handle));
-    return handles.map((handle) => {
-      if (!spellings.has(handle.toLowerCase())) spellings.set(handle.toLowerCase(), handle);
-      return spellings.get(handle.toLowerCase()) ?? handle;
-    });
+    return handles.map((handle) => remembered(spellings, handle.toLowerCase(), () => handle));
   }
 
   function search(node: NodeSummary): Ownership {
-    const tiers: Candidates[] = [
+    const candidates: { origin: OwnerSource; names: string[] }[] = [
       ...node.owners,
       { origin: 'codeowners', names: (node.file && codeowners.lineFor(node.file)?.owners) || [] },
       { origin: 'fallback', names: settings.fallbackOwners },
     ];
     const unmapped: string[] = [];
-    for (const { origin, names } of tiers) {
+    for (const { origin, names } of candidates) {
       const owners = uniqueHandles(names.flatMap((name) => resolveHandles(name, origin)));
       if (owners.length > 0) return { owners, origin, unmapped };
       unmapped.push(...names);
@@ -69,11 +62,7 @@ export function createDirectory(
   }
 
   return {
-    ownersOf(node) {
-      const ownership = known.get(node.id) ?? search(node);
-      known.set(node.id, ownership);
-      return ownership;
-    },
+    findOwners: (node) => remembered(known, node.id, () => search(node)),
     alsoAsked(dataset) {
       if (!settings.askCodeowners) return [];
       // A dbt contract has a SQL file and a YAML file; the later line is the more particular one.

@@ -1,5 +1,6 @@
 import type { Coverage } from '../owners/coverage.js';
 import { plain } from './escape.js';
+import { versionedJson } from './json.js';
 import type { Paint } from './terminal.js';
 import { count, listFirst } from './words.js';
 
@@ -48,5 +49,5 @@ export function renderCoverageText(coverage: Coverage, paint: Paint): string {
 }
 
 export function renderCoverageJson(coverage: Coverage): string {
-  return `${JSON.stringify({ schemaVersion: 1, ...coverage }, null, 2)}\n`;
+  return versionedJson(coverage);
 }

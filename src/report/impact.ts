@@ -3,10 +3,10 @@ import { IMPACTS } from '../model/consumer.js';
 import { ownersKey } from '../owners/handle.js';
 import { addTo } from '../support/maps.js';
 import { plain } from './escape.js';
-import { consumerJson } from './json.js';
+import { consumerJson, versionedJson } from './json.js';
 import { renderMermaid } from './mermaid.js';
 import { collectNotes, type Report } from './report.js';
-import type { Paint } from './terminal.js';
+import { joinWithNotes, type Paint } from './terminal.js';
 import { count, describeUse, KIND_NAMES } from './words.js';
 
 /** Mermaid refuses a picture with more than 500. */
@@ -31,9 +31,8 @@ export function renderImpactText(change: TracedChange, report: Report, paint: Pa
       ...(findings.some(({ consumer }) => !consumer) ? [`  ${plain(`answers for ${subject} itself`)}`] : []),
       ...treeLines(change, ownersKey(owners), report, paint),
     ]),
-    collectNotes(report).map((note) => `${paint('yellow', 'note')} ${plain(note)}`),
   ];
-  return `${sections.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n')}\n`;
+  return joinWithNotes(sections, report, paint);
 }
 
 interface TreeRow {
@@ -47,7 +46,7 @@ function treeLines(change: TracedChange, owners: string, report: Report, paint: 
   const { analysis, directory } = report;
   const asked = new Map(change.consumers.filter(isAsked).map((consumer) => [consumer.id, consumer]));
   const isOwn = ({ id }: ConsumerSummary): boolean =>
-    ownersKey(directory.ownersOf(nodeIn(analysis, id)).owners) === owners;
+    ownersKey(directory.findOwners(nodeIn(analysis, id)).owners) === owners;
   const shown = new Set([...asked.values()].filter(isOwn));
   const children = new Map<ConsumerSummary | undefined, ConsumerSummary[]>();
   for (const consumer of shown) {
@@ -65,7 +64,7 @@ function treeLines(change: TracedChange, owners: string, report: Report, paint: 
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { consumer, indent, isLast } = next;
     const { kind, name } = nodeIn(analysis, consumer.id);
-    const how = plain(describeUse(consumer, (id) => nodeIn(analysis, id).name));
+    const how = plain(describeUse(consumer, analysis));
     const label = isOwn(consumer)
       ? `${KIND_NAMES[kind]} ${paint('bold', name)} ${how}`
       : paint('dim', `(through ${name})`);
@@ -75,17 +74,14 @@ function treeLines(change: TracedChange, owners: string, report: Report, paint: 
   return lines;
 }
 
-/** Programs read these keys: add to them, and never rename or remove one. */
 export function renderImpactJson(change: TracedChange, report: Report): string {
-  const json = {
-    schemaVersion: 1,
+  return versionedJson({
     dataset: change.dataset,
     field: change.field,
     consumers: change.consumers.map((consumer) => consumerJson(consumer, report)),
     acknowledgements: report.decision.acknowledgements.map(({ owners }) => ({ owners })),
     notes: collectNotes(report),
-  };
-  return `${JSON.stringify(json, null, 2)}\n`;
+  });
 }
 
 export function renderImpactMermaid(change: TracedChange, { analysis }: Report): string {

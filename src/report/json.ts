@@ -2,10 +2,13 @@ import { nodeIn, type ConsumerSummary, type TracedChange } from '../model/analys
 import { collectNotes, verdictOf, type Report } from './report.js';
 
 /** Programs read these keys: add to them, and never rename or remove one. */
+export function versionedJson(fields: object): string {
+  return `${JSON.stringify({ schemaVersion: 1, ...fields }, null, 2)}\n`;
+}
+
 export function renderJson(report: Report): string {
   const { analysis, decision } = report;
-  const json = {
-    schemaVersion: 1,
+  return versionedJson({
     verdict: verdictOf(report),
     changes: analysis.changes.map((change) => changeJson(change, report)),
     acknowledgements: decision.acknowledgements.map(({ owners, state, answers }) => ({
@@ -15,8 +18,7 @@ export function renderJson(report: Report): string {
     })),
     setApart: analysis.setApart.map((change) => changeJson(change, report)),
     notes: collectNotes(report),
-  };
-  return `${JSON.stringify(json, null, 2)}\n`;
+  });
 }
 
 function changeJson(change: TracedChange, report: Report): object {
@@ -28,7 +30,7 @@ function changeJson(change: TracedChange, report: Report): object {
 export function consumerJson(consumer: ConsumerSummary, { analysis, directory }: Report): object {
   const { id, impact, reason, shieldedBy, via } = consumer;
   const node = nodeIn(analysis, id);
-  const { owners, origin, unmapped } = directory.ownersOf(node);
+  const { owners, origin, unmapped } = directory.findOwners(node);
   const unmappedOwners = unmapped.length > 0 ? unmapped : undefined;
   return { id, kind: node.kind, impact, owners, ownersFrom: origin, unmappedOwners, reason, shieldedBy, via };
 }

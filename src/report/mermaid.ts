@@ -5,7 +5,7 @@ import {
   type ConsumerSummary,
   type TracedChange,
 } from '../model/analysis.js';
-import { addTo } from '../support/maps.js';
+import { groupBy } from '../support/maps.js';
 import { mermaidLabel } from './escape.js';
 
 /** The paths from each change to those who are asked, the nearest first. Dotted: only possible. */
@@ -41,12 +41,10 @@ export function renderMermaid(changes: TracedChange[], analysis: Analysis, mostE
 }
 
 function sortNearestFirst(change: TracedChange): ConsumerSummary[] {
-  const below = new Map<string | undefined, ConsumerSummary[]>();
-  for (const consumer of change.consumers.filter(isAsked)) {
-    addTo(below, consumer.via?.from, consumer);
-  }
+  const asked = change.consumers.filter(isAsked);
+  const below = groupBy(asked, ({ via }) => via?.from);
   const nearestFirst = new Set(below.get(change.dataset));
   for (const consumer of nearestFirst)
     for (const next of below.get(consumer.id) ?? []) nearestFirst.add(next);
-  return [...new Set([...nearestFirst, ...change.consumers.filter(isAsked)])];
+  return [...new Set([...nearestFirst, ...asked])];
 }

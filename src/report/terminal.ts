@@ -5,14 +5,13 @@ import type { Acknowledgement } from '../gate/decide.js';
 import { plain } from './escape.js';
 import { breakingCount, collectNotes, groupRemedies, verdictOf, type Report } from './report.js';
 import {
-  onePerNode,
   count,
-  describeUse,
-  listFirst,
+  describeFinding,
+  describeOwnership,
   headline,
   KIND_NAMES,
-  ORIGIN_NAMES,
-  producerRole,
+  listFirst,
+  onePerNode,
 } from './words.js';
 
 type Style = 'bold' | 'dim' | 'red' | 'yellow' | 'green' | 'cyan';
@@ -38,9 +37,14 @@ export function renderText(report: Report, paint: Paint): string {
     ...decision.acknowledgements.map((acknowledgement) => ownerLines(acknowledgement, analysis, paint)),
     remedyLines(report, paint),
     setApart.length > 0 ? [paint('bold', 'Not made by this branch'), ...setApart] : [],
-    collectNotes(report).map((note) => `${paint('yellow', 'note')} ${plain(note)}`),
   ];
-  return `${sections.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n')}\n`;
+  return joinWithNotes(sections, report, paint);
+}
+
+export function joinWithNotes(sections: string[][], report: Report, paint: Paint): string {
+  const notes = collectNotes(report).map((note) => `${paint('yellow', 'note')} ${plain(note)}`);
+  const filled = [...sections, notes].filter((lines) => lines.length > 0);
+  return `${filled.map((lines) => lines.join('\n')).join('\n\n')}\n`;
 }
 
 function summary(change: TracedChange, analysis: Analysis): string {
@@ -53,15 +57,11 @@ function changeLines(change: TracedChange, analysis: Analysis, paint: Paint): st
     const amount = consumers.filter((consumer) => consumer.impact === impact).length;
     return amount > 0 ? [`${count(amount, 'consumer')} ${impact}`] : [];
   });
+  const place = [location?.file, location?.line].filter(Boolean).join(':');
   const details = [
     rule,
     ...(breaks?.length ? [`breaks ${breaks.join(' and ')}`] : []),
-    ...(location
-      ? [
-          [location.file, location.line].filter(Boolean).join(':') +
-            (location.side === 'base' ? ' on the base' : ''),
-        ]
-      : []),
+    ...(location ? [place + (location.side === 'base' ? ' on the base' : '')] : []),
     ...notAsked,
   ];
   const first = `${paint(COLOURS[severity], severity.padEnd(8))}  ${summary(change, analysis)}`;
@@ -69,18 +69,16 @@ function changeLines(change: TracedChange, analysis: Analysis, paint: Paint): st
 }
 
 function ownerLines({ owners, findings }: Acknowledgement, analysis: Analysis, paint: Paint): string[] {
-  const origins = [...new Set(findings.map(({ ownership }) => ORIGIN_NAMES[ownership.origin]))];
-  const unmapped = [...new Set(findings.flatMap(({ ownership }) => ownership.unmapped))];
+  const { from, unmapped } = describeOwnership(findings);
   const source = [
-    owners.length > 0 ? `from ${origins.join(', ')}` : 'anyone with write access',
+    owners.length > 0 ? from : 'anyone with write access',
     ...(unmapped.length > 0
       ? [`no alias for ${listFirst(unmapped, 3, (name) => `"${name}"`).join(', ')}`]
       : []),
   ];
   const rows = listFirst(onePerNode(findings), MOST_CONSUMERS, (finding) => {
-    const { node, consumer } = finding;
-    const how = consumer ? describeUse(consumer, (id) => nodeIn(analysis, id).name) : producerRole(finding);
-    return `${KIND_NAMES[node.kind]} ${paint('bold', node.name)} ${plain(how)}`;
+    const { kind, name } = finding.node;
+    return `${KIND_NAMES[kind]} ${paint('bold', name)} ${plain(describeFinding(finding, analysis))}`;
   });
   return [
     `${paint('cyan', owners.join(' or ') || 'No owner')} ${paint('dim', `(${source.join('; ')})`)}`,

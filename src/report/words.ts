@@ -1,4 +1,4 @@
-import type { ConsumerSummary, NodeSummary } from '../model/analysis.js';
+import { isAsked, nodeIn, type Analysis, type ConsumerSummary, type NodeSummary } from '../model/analysis.js';
 import { quote } from '../model/change.js';
 import type { Usage } from '../model/consumer.js';
 import { NODE_KINDS, type NodeKind } from '../model/project.js';
@@ -21,7 +21,7 @@ export const KIND_NAMES: Record<NodeKind, string> = {
   contract: 'contract',
 };
 
-export const ORIGIN_NAMES: Record<OwnerSource, string> = {
+const ORIGIN_NAMES: Record<OwnerSource, string> = {
   meta: '`meta.owner`',
   exposure: "the exposure's owner",
   group: 'its dbt group',
@@ -76,11 +76,11 @@ export function headline(breaking: number, decision: Decision): string {
 }
 
 /** How a consumer meets a change, as a phrase with quoted names: "filters on `status`". */
-export function describeUse(consumer: ConsumerSummary, nameOf: (id: string) => string): string {
+export function describeUse(consumer: ConsumerSummary, analysis: Analysis): string {
   const { via, impact, reason, shieldedBy } = consumer;
   if (impact === 'cleared') return 'does not depend on it';
-  if (shieldedBy) return `is behind the contract of ${quote(nameOf(shieldedBy))}`;
-  const from = via ? quote(nameOf(via.from)) : 'it';
+  if (shieldedBy) return `is behind the contract of ${quote(nodeIn(analysis, shieldedBy).name)}`;
+  const from = via ? quote(nodeIn(analysis, via.from).name) : 'it';
   if (impact === 'possible') {
     const doubt = via?.column ? `may use ${quote(via.column)} of ${from}` : `may be affected through ${from}`;
     return reason ? `${doubt} (${reason})` : doubt;
@@ -109,12 +109,17 @@ export function onePerNode(findings: Finding[]): Finding[] {
   );
 }
 
-/** What a finding with no consumer means for the dataset's own owner. */
-export function producerRole({ change }: Finding): string {
-  const hasReaders = change.consumers.some(
-    (c) => c.onBase && (c.impact === 'affected' || c.impact === 'possible'),
-  );
-  return hasReaders
+/** With no consumer, it says why the dataset's own owner is asked. */
+export function describeFinding({ change, consumer }: Finding, analysis: Analysis): string {
+  if (consumer) return describeUse(consumer, analysis);
+  return change.consumers.some((each) => each.onBase && isAsked(each))
     ? 'is the changed contract, and you are on its CODEOWNERS line'
     : 'is the changed dataset. No existing consumer is known to depend on the change, so its owner answers for any unknown ones';
+}
+
+/** Where these findings' owners were found, and the names before them that map to nobody. */
+export function describeOwnership(findings: Finding[]): { from: string; unmapped: string[] } {
+  const origins = new Set(findings.map(({ ownership }) => ORIGIN_NAMES[ownership.origin]));
+  const unmapped = new Set(findings.flatMap(({ ownership }) => ownership.unmapped));
+  return { from: `from ${[...origins].join(', ')}`, unmapped: [...unmapped] };
 }

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { promisify } from 'node:util';
+import { pipeline } from 'node:stream/promises';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { InputError, messageOf } from '../support/error.js';
-import { saveCapped } from './download.js';
+import { tooLarge, type SizeLimit } from './download.js';
 
 const MAX_ENTRIES = 500_000;
 
@@ -12,37 +12,24 @@ export interface WantedFile {
   file?: string;
   /** Looked for at any depth when no path is given. */
   usualFile: string;
-  mostBytes: number;
+  /** Where to save it. */
+  target: string;
 }
 
-/** An artifact is a zip or one bare file; either way, the wanted file ends up at `target`. */
-export async function unpackArtifact(
-  archive: string,
-  wanted: WantedFile,
-  target: string,
-  label: string,
-): Promise<void> {
-  const oversized = new InputError(
-    label,
-    `it unpacks to more than the limit of ${wanted.mostBytes / 2 ** 20} MiB`,
-    'Check that it is the right artifact.',
-  );
-  if (!isZip(archive)) {
-    if (fs.statSync(archive).size > wanted.mostBytes) throw oversized;
-    fs.renameSync(archive, target);
-    return;
-  }
+/** An artifact is a zip or one bare file; either way, the wanted file is saved. */
+export async function unpackArtifact(archive: string, wanted: WantedFile, limit: SizeLimit): Promise<void> {
+  const { label } = limit;
+  if (!isZip(archive)) return fs.renameSync(archive, wanted.target);
   let zip: ZipFile | undefined;
   try {
-    zip = await promisify<string, yauzl.Options, ZipFile>(yauzl.open)(archive, {
-      lazyEntries: true,
-      autoClose: false,
-    });
+    zip = await yauzl.openPromise(archive, { lazyEntries: true, autoClose: false });
     if (zip.entryCount > MAX_ENTRIES) throw new Error('it has more than 500,000 files');
-    const entry = choose(await entriesOf(zip), wanted, label);
+    const files: Entry[] = [];
+    for await (const entry of zip.eachEntry()) if (!entry.fileName.endsWith('/')) files.push(entry);
+    const entry = choose(files, wanted, label);
     // yauzl fails an entry that is longer or shorter than it declares.
-    if (entry.uncompressedSize > wanted.mostBytes) throw oversized;
-    await saveCapped(await promisify(zip.openReadStream.bind(zip))(entry), target, label);
+    if (entry.uncompressedSize > limit.mostBytes) throw tooLarge(limit);
+    await pipeline(await zip.openReadStreamPromise(entry), fs.createWriteStream(wanted.target));
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(
@@ -61,18 +48,6 @@ function isZip(file: string): boolean {
   fs.readSync(descriptor, start);
   fs.closeSync(descriptor);
   return start.toString() === 'PK';
-}
-
-function entriesOf(zip: ZipFile): Promise<Entry[]> {
-  return new Promise((resolve, reject) => {
-    const entries: Entry[] = [];
-    zip.on('error', reject).on('end', () => resolve(entries));
-    zip.on('entry', (entry: Entry) => {
-      if (!entry.fileName.endsWith('/')) entries.push(entry);
-      zip.readEntry();
-    });
-    zip.readEntry();
-  });
 }
 
 function choose(entries: Entry[], { file, usualFile }: WantedFile, label: string): Entry {

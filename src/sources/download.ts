@@ -7,6 +7,12 @@ export const MAX_DOWNLOAD_BYTES = 4 * 2 ** 30;
 const TIMEOUT_MS = 10 * 60_000;
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 
+export interface SizeLimit {
+  /** What messages call the file. */
+  label: string;
+  mostBytes: number;
+}
+
 export async function download(
   address: string,
   token: string | undefined,
@@ -27,14 +33,14 @@ export async function download(
     throw new InputError(label, 'it is not an https URL', 'Use https.');
   }
   progress(`Downloading ${label}`);
-  await saveUrl(url.href, { token, target, label });
+  await saveUrl(url.href, { token, target, label, mostBytes: MAX_DOWNLOAD_BYTES });
   return { path: target, label };
 }
 
 /** `fetch` itself drops the token on a redirect to another origin. */
 export async function saveUrl(
   url: string,
-  options: { target: string; label: string; token?: string; backoffMs?: number },
+  options: SizeLimit & { target: string; token?: string; backoffMs?: number },
 ): Promise<void> {
   const { target, label, token, backoffMs } = options;
   const headers: Record<string, string> = token
@@ -44,7 +50,7 @@ export async function saveUrl(
     const response = await fetch(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
     if (response.status >= 500 || response.status === 429) throw new Error(`HTTP ${response.status}`);
     if (!response.ok || !response.body) throw refusal(response.status, label);
-    await saveCapped(response.body, target, label);
+    await pipeline(capped(response.body, options), fs.createWriteStream(target));
   };
   try {
     await retry(save, (error, wait) => (error instanceof InputError ? undefined : wait), backoffMs);
@@ -60,24 +66,18 @@ export async function saveUrl(
   }
 }
 
-export async function saveCapped(
-  chunks: AsyncIterable<Uint8Array>,
-  target: string,
-  label: string,
-): Promise<void> {
-  async function* capped(): AsyncGenerator<Uint8Array> {
-    let size = 0;
-    for await (const chunk of chunks) {
-      size += chunk.length;
-      if (size > MAX_DOWNLOAD_BYTES) throw tooLarge(label);
-      yield chunk;
-    }
+async function* capped(chunks: AsyncIterable<Uint8Array>, limit: SizeLimit): AsyncGenerator<Uint8Array> {
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    if (size > limit.mostBytes) throw tooLarge(limit);
+    yield chunk;
   }
-  await pipeline(capped, fs.createWriteStream(target));
 }
 
-function tooLarge(label: string): InputError {
-  return new InputError(label, 'it is larger than the limit of 4 GiB', 'Check that it is the right file.');
+export function tooLarge({ label, mostBytes }: SizeLimit): InputError {
+  const problem = `it holds more than the limit of ${mostBytes / 2 ** 20} MiB`;
+  return new InputError(label, problem, 'Check that it is the right file.');
 }
 
 function refusal(status: number, label: string): InputError {

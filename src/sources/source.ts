@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Side } from '../model/change.js';
 import { InputError } from '../support/error.js';
 import { gitBytes, tryGit } from '../support/git.js';
+import type { WantedFile } from './archive.js';
 import { download } from './download.js';
 
 /** An input file as the user named it: a path, `git:PATH`, `artifact:NAME[/FILE]` or a URL. */
@@ -21,15 +22,9 @@ export interface LocalFile {
   note?: string;
 }
 
-export interface ArtifactRequest {
+export interface ArtifactRequest extends WantedFile {
   name: string;
-  /** The file inside the archive, if the user named one. */
-  file?: string;
-  /** Its usual name otherwise. */
-  usualFile: string;
   side: Side;
-  /** Where to save it. */
-  target: string;
 }
 
 /** Where sources are looked for. */

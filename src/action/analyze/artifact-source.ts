@@ -1,29 +1,23 @@
 import type { Api } from '../../github/api.js';
 import { downloadArtifact, listArtifacts, type RunArtifact } from '../../github/artifacts.js';
-import { history } from '../../github/commits.js';
+import { listAncestors } from '../../github/commits.js';
 import { InputError } from '../../support/error.js';
 import { count } from '../../report/words.js';
 import { MAX_DOWNLOAD_BYTES } from '../../sources/download.js';
 import type { ArtifactRequest, LocalFile } from '../../sources/source.js';
 
-export interface Commits {
-  head: string;
-  baseCommit: string;
-}
-
 /** The head's artifact must be of the head itself. The base's may be of the nearest earlier commit. */
 export async function fetchArtifact(
   api: Api,
-  commits: Commits,
+  commits: { head: string; baseCommit: string },
   request: ArtifactRequest,
 ): Promise<LocalFile> {
-  const { name, side, target, file, usualFile } = request;
+  const { name, side, target } = request;
   const label = `The artifact ${name}`;
-  const all = (await listArtifacts(api, name)).filter((artifact) => !artifact.isExpired);
+  const all = (await listArtifacts(api, name)).filter(({ isExpired }) => !isExpired);
   const isSaved = async (candidates: RunArtifact[], commit: string): Promise<boolean> => {
     for (const artifact of candidates.filter((each) => each.commit === commit)) {
-      if (await downloadArtifact(api, artifact, { file, usualFile, mostBytes: MAX_DOWNLOAD_BYTES }, target))
-        return true;
+      if (await downloadArtifact(api, artifact, request, MAX_DOWNLOAD_BYTES)) return true;
     }
     return false;
   };
@@ -38,7 +32,7 @@ export async function fetchArtifact(
   }
   const own = all.filter((artifact) => artifact.isOwn);
   let behind = 0;
-  for await (const commit of own.length > 0 ? history(api, commits.baseCommit) : []) {
+  for await (const commit of own.length > 0 ? listAncestors(api, commits.baseCommit) : []) {
     if (await isSaved(own, commit)) {
       const note = `The artifact \`${name}\` is from \`${commit.slice(0, 7)}\`, ${count(behind, 'commit')} before this pull request's base, which has none.`;
       return { path: target, label, isExact: behind === 0, note: behind > 0 ? note : undefined };

@@ -1,5 +1,5 @@
 import type { Api } from '../../github/api.js';
-import { mergeBase } from '../../github/commits.js';
+import { mergeBase, type CommitOnBase } from '../../github/commits.js';
 import { InputError } from '../../support/error.js';
 import { git, tryGit } from '../../support/git.js';
 import { fieldsOf, textOf } from '../../support/json.js';
@@ -11,17 +11,12 @@ export interface Checkout {
   baseCommit: string;
 }
 
-interface Expected {
-  commit: string;
-  baseBranch: string;
-}
-
 const CHECK_OUT = 'Run `actions/checkout` before this step, with no `ref`.';
 
 /** Finds the base that matches the checkout, and fetches it if the clone is shallow. */
 export async function prepareCheckout(
   root: string,
-  expected: Expected,
+  expected: CommitOnBase,
   event: Event,
   api: Api,
   token: string,
@@ -42,7 +37,7 @@ export async function prepareCheckout(
 async function findBaseCommit(
   root: string,
   commit: string,
-  expected: Expected,
+  expected: CommitOnBase,
   event: Event,
   api: Api,
 ): Promise<string> {

@@ -10,7 +10,7 @@ import {
   withoutOwners,
   type Ledger,
 } from '../../gate/ledger.js';
-import { expandTeams, overriders } from '../../gate/people.js';
+import { expandTeams, listOverriders } from '../../gate/people.js';
 import { recoverLedger } from '../../gate/recover.js';
 import type { RunArtifact } from '../../github/artifacts.js';
 import { readGateComments, type GateComment } from '../../github/comment-history.js';
@@ -20,6 +20,7 @@ import { listStatuses, type PostedStatus } from '../../github/status.js';
 import { assignFindings, ownersToTell } from '../../owners/assign.js';
 import { CODEOWNERS_FILES } from '../../owners/codeowners.js';
 import { createDirectory } from '../../owners/directory.js';
+import type { Presentation } from '../../report/markdown/page.js';
 import type { Report } from '../../report/report.js';
 import type { ActionJob } from '../job.js';
 import { loadLedger } from '../store/ledger.js';
@@ -31,25 +32,25 @@ const NO_ANALYSIS: Analysis = { changes: [], setApart: [], nodes: {}, notes: [] 
 
 /** Everything that the verdict on one pull request depends on, as read from GitHub. */
 export interface Situation {
+  job: ActionJob;
   pull: Pull;
   reports: RunArtifact[];
   found: ReportSearch;
   settings: Settings;
   lookup: PeopleLookup;
-  ledger: Ledger;
+  savedLedger: Ledger;
   /** On the live head, oldest first. */
   statuses: PostedStatus[];
   comments: GateComment[];
   answers: Answer[];
 }
 
-export interface Assessment {
+export interface Assessment extends Situation {
   report: Report;
   /** What is to be shown. */
   keys: Set<string>;
   ledger: Ledger;
-  told: string[];
-  overriders: string[];
+  audience: Pick<Presentation, 'told' | 'overriders'>;
 }
 
 export async function readSituation(job: ActionJob, pull: Pull, fresh?: SavedReport): Promise<Situation> {
@@ -59,20 +60,18 @@ export async function readSituation(job: ActionJob, pull: Pull, fresh?: SavedRep
   const wanted = { pull: number, head, baseBranch, headRepositoryId, event: 'pull_request' as const };
   const files = await readFiles(api, baseBranch, [...configFiles(options.config), ...CODEOWNERS_FILES]);
   const settings = readBaseSettings((file) => files.get(file), options.config);
-  const ledger = await loadLedger(api, options.name, number);
-  const found = unlessSuperseded(await findReport(job, reports, wanted, fresh), ledger);
+  const savedLedger = await loadLedger(api, options.name, number);
+  const found = unlessSuperseded(await findReport(job, reports, wanted, fresh), savedLedger);
   const statuses = await listStatuses(api, options.name, { commit: head, baseBranch }, pull.viewer);
   const comments = await readGateComments(api, pull, options.name);
   const lookup = new PeopleLookup(job, settings.config);
   const answers = readAnswers(pull, comments);
-  return { pull, reports, found, settings, lookup, ledger, statuses, comments, answers };
+  return { job, pull, reports, found, settings, lookup, savedLedger, statuses, comments, answers };
 }
 
-export function readAnswers(pull: Pull, own: Comment[]): Answer[] {
-  return collectAnswers(
-    pull.comments.filter((comment) => !own.some(({ id }) => id === comment.id)),
-    pull.reviews,
-  );
+export function readAnswers({ comments, reviews }: Pull, own: Comment[]): Answer[] {
+  const byOthers = comments.filter((comment) => !own.some(({ id }) => id === comment.id));
+  return collectAnswers(byOthers, reviews);
 }
 
 /** Works the verdict out afresh, writing nothing. */
@@ -93,31 +92,24 @@ export async function assess(situation: Situation): Promise<Assessment> {
     deletedAt: pull.commentDeletedAt,
     statuses: situation.statuses.filter(({ isOurs, label }) => isOurs && label),
   };
-  const ledger = recoverLedger(situation.ledger, history, keys, answers);
+  const ledger = recoverLedger(situation.savedLedger, history, keys, answers);
 
   const people = lookup.people(pull.author);
   const { decision, ...audience } = await lookup.runUntilResolved(() => ({
     decision: decide(questions, answers, ledger, people),
     told: expandTeams(toTell, people),
-    overriders: overriders(people),
+    overriders: listOverriders(people),
   }));
   const notes = [...settings.notes, ...lookup.notes, ...(analysis?.notes ?? [])];
-  return {
-    report: { analysis: { ...(analysis ?? NO_ANALYSIS), notes }, directory, decision },
-    keys,
-    ledger,
-    ...audience,
-  };
+  const report = { analysis: { ...(analysis ?? NO_ANALYSIS), notes }, directory, decision };
+  return { ...situation, report, keys, ledger, audience };
 }
 
 export function assign(analysis: Analysis, { lookup, settings }: Situation): Promise<Assigned> {
   return lookup.runUntilResolved(() => {
     const directory = createDirectory(settings.config, settings.codeowners, lookup.hasAccess);
-    return {
-      directory,
-      assignments: assignFindings(analysis, directory),
-      toTell: ownersToTell(analysis, directory),
-    };
+    const assignments = assignFindings(analysis, directory);
+    return { directory, assignments, toTell: ownersToTell(analysis, directory) };
   });
 }
 

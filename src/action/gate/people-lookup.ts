@@ -2,6 +2,7 @@ import type { Config } from '../../config/config.js';
 import type { People } from '../../gate/people.js';
 import { lookUpAccess, lookUpTeams, type Role } from '../../github/access.js';
 import { attempt, isRefusal, httpStatus } from '../../github/api.js';
+import { sameHandle } from '../../owners/handle.js';
 import { isPublicRepository } from '../event.js';
 import type { ActionJob } from '../job.js';
 
@@ -29,9 +30,7 @@ export class PeopleLookup {
 
   /** Everyone can read a public repository, so there it takes more to tell a colleague from a stranger. */
   readonly hasAccess = (user: string): boolean => {
-    const isOnRoster = [...this.config.teams.values()].some((members) =>
-      members.some((member) => member.toLowerCase() === user.toLowerCase()),
-    );
+    const isOnRoster = [...this.config.teams.values()].flat().some((member) => sameHandle(member, user));
     const access = isOnRoster ? 'write' : this.accessOf(user);
     return access !== 'none' && (access !== 'read' || !isPublicRepository(this.job.event));
   };

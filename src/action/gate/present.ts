@@ -2,12 +2,11 @@ import { configFiles } from '../../config/settings.js';
 import type { Status } from '../../github/status.js';
 import { plain, shorten } from '../../report/escape.js';
 import type { Presentation } from '../../report/markdown/page.js';
-import { breakingCount, type Report } from '../../report/report.js';
+import { breakingCount } from '../../report/report.js';
 import { headline } from '../../report/words.js';
 import { DEFAULT_NAME } from '../inputs.js';
-import type { ActionJob } from '../job.js';
 import { lineLinker, runUrl } from '../links.js';
-import type { Assessment, Situation } from './assess.js';
+import type { Assessment } from './assess.js';
 import type { ReportSearch } from './find-report.js';
 
 const RERUN =
@@ -30,19 +29,14 @@ function describeProblem(found: ReportSearch): Presentation['problem'] {
   return 'error' in found.saved ? { title: 'The analysis failed', detail: found.saved.error } : undefined;
 }
 
-export function buildPresentation(
-  job: ActionJob,
-  { pull, found }: Situation,
-  assessment: Assessment,
-): Omit<Presentation, 'budget'> {
+export function buildPresentation({ job, pull, found, audience }: Assessment): Presentation {
   const { name, isEnforced, config } = job.options;
   return {
     gate: name === DEFAULT_NAME ? undefined : name,
     mentions: !pull.isDraft,
     isAdvisory: !isEnforced,
     author: pull.author,
-    overriders: assessment.overriders,
-    told: assessment.told,
+    ...audience,
     configFile: configFiles(config)[0],
     problem: describeProblem(found),
     fullReportUrl: found.saved && runUrl(job.api, found.runId),
@@ -50,33 +44,23 @@ export function buildPresentation(
   };
 }
 
-export function verdictStatus(job: ActionJob, found: ReportSearch, report: Report): Omit<Status, 'url'> {
+export function verdictStatus({ job, found, report }: Assessment): Omit<Status, 'url'> {
   const { decision } = report;
   const problem = describeProblem(found);
-  if (problem && decision.state === 'passed') {
-    return described(
-      'success',
-      `Not analysed: overridden by ${decision.overrides.at(-1)?.author.slice(1) ?? ''}`,
-    );
-  }
-  if (problem && found.saved) return described('error', `${problem.title}: ${problem.detail}`);
+  const overrider = decision.overrides.at(-1)?.author.slice(1) ?? '';
+  if (problem && decision.state === 'passed')
+    return toStatus('success', `Not analysed: overridden by ${overrider}`);
+  if (problem && found.saved) return toStatus('error', `${problem.title}: ${problem.detail}`);
   if (problem)
-    return described('pending', `${problem.title}. If it is not running, re-run the analyze job or push`);
+    return toStatus('pending', `${problem.title}. If it is not running, re-run the analyze job or push`);
   const title = headline(breakingCount(report), decision);
-  if (!job.options.isEnforced) return described('success', `Advisory, not enforced: ${title}`);
-  if (decision.state === 'passed') return described('success', title);
-  return described(decision.state === 'objected' ? 'failure' : 'pending', title);
+  if (!job.options.isEnforced) return toStatus('success', `Advisory, not enforced: ${title}`);
+  if (decision.state === 'passed') return toStatus('success', title);
+  return toStatus(decision.state === 'objected' ? 'failure' : 'pending', title);
 }
 
 /** GitHub takes 140 characters, and none beyond the basic plane. */
-export function described(state: Status['state'], text: string): Omit<Status, 'url'> {
-  return {
-    state,
-    description: shorten(
-      plain(text)
-        .replace(/[\u{10000}-\u{10FFFF}]/gu, '?')
-        .trim(),
-      140,
-    ),
-  };
+export function toStatus(state: Status['state'], text: string): Omit<Status, 'url'> {
+  const line = plain(text).replace(/[\u{10000}-\u{10FFFF}]/gu, '?');
+  return { state, description: shorten(line.trim(), 140) };
 }

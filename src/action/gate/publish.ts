@@ -5,24 +5,19 @@ import { MOST_REVIEWERS, requestReviews } from '../../github/reviewers.js';
 import { postStatus, withLabel, type Status } from '../../github/status.js';
 import { messageOf } from '../../support/error.js';
 import { sameHandle } from '../../owners/handle.js';
-import { COMMENT_BUDGET, renderMarkdown } from '../../report/markdown/render.js';
-import type { ActionJob } from '../job.js';
+import { renderMarkdown } from '../../report/markdown/render.js';
 import { runUrl } from '../links.js';
 import { saveLedger } from '../store/ledger.js';
-import type { Assessment, Situation } from './assess.js';
+import type { Assessment } from './assess.js';
 import { buildPresentation, verdictStatus } from './present.js';
 
 /** Writes the comment, the status, the review requests and the ledger, each only if it changes. True if any did. */
-export async function publishVerdict(
-  job: ActionJob,
-  situation: Situation,
-  assessment: Assessment,
-): Promise<boolean> {
+export async function publishVerdict(assessment: Assessment): Promise<boolean> {
+  const { job, pull, found, statuses, comments } = assessment;
   const { api, options } = job;
-  const { pull, found, statuses, comments } = situation;
   const { head, baseBranch } = pull;
   const label = labelKeys(assessment.keys);
-  const verdict = verdictStatus(job, found, assessment.report);
+  const verdict = verdictStatus(assessment);
   const latest = statuses.at(-1);
   const post = (url: string): Promise<void> =>
     postStatus(api, options.name, { commit: head, baseBranch }, { ...verdict, url });
@@ -30,9 +25,8 @@ export async function publishVerdict(
   // Leave green first, in case the run ends before the comment is written.
   if (latest?.state === 'success' && verdict.state !== 'success') await post(pull.url);
 
-  const presentation = { ...buildPresentation(job, situation, assessment), budget: COMMENT_BUDGET };
-  const text = renderMarkdown(assessment.report, presentation);
-  const written = needsComment(job, situation, assessment)
+  const text = renderMarkdown(assessment.report, buildPresentation(assessment));
+  const written = needsComment(assessment)
     ? await writeComment(api, pull.number, comments, { gate: options.name, label, text })
     : undefined;
   const elsewhere = found.saved ? runUrl(api, found.runId) : pull.url;
@@ -43,11 +37,11 @@ export async function publishVerdict(
 
   const ledger = {
     ...(written.at ? recordShown(assessment.ledger, assessment.keys, written.at) : assessment.ledger),
-    notified: await notify(job, situation, assessment),
+    notified: await notify(assessment),
     comment: written.id,
     reportRun: found.saved ? { head, baseBranch, id: found.runId } : assessment.ledger.reportRun,
   };
-  if (!sameLedger(ledger, situation.ledger)) {
+  if (!sameLedger(ledger, assessment.savedLedger)) {
     // The comment's history also tells when this was shown, so a failure here can wait for the next run.
     await saveLedger(job.upload, options.name, pull.number, ledger).catch((error) =>
       job.warn(messageOf(error)),
@@ -56,30 +50,24 @@ export async function publishVerdict(
   return !isPosted || written.at !== undefined || written.id !== comments[0]?.id;
 }
 
-function needsComment(
-  { options }: ActionJob,
-  { comments, found, answers }: Situation,
-  { report }: Assessment,
-): boolean {
+function needsComment({ job, comments, found, answers, report }: Assessment): boolean {
   if (comments.length > 0) return true;
   if (!found.saved) return found.absence !== 'not-yet' || answers.some(({ intent }) => intent === 'override');
   const isNotable = report.analysis.changes.some(({ severity }) => severity !== 'info');
-  return options.alwaysComment || isNotable || 'error' in found.saved || report.decision.vouch !== undefined;
+  return (
+    job.options.alwaysComment || isNotable || 'error' in found.saved || report.decision.vouch !== undefined
+  );
 }
 
 /** Requests each waiting owner's review once for each new set of findings, and gives the updated record of that. */
-async function notify(
-  job: ActionJob,
-  { pull }: Situation,
-  { report, ledger }: Assessment,
-): Promise<string[]> {
+async function notify({ job, pull, report, ledger }: Assessment): Promise<string[]> {
   const due = report.decision.acknowledgements
     .filter(({ state }) => state === 'pending' && !pull.isDraft)
     .map(({ people, ...assignment }) => ({
-      digest: hashKeys(findingKeys([assignment])),
+      hash: hashKeys(findingKeys([assignment])),
       people: people.filter((person) => !sameHandle(person, pull.author)),
     }))
-    .filter(({ digest, people }) => people.length > 0 && !ledger.notified.includes(digest));
+    .filter(({ hash, people }) => people.length > 0 && !ledger.notified.includes(hash));
   // One from each set in turn, so that a large team does not use up the places.
   const inTurns = due
     .flatMap(({ people }) => people.map((person, turn) => ({ person, turn })))
@@ -89,7 +77,7 @@ async function notify(
   const served = due.filter(({ people }) => people.some((person) => requested.includes(person)));
   try {
     await requestReviews(job.api, pull.number, requested);
-    return [...ledger.notified, ...served.map(({ digest }) => digest)];
+    return [...ledger.notified, ...served.map(({ hash }) => hash)];
   } catch (error) {
     job.warn(messageOf(error));
     return ledger.notified;

@@ -1,7 +1,8 @@
 import { PermissionError } from '../../github/api.js';
 import { markedComments } from '../../github/comment.js';
+import type { CommitOnBase } from '../../github/commits.js';
 import { readPull } from '../../github/pull.js';
-import { postStatus, type StatusTarget } from '../../github/status.js';
+import { postStatus } from '../../github/status.js';
 import { messageOf } from '../../support/error.js';
 import type { Presentation } from '../../report/markdown/page.js';
 import { verdictOf, type Report } from '../../report/report.js';
@@ -9,9 +10,9 @@ import { runsForkWorkflow, type GateTarget } from '../event.js';
 import type { ActionJob } from '../job.js';
 import { runUrl } from '../links.js';
 import type { SavedReport } from '../store/report.js';
-import { assess, readAnswers, readSituation, type Assessment, type Situation } from './assess.js';
+import { assess, readAnswers, readSituation, type Assessment } from './assess.js';
 import { listReports } from './find-report.js';
-import { buildPresentation, described } from './present.js';
+import { buildPresentation, toStatus } from './present.js';
 import { publishVerdict } from './publish.js';
 import { gateQueueEntry } from './queue.js';
 
@@ -24,7 +25,7 @@ const READ_ONLY_FORK =
 export interface GateOutcome {
   verdict: 'pass' | 'blocked' | 'error';
   report: Report;
-  presentation: Omit<Presentation, 'budget'>;
+  presentation: Presentation;
 }
 
 /** Nothing for a closed pull request. `fresh` is a report that this same job has just made. */
@@ -39,17 +40,14 @@ export async function runGate(
       const pull = await readPull(job.api, target.number);
       if (!pull.isOpen) return undefined;
       if (!target.isQueued) ({ head: commit, baseBranch } = pull);
-      const situation = await readSituation(job, pull, fresh);
-      const assessment = await assess(situation);
-      const outcome = buildOutcome(job, situation, assessment);
+      const assessment = await assess(await readSituation(job, pull, fresh));
+      const outcome = buildOutcome(assessment);
       if (target.isQueued && commit && baseBranch) {
-        const state = await gateQueueEntry(job, { commit, baseBranch }, situation, assessment, fresh);
-        return state === 'failure' && outcome.verdict === 'pass'
-          ? { ...outcome, verdict: 'blocked' }
-          : outcome;
+        const hasFailed = (await gateQueueEntry({ commit, baseBranch }, assessment, fresh)) === 'failure';
+        return hasFailed && outcome.verdict === 'pass' ? { ...outcome, verdict: 'blocked' } : outcome;
       }
-      const hasWritten = await publishUnlessReadOnly(job, situation, assessment);
-      if (!hasWritten || pass === MOST_PASSES || !(await isOutdated(job, situation))) return outcome;
+      const hasWritten = await publishUnlessReadOnly(assessment);
+      if (!hasWritten || pass === MOST_PASSES || !(await isOutdated(assessment))) return outcome;
     }
   } catch (error) {
     if (commit && baseBranch) await postFault(job, { commit, baseBranch }, error);
@@ -57,24 +55,20 @@ export async function runGate(
   }
 }
 
-async function publishUnlessReadOnly(
-  job: ActionJob,
-  situation: Situation,
-  assessment: Assessment,
-): Promise<boolean> {
+async function publishUnlessReadOnly(assessment: Assessment): Promise<boolean> {
+  const { job, pull, report } = assessment;
   try {
-    return await publishVerdict(job, situation, assessment);
+    return await publishVerdict(assessment);
   } catch (error) {
-    if (!(error instanceof PermissionError && situation.pull.isFork && runsForkWorkflow(job.event)))
-      throw error;
+    if (!(error instanceof PermissionError && pull.isFork && runsForkWorkflow(job.event))) throw error;
     job.warn(READ_ONLY_FORK);
-    assessment.report.analysis.notes.unshift(READ_ONLY_FORK);
+    report.analysis.notes.unshift(READ_ONLY_FORK);
     return false;
   }
 }
 
 /** Whether what was just written is out of date already, or was written among duplicate comments. */
-async function isOutdated(job: ActionJob, before: Situation): Promise<boolean> {
+async function isOutdated({ job, ...before }: Assessment): Promise<boolean> {
   const pull = await readPull(job.api, before.pull.number);
   const comments = markedComments(pull, job.options.name);
   const answers = readAnswers(pull, [...before.comments, ...comments]);
@@ -84,18 +78,18 @@ async function isOutdated(job: ActionJob, before: Situation): Promise<boolean> {
   return comments.length > 1 || before.comments.length > 1 || facts(now) !== facts(before);
 }
 
-function buildOutcome(job: ActionJob, situation: Situation, assessment: Assessment): GateOutcome {
-  const { report } = assessment;
-  const hasFailed = situation.found.saved !== undefined && report.decision.state === 'unanalysed';
+function buildOutcome(assessment: Assessment): GateOutcome {
+  const { found, report } = assessment;
+  const hasFailed = found.saved !== undefined && report.decision.state === 'unanalysed';
   return {
     verdict: hasFailed ? 'error' : verdictOf(report),
     report,
-    presentation: buildPresentation(job, situation, assessment),
+    presentation: buildPresentation(assessment),
   };
 }
 
-async function postFault(job: ActionJob, target: StatusTarget, error: unknown): Promise<void> {
-  const status = { ...described('error', messageOf(error)), url: runUrl(job.api, job.event.runId) };
+async function postFault(job: ActionJob, target: CommitOnBase, error: unknown): Promise<void> {
+  const status = { ...toStatus('error', messageOf(error)), url: runUrl(job.api, job.event.runId) };
   await postStatus(job.api, job.options.name, target, status).catch((failure) =>
     job.warn(messageOf(failure)),
   );

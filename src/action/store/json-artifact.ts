@@ -18,8 +18,7 @@ export function saveJson(upload: Upload, name: string, file: string, value: obje
 export function loadJson(api: Api, artifact: RunArtifact, file: string): Promise<unknown> {
   return withScratch(async (scratch) => {
     const target = path.join(scratch, file);
-    if (!(await downloadArtifact(api, artifact, { usualFile: file, mostBytes: MOST_BYTES }, target)))
-      return undefined;
+    if (!(await downloadArtifact(api, artifact, { usualFile: file, target }, MOST_BYTES))) return undefined;
     try {
       return JSON.parse(fs.readFileSync(target, 'utf8')) as unknown;
     } catch {

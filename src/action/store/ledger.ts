@@ -1,26 +1,12 @@
 import * as z from 'zod';
-import { EMPTY_LEDGER, type Ledger } from '../../gate/ledger.js';
+import { EMPTY_LEDGER, ledgerSchema, type Ledger } from '../../gate/ledger.js';
 import type { Api } from '../../github/api.js';
 import { listArtifacts } from '../../github/artifacts.js';
 import type { Upload } from '../../github/upload.js';
 import { loadJson, saveJson } from './json-artifact.js';
 
 const LEDGER_FILE = 'ledger.json';
-
-const time = z.iso.datetime({ offset: true });
-const keys = z.array(z.string());
-
-/** Open pull requests hold these: every later release must read them. */
-const savedLedger = z.object({
-  formatVersion: z.literal(1),
-  publications: z.array(z.object({ at: time, added: keys, withdrawn: keys })),
-  checkedAt: time.optional(),
-  notified: keys,
-  comment: z.number().optional(),
-  reportRun: z.object({ head: z.string(), baseBranch: z.string(), id: z.number() }).optional(),
-  restartedAt: time.optional(),
-  recordedUntil: time.optional(),
-});
+const savedLedger = ledgerSchema.extend({ formatVersion: z.literal(1) });
 
 function ledgerName(gate: string, pull: number): string {
   return `${gate}-ledger-${pull}`;

@@ -107,9 +107,11 @@ function notAsked(impact: Impact, label: string, { analysis, limits }: Page): st
   const sorted = [...unique.values()].sort((a, b) =>
     exposuresFirst(nodeIn(analysis, a.id), nodeIn(analysis, b.id)),
   );
-  const lines = listFirst(sorted, limits.folded, (consumer) => {
-    const how = describeUse(consumer, (id) => nodeIn(analysis, id).name);
-    return `${nodeLabel(nodeIn(analysis, consumer.id))} ${markdownSentence(how)}`;
-  });
+  const lines = listFirst(
+    sorted,
+    limits.folded,
+    (consumer) =>
+      `${nodeLabel(nodeIn(analysis, consumer.id))} ${markdownSentence(describeUse(consumer, analysis))}`,
+  );
   return fold(`${count(unique.size, 'consumer')} ${label}`, bullets(lines));
 }

@@ -1,5 +1,6 @@
 import type { Answer } from '../../gate/answers.js';
 import type { RejectionReason } from '../../gate/answer-validity.js';
+import { isOpen } from '../../gate/decide.js';
 import { sameHandle, uniqueHandles } from '../../owners/handle.js';
 import { markdownBlock, markdownCode, markdownLink, markdownText } from '../escape.js';
 import { listFirst } from '../words.js';
@@ -24,11 +25,11 @@ const REJECTION_REASONS: Record<RejectionReason, string> = {
 export function howToAnswer(page: Page): string[] {
   const { state, acknowledgements, vouch } = page.decision;
   if (state === 'passed') return [];
-  const isOpen = acknowledgements.some((each) => each.state === 'pending' || each.state === 'objected');
+  const needsOwners = acknowledgements.some(isOpen);
   const overrider = page.overriders?.map(markdownCode).join(' or ') || 'a repository admin';
   const override = `${overrider} can comment \`/override\` with a reason.`;
   return bullets([
-    ...(isOpen
+    ...(needsOwners
       ? [
           '**If you are an owner:** check that your things above can take this change, then **approve** this pull request or comment **`/ack`**. To object, comment **`/nack`** with a reason. One person per row is enough.',
         ]
@@ -38,7 +39,7 @@ export function howToAnswer(page: Page): string[] {
           '**This comes from a fork,** which wrote this report itself. Someone with write access must read the diff, then approve or comment **`/vouch`**, again after each push.',
         ]
       : []),
-    isOpen ? `**In a hotfix, or if an owner is away:** ${override}` : `**If it cannot wait:** ${override}`,
+    `**${needsOwners ? 'In a hotfix, or if an owner is away' : 'If it cannot wait'}:** ${override}`,
   ]);
 }
 

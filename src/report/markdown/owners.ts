@@ -1,18 +1,10 @@
 import { nodeIn, type NodeSummary } from '../../model/analysis.js';
 import type { Answer } from '../../gate/answers.js';
-import type { Acknowledgement } from '../../gate/decide.js';
+import { isOpen, type Acknowledgement } from '../../gate/decide.js';
 import type { Finding } from '../../owners/assign.js';
 import { ownersKey } from '../../owners/handle.js';
 import { markdownCode, markdownLink, markdownSentence, markdownText } from '../escape.js';
-import {
-  onePerNode,
-  count,
-  describeUse,
-  listFirst,
-  KIND_NAMES,
-  ORIGIN_NAMES,
-  producerRole,
-} from '../words.js';
+import { count, describeFinding, describeOwnership, KIND_NAMES, listFirst, onePerNode } from '../words.js';
 import { table, type Page } from './page.js';
 
 const ORDER: Acknowledgement['state'][] = ['objected', 'pending', 'overridden', 'acknowledged'];
@@ -26,9 +18,7 @@ export function ownersTable(page: Page): string[] {
   const rows = sorted
     .slice(0, page.limits.ownerRows)
     .map((each) => [ownerCell(each, page), answerCell(each, page), consumersCell(each, page)]);
-  const rest = sorted
-    .slice(page.limits.ownerRows)
-    .filter(({ state }) => state === 'pending' || state === 'objected');
+  const rest = sorted.slice(page.limits.ownerRows).filter(isOpen);
   const named = rest.map(({ owners }) => markdownCode(owners.join(' or ') || 'no owner'));
   return [
     table(['Owner', 'Answer', 'Their dashboards and models that it can break'], rows),
@@ -49,15 +39,15 @@ export function nodeLabel(node: NodeSummary): string {
 }
 
 function ownerCell({ owners, findings }: Acknowledgement, page: Page): string {
-  const origins = [...new Set(findings.map(({ ownership }) => ORIGIN_NAMES[ownership.origin]))];
-  const unmapped = [...new Set(findings.flatMap(({ ownership }) => ownership.unmapped))];
+  const { from, unmapped } = describeOwnership(findings);
   const isProducer = findings.every(
     ({ change, consumer }) =>
       consumer &&
-      ownersKey(page.directory.ownersOf(nodeIn(page.analysis, change.dataset)).owners) === ownersKey(owners),
+      ownersKey(page.directory.findOwners(nodeIn(page.analysis, change.dataset)).owners) ===
+        ownersKey(owners),
   );
   const details = [
-    ...(owners.length > 0 ? [`from ${origins.join(', ')}`] : []),
+    ...(owners.length > 0 ? [from] : []),
     ...(owners.length > 0 && isProducer ? ["only the producer's own team"] : []),
     ...(unmapped.length > 0 ? [`no GitHub user for ${listFirst(unmapped, 2, markdownCode).join(', ')}`] : []),
   ];
@@ -101,9 +91,10 @@ function consumersCell({ findings, unanswered, state }: Acknowledgement, page: P
 function findingLine(finding: Finding, { analysis }: Page): string {
   const { node, consumer, change } = finding;
   // Why it is only possible is folded away with its path, to keep the first screen short.
-  const how = consumer
-    ? describeUse({ ...consumer, reason: undefined }, (id) => nodeIn(analysis, id).name)
-    : producerRole(finding);
+  const how = describeFinding(
+    { ...finding, consumer: consumer && { ...consumer, reason: undefined } },
+    analysis,
+  );
   const behind = change.consumers.filter(({ shieldedBy }) => shieldedBy === node.id);
   const exposures = behind.filter(({ id }) => nodeIn(analysis, id).kind === 'exposure').length;
   const others = behind.length - exposures;

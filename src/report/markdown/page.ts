@@ -3,8 +3,8 @@ import type { Report } from '../report.js';
 
 /** Where the Markdown is shown, and to whom. */
 export interface Presentation {
-  /** The most characters that fit. */
-  budget: number;
+  /** The most bytes that fit; by default, those of a comment. */
+  budget?: number;
   /** The gate's name, where a repository has several. */
   gate?: string;
   /** Whether to notify people: not on drafts, nor outside a pull request. */

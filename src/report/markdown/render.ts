@@ -23,8 +23,9 @@ const SHRINKING_LIMITS: ListLimits[] = [
 
 /** The fullest rendering that fits the budget, counted in bytes, which is never fewer than characters. */
 export function renderMarkdown(report: Report, presentation: Presentation): string {
+  const { budget = COMMENT_BUDGET } = presentation;
   const attempts =
-    presentation.budget > COMMENT_BUDGET
+    budget > COMMENT_BUDGET
       ? [EVERYTHING, { ...EVERYTHING, folded: 100 }, ...SHRINKING_LIMITS]
       : SHRINKING_LIMITS;
   const footer = presentation.fullReportUrl
@@ -33,10 +34,10 @@ export function renderMarkdown(report: Report, presentation: Presentation): stri
   let body = '';
   for (const limits of attempts) {
     body = renderBlocks({ ...report, ...presentation, limits }).join('\n\n');
-    if (Buffer.byteLength(body + footer) <= presentation.budget) return body + footer;
+    if (Buffer.byteLength(body + footer) <= budget) return body + footer;
   }
   const cut = Buffer.from(body)
-    .subarray(0, presentation.budget - 1000)
+    .subarray(0, budget - 1000)
     .toString();
   return `${cut.slice(0, cut.lastIndexOf('` `') + 1)}\n\nThe rest does not fit here.${footer}`;
 }
