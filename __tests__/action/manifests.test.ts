@@ -1,20 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import {
-  dropColumn,
-  hostShop,
-  remove,
-  SHOP,
-  write,
-} from '../stand-in/harness.js';
+import { dropColumn, hostShop, remove, SHOP, write } from '../stand-in/harness.js';
 import type { Repository } from '../stand-in/repository.js';
 import { dbtCalls, FAKE_DBT } from '../support/fake-dbt.js';
 import { serve, temporaryFolder } from '../support/sandbox.js';
 
 const dropDiscount = dropColumn('orders', 'discount');
 const gzipped = (side: string) => fs.readFileSync(`${SHOP}/manifests/${side}.json.gz`);
-const manifestAt = (repo: Repository, commit: string) => repo.git.read(commit, 'manifest.json')!;
 
 function upload(
   repo: Repository,
@@ -204,7 +197,10 @@ test("where the base lags, someone else's merged change is set apart, unless the
     inputs: { 'base-manifest': site.url, 'head-manifest': '', 'dbt-command': FAKE_DBT },
   });
   repo.commitTo('main', dropDiscount);
-  const pr = await repo.open([write('models/marketing/promo_results.sql', 'select 1'), write('README.md', 'Hello')]);
+  const pr = await repo.open([
+    write('models/marketing/promo_results.sql', 'select 1'),
+    write('README.md', 'Hello'),
+  ]);
   expect([pr.state, pr.report]).toEqual(['success', undefined]);
   expect(pr.lastRun.summary).toMatch(/lags the base branch.*1 change not made by this pull request/s);
 

@@ -27,7 +27,10 @@ test('its report and ledger still open, and answers given under them outlive a n
 test('a ledger with `checkedAt` and a gap still opens', () => {
   const ledger = ledgerSchema.parse(JSON.parse(stored('../format-1-checked/ledger.json')));
   expect(ledger.checkedAt).toBe('2025-06-02T09:00:20Z');
-  expect(['09:00:08', '09:00:12'].map((time) => isInGap(ledger, `2025-06-02T${time}Z`))).toEqual([false, true]);
+  expect(['09:00:08', '09:00:12'].map((time) => isInGap(ledger, `2025-06-02T${time}Z`))).toEqual([
+    false,
+    true,
+  ]);
   expect([...shownBefore(ledger)]).toEqual(['d299507240504da2:21c9c54688649ef1']);
 });
 

@@ -118,8 +118,7 @@ export function readPull(api: Api, number: number): Promise<Pull> {
       reviews: reviews.flatMap(toReview),
       viewer: raw.viewer,
       commentDeletedAt: raw.timelineItems.nodes.findLast(
-        (event) =>
-          event && (!event.deletedCommentAuthor || isViewer(event.deletedCommentAuthor, raw.viewer)),
+        (event) => event && (!event.deletedCommentAuthor || isViewer(event.deletedCommentAuthor, raw.viewer)),
       )?.createdAt,
     };
   });
