@@ -312,6 +312,16 @@ describe('ledgers', () => {
     expect(pr.state).toBe('success');
   });
 
+  test('answers outlive a re-run that deletes its artifacts, and then a force-push', async () => {
+    const pr = await emptyPull();
+    const first = await pr.push(breakFinanceAndMarketing);
+    await acknowledge(pr);
+    pr.github.deleteArtifacts((artifact) => artifact.run === first.run);
+    await first.rerun();
+    await pr.push(breakFinanceAndMarketing);
+    expect(pr.state).toBe('success');
+  });
+
   test("one that a fork's run uploaded is not believed", async () => {
     const pr = await emptyPull({ fork: true, author: 'outside-contributor' });
     await pr.push();
@@ -323,6 +333,21 @@ describe('ledgers', () => {
     await pr.comment('core-lead', '/vouch');
     expect(pr.status?.description).toBe('1 breaking change, waiting for 2 of 2 owners');
   });
+});
+
+test("each of a fork's heads needs a vouch, from someone with write access, as well as its owners", async () => {
+  const pr = await emptyPull({ fork: true, author: 'outside-contributor' });
+  await pr.push();
+  await pr.comment('chief-of-staff', '/vouch');
+  expect(pr.report).toContain('it takes write access to vouch');
+  await pr.review('core-lead');
+  expect(pr.state).toBe('success');
+
+  await pr.push(breakFinance);
+  await pr.comment('finance-analyst', '/ack');
+  expect(pr.state).toBe('pending');
+  await pr.comment('core-lead', '/vouch');
+  expect(pr.state).toBe('success');
 });
 
 test("the merge queue gets the pull request's verdict, and never pending", async () => {

@@ -28,23 +28,6 @@ const addExposures = (amount: number, details: (index: number) => object) =>
   });
 
 describe('faults at GitHub', () => {
-  test('a rate limit that lasts is an error at once, and leaves green', async () => {
-    const repo = await hostShop();
-    const pr = await repo.open(write('README.md', 'Hello'));
-    const headers = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': String(repo.github.now + 3000) };
-    repo.github.fail('actions/list-artifacts-for-repo', {
-      status: 403,
-      headers,
-      body: { message: 'API rate limit exceeded' },
-    });
-    await pr.comment('core-lead', 'Hello');
-    expect(pr.lastRun.exitCode).toBe(2);
-    expect(pr.status).toMatchObject({
-      state: 'error',
-      description: expect.stringContaining('again in 50 min'),
-    });
-  });
-
   test('a missing permission is exit 2, and is named', async () => {
     const repo = await hostShop();
     const permissions = { ...GATE_PERMISSIONS, statuses: 'read' as const };

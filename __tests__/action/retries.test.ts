@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { breakFinance } from '../gate/analysis.js';
-import { emptyPull } from './gated-pull.js';
+import { emptyPull, openPull } from './gated-pull.js';
 
 const STATUS = 'repos/create-commit-status';
 
@@ -15,6 +15,18 @@ test('server faults and both rate limits are waited out', async () => {
   expect(pr.requests.filter(({ operation }) => operation === STATUS).map(({ status }) => status)).toEqual([
     502, 201,
   ]);
+});
+
+test('a rate limit that lasts is an error at once, and leaves green', async () => {
+  const pr = await openPull();
+  const headers = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': String(pr.github.now + 3000) };
+  const body = { message: 'API rate limit exceeded' };
+  pr.github.fail('actions/list-artifacts-for-repo', { status: 403, headers, body });
+  await expect(pr.comment('core-lead', 'Hello')).rejects.toThrow('rate limit');
+  expect(pr.status).toMatchObject({
+    state: 'error',
+    description: expect.stringContaining('again in 50 min'),
+  });
 });
 
 test.each(['actions/get-workflow-run', 'issues/create-comment', 'blob/download'])(

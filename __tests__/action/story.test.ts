@@ -36,6 +36,14 @@ test('a dropped column waits for each owner that it breaks, and a new break reop
   expect(pr.lastRun.summary).toContain('discount');
   const [comment] = pr.botComments;
 
+  // The change links to its line, and is annotated there.
+  const [, line] = /^::warning .*file=models\/core\/_core.yml,line=(\d+)::orders: Column/m.exec(
+    pr.lastRun.log,
+  )!;
+  const [, commit] = new RegExp(`/blob/(\\w+)/models/core/_core.yml#L${line}\\)`).exec(pr.report!)!;
+  const lines = String(repo.git.read(commit!, 'models/core/_core.yml')).split('\n');
+  expect(lines[Number(line) - 1]).toMatch(/name: (promo_code|order_total)/);
+
   const approval = await pr.approve('finance-analyst');
   expect(pr.state).toBe('pending');
   expect(pr.report).toContain('waiting for 1 of 2 owners');
@@ -142,17 +150,6 @@ describe('with both steps in one job', () => {
     await pr.comment('marketing-analyst', '/ack');
     expect(pr.state).toBe('success');
   });
-});
-
-test('a change links to its line, and is annotated there', async () => {
-  const repo = await hostShop();
-  const pr = await repo.open(dropColumn('orders', 'discount'));
-  const [, line] = /^::warning .*file=models\/core\/_core.yml,line=(\d+)::orders: Column/m.exec(
-    pr.lastRun.log,
-  )!;
-  const [, commit] = new RegExp(`/blob/(\\w+)/models/core/_core.yml#L${line}\\)`).exec(pr.report!)!;
-  const lines = String(repo.git.read(commit!, 'models/core/_core.yml')).split('\n');
-  expect(lines[Number(line) - 1]).toMatch(/name: (promo_code|order_total)/);
 });
 
 test('a deprecation with fair notice tells the owners that it reaches, and holds nothing', async () => {

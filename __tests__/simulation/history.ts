@@ -46,14 +46,14 @@ function someoneActs(world: World, dice: Dice) {
   const { github } = world;
   const last = world.heads.findLast(({ dropped }) => dropped)?.dropped ?? [];
   const toggled = dice.pick(Object.keys(READERS));
-  const word = dice.pick(world.words.filter(({ isTakenBack }) => !isTakenBack));
+  const answer = dice.pick(world.answers.filter(({ isTakenBack }) => !isTakenBack));
   const [ours] = world.comments;
   const choices: [weight: number, act: () => unknown][] = [
     [26, () => world.say(dice.pick(PEOPLE), 'yes', dice.chance(40))],
     [6, () => world.say(dice.pick(PEOPLE), 'no', dice.chance(40))],
     [4, () => world.say(dice.pick([ADMIN, ADMIN, AUTHOR]), 'override')],
-    [6, () => word && world.takeBack(word)],
-    [3, () => word && !word.isReview && world.edit(word)],
+    [6, () => answer && world.takeBack(answer)],
+    [3, () => answer && !answer.isReview && world.edit(answer)],
     [
       14,
       () =>
@@ -99,10 +99,10 @@ async function advance(world: World, dice: Dice, run: Running, trouble: number) 
 type Ending = 'success' | 'pending' | 'failure' | 'not analysed' | 'asked again';
 
 /** After any history, one clean run gives the right state, and the next has nothing to write. */
-async function settle(world: World, dice: Dice): Promise<Ending> {
+async function checkCleanRun(world: World, dice: Dice): Promise<Ending> {
   world.analyse();
   await world.cleanRun();
-  const { state, head, words, github } = world;
+  const { state, head, answers, github } = world;
   const comment = world.comments[0]?.body ?? '';
   const firstRequest = github.requests.length;
   if (dice.chance(25)) await world.cleanRun();
@@ -120,12 +120,12 @@ async function settle(world: World, dice: Dice): Promise<Ending> {
     return 'not analysed';
   }
   assert(head.dropped.length === 0 || comment, 'there is no comment');
-  const expected = verdictOf(head.dropped, words, exactly);
+  const expected = verdictOf(head.dropped, answers, exactly);
   if (state === expected) return expected;
   const problem = `it ended in ${state}, not ${expected}`;
   assert(state !== 'success' && expected !== 'failure', problem);
   assert(
-    verdictOf(head.dropped, words, atLeast) !== expected,
+    verdictOf(head.dropped, answers, atLeast) !== expected,
     `${problem}, though what decides it was not lost`,
   );
   assert.match(
@@ -149,7 +149,7 @@ export function playHistory(seed: number) {
   const trouble = dice.pick([0, 2, 5, 10]);
   const overlap = dice.pick([0, 30, 60]);
   return World.play(async (world) => {
-    world.diary.push(`seed ${seed}`);
+    world.log.push(`seed ${seed}`);
     push(world, dice, [dice.pick(Object.keys(READERS))]);
     for (let acts = 4 + dice.below(10); acts > 0; acts--) {
       // A run that waits in a concurrency group is cancelled by the next one, before it does anything.
@@ -161,7 +161,7 @@ export function playHistory(seed: number) {
       someoneActs(world, dice);
     }
     while (world.running.length > 0) await advance(world, dice, dice.pick(world.running), trouble);
-    const ending = await settle(world, dice);
+    const ending = await checkCleanRun(world, dice);
     await getThrough(world, dice);
     return ending;
   });

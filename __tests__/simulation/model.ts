@@ -18,7 +18,7 @@ export const TEAMS: Record<string, string[]> = {
 
 export type Verdict = 'success' | 'pending' | 'failure';
 
-export interface Word {
+export interface Answer {
   by: string;
   kind: 'yes' | 'no' | 'override';
   isReview: boolean;
@@ -35,41 +35,43 @@ export interface Word {
   isTakenBack?: boolean;
 }
 
-/** Which columns a word is taken to cover. */
-export type Reading = (word: Word) => string[];
+/** Which columns an answer is taken to cover. */
+export type Coverage = (answer: Answer) => string[];
 
-export const exactly: Reading = (word) => word.saw;
+export const exactly: Coverage = (answer) => answer.saw;
 
 /** Where the record was lost, a yes may have to be given again, and an objection may hold for too much. */
-export const atLeast: Reading = (word) => {
-  if (word.isOnRecord) return word.saw;
-  return word.kind === 'no' ? Object.keys(READERS) : [];
+export const atLeast: Coverage = (answer) => {
+  if (answer.isOnRecord) return answer.saw;
+  return answer.kind === 'no' ? Object.keys(READERS) : [];
 };
 
-export function wordsThatStand(words: Word[]): Word[] {
-  const laterBy = (word: Word, among: Word[]) =>
-    among.slice(among.indexOf(word) + 1).filter((later) => later.by === word.by && later.kind !== 'override');
-  const valid = words
-    .filter((word) => !word.isReview || !laterBy(word, words).some((later) => later.isReview))
-    .filter((word) => !word.isTakenBack && (!word.isEdited || word.kind === 'no'))
-    .filter((word) => (word.kind === 'override' ? word.by === ADMIN : word.by !== AUTHOR));
+export function answersInForce(answers: Answer[]): Answer[] {
+  const laterBy = (answer: Answer, among: Answer[]) =>
+    among
+      .slice(among.indexOf(answer) + 1)
+      .filter((later) => later.by === answer.by && later.kind !== 'override');
+  const valid = answers
+    .filter((answer) => !answer.isReview || !laterBy(answer, answers).some((later) => later.isReview))
+    .filter((answer) => !answer.isTakenBack && (!answer.isEdited || answer.kind === 'no'))
+    .filter((answer) => (answer.kind === 'override' ? answer.by === ADMIN : answer.by !== AUTHOR));
   return valid.filter(
-    (word) =>
-      word.kind === 'override' ||
-      laterBy(word, valid).every((later) => word.kind === 'yes' && later.kind === 'yes'),
+    (answer) =>
+      answer.kind === 'override' ||
+      laterBy(answer, valid).every((later) => answer.kind === 'yes' && later.kind === 'yes'),
   );
 }
 
-export function verdictOf(dropped: string[], words: Word[], covered: Reading): Verdict {
-  const standing = wordsThatStand(words);
+export function verdictOf(dropped: string[], answers: Answer[], covered: Coverage): Verdict {
+  const standing = answersInForce(answers);
   const verdicts = Object.entries(TEAMS).map(([team, members]) => {
     const columns = dropped.filter((column) => READERS[column].includes(team));
-    const heard = standing
-      .filter((word) => word.kind === 'override' || members.includes(word.by))
-      .filter((word) => covered(word).some((column) => columns.includes(column)));
-    const sinceOverride = heard.slice(heard.findLastIndex((word) => word.kind === 'override') + 1);
-    if (sinceOverride.some((word) => word.kind === 'no')) return 'failure';
-    const answered = heard.filter((word) => word.kind !== 'no').flatMap(covered);
+    const relevant = standing
+      .filter((answer) => answer.kind === 'override' || members.includes(answer.by))
+      .filter((answer) => covered(answer).some((column) => columns.includes(column)));
+    const sinceOverride = relevant.slice(relevant.findLastIndex((answer) => answer.kind === 'override') + 1);
+    if (sinceOverride.some((answer) => answer.kind === 'no')) return 'failure';
+    const answered = relevant.filter((answer) => answer.kind !== 'no').flatMap(covered);
     return columns.every((column) => answered.includes(column)) ? 'success' : 'pending';
   });
   return (['failure', 'pending'] as const).find((verdict) => verdicts.includes(verdict)) ?? 'success';

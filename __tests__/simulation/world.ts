@@ -6,7 +6,7 @@ import { commitsWith, saveReport, shaOf, startRun } from '../stand-in/in-process
 import { GitHub } from '../stand-in/server.js';
 import { type Comment, type Review, ACTIONS_BOT } from '../stand-in/state.js';
 import { GateRun } from './gate-run.js';
-import { type Word, ADMIN, AUTHOR, exactly, READERS, TEAMS, verdictOf, wordsThatStand } from './model.js';
+import { type Answer, ADMIN, AUTHOR, exactly, READERS, TEAMS, verdictOf, answersInForce } from './model.js';
 
 export interface Head {
   sha: string;
@@ -35,8 +35,8 @@ export class World {
   readonly github = new GitHub(commitsWith({ '.github/contract-gate.yml': CONFIG }));
   readonly pull = this.github.openPull({ author: AUTHOR, head: '' });
   readonly heads: Head[] = [];
-  readonly words: (Word & { post: Comment })[] = [];
-  readonly diary: string[] = [];
+  readonly answers: (Answer & { post: Comment })[] = [];
+  readonly log: string[] = [];
   running: Running[] = [];
   private shown: string[] = [];
   private isOnRecord = true;
@@ -50,7 +50,7 @@ export class World {
     try {
       return await story(world);
     } catch (error) {
-      const details = [(error as Error).message, ...world.diary, world.comments[0]?.body.split('###')[0]];
+      const details = [(error as Error).message, ...world.log, world.comments[0]?.body.split('###')[0]];
       throw new Error(details.join('\n'), { cause: error });
     } finally {
       for (const { gate } of world.running) await gate.cancel();
@@ -73,7 +73,7 @@ export class World {
 
   /** Something that people, or GitHub, do. */
   act(entry: string, change: () => unknown) {
-    this.diary.push(entry);
+    this.log.push(entry);
     change();
     for (const run of this.running) {
       run.hasSeenAll = false;
@@ -101,29 +101,29 @@ export class World {
     });
   }
 
-  say(by: string, kind: Word['kind'], isReview = false) {
+  say(by: string, kind: Answer['kind'], isReview = false) {
     this.act(`${by}: ${kind}${isReview ? ' (review)' : ''}, seeing [${this.shown}]`, () => {
       const post = isReview
         ? this.github.addReview(this.pull, by, kind === 'yes' ? 'APPROVED' : 'CHANGES_REQUESTED')
         : this.github.addComment(this.pull, by, TEXTS[kind]);
       const context = { saw: this.shown, headCount: this.heads.length };
       const { isOnRecord } = this;
-      this.words.push({ by, kind, isReview, post, isOnRecord, ...context });
+      this.answers.push({ by, kind, isReview, post, isOnRecord, ...context });
     });
   }
 
-  takeBack(word: (typeof this.words)[number]) {
-    this.act(`${word.by} takes back word ${this.words.indexOf(word)}`, () => {
-      word.isTakenBack = true;
-      if (word.isReview) this.github.dismiss(word.post as Review);
-      else this.github.deleteComment(this.pull, word.post);
+  takeBack(answer: (typeof this.answers)[number]) {
+    this.act(`${answer.by} takes back answer ${this.answers.indexOf(answer)}`, () => {
+      answer.isTakenBack = true;
+      if (answer.isReview) this.github.dismiss(answer.post as Review);
+      else this.github.deleteComment(this.pull, answer.post);
     });
   }
 
-  edit(word: (typeof this.words)[number]) {
-    this.act(`${word.by} edits word ${this.words.indexOf(word)}`, () => {
-      word.isEdited = true;
-      this.github.edit(word.post, `${word.post.body} (edited)`);
+  edit(answer: (typeof this.answers)[number]) {
+    this.act(`${answer.by} edits answer ${this.answers.indexOf(answer)}`, () => {
+      answer.isEdited = true;
+      this.github.edit(answer.post, `${answer.post.body} (edited)`);
     });
   }
 
@@ -133,17 +133,20 @@ export class World {
       const ledgers = this.github.artifacts.filter(({ name }) => name.includes('-ledger-'));
       if (which === 'all') this.github.expireArtifacts((artifact) => ledgers.includes(artifact));
       else this.github.deleteArtifacts((artifact) => artifact === ledgers.at(-1));
-      for (const word of this.words) word.isOnRecord = false;
+      for (const answer of this.answers) answer.isOnRecord = false;
       for (const run of this.running) run.isAlone = false;
       this.isOnRecord = false;
     });
   }
 
-  /** Its edit history goes with it, and with that all trace of what any word that no run has read saw. */
+  /**
+   * Its edit history goes with it. No gate can then know what an answer that no run has read was about: a run that
+   * was cancelled just after it wrote the comment leaves the same traces as one that was cancelled just before.
+   */
   deleteOurComment() {
     this.act('our comment is deleted', () => {
       this.github.deleteComment(this.pull, this.comments[0], AUTHOR);
-      for (const word of this.words) if (!word.isRead) word.isOnRecord = false;
+      for (const answer of this.answers) if (!answer.isRead) answer.isOnRecord = false;
       this.isOnRecord = false;
     });
   }
@@ -160,7 +163,7 @@ export class World {
     this.running.push(run);
     if (this.running.length > 1) for (const each of this.running) each.isAlone = false;
     this.notePassing(run);
-    this.diary.push(`${name} starts`);
+    this.log.push(`${name} starts`);
     await run.gate.step();
     return run;
   }
@@ -172,13 +175,13 @@ export class World {
     if (fault) run.faulted.push(operation);
     else run.hasSeenAll ??= true;
     if (fault || this.github.now > before.time) {
-      this.diary.push(`  ${run.name}: ${operation} ${fault ? JSON.stringify(fault) : ''}`);
+      this.log.push(`  ${run.name}: ${operation} ${fault ? JSON.stringify(fault) : ''}`);
     }
 
     const written = this.comments.find((it) => (it.editedAt ?? it.createdAt) > before.time);
     if (written) this.look(written.body);
     for (const { sha, state } of this.github.statuses.slice(before.statuses)) {
-      this.diary.push(`    ${state} on ${sha.slice(0, 4)}`);
+      this.log.push(`    ${state} on ${sha.slice(0, 4)}`);
       assert(
         state !== 'success' || run.mayPass.has(sha),
         `${run.name} posted a success that was not deserved`,
@@ -198,19 +201,19 @@ export class World {
   }
 
   async cancel(run: Running) {
-    this.diary.push(`${run.name} is cancelled before ${run.gate.next}`);
+    this.log.push(`${run.name} is cancelled before ${run.gate.next}`);
     await run.gate.cancel();
     this.remove(run);
   }
 
   /** An override passes a head that has no analysis, if that head had been pushed by then. */
   deservesToPass(head: Head) {
-    if (head.dropped && verdictOf(head.dropped, this.words, exactly) === 'success') return true;
+    if (head.dropped && verdictOf(head.dropped, this.answers, exactly) === 'success') return true;
     const report = this.github.artifacts.findLast(({ name }) => name.endsWith(head.sha));
     return (
       (!head.dropped || !report || report.expired) &&
-      wordsThatStand(this.words).some(
-        (word) => word.kind === 'override' && word.headCount > this.heads.indexOf(head),
+      answersInForce(this.answers).some(
+        (answer) => answer.kind === 'override' && answer.headCount > this.heads.indexOf(head),
       )
     );
   }
@@ -225,7 +228,7 @@ export class World {
     const columns = Object.keys(READERS).filter((column) => body.includes(`Column \`${column}\` is removed`));
     if (String(columns) !== String(this.shown)) this.isOnRecord = false;
     this.shown = columns;
-    this.diary.push(`    the comment shows [${columns}]`);
+    this.log.push(`    the comment shows [${columns}]`);
   }
 
   private remove(run: Running) {
@@ -234,7 +237,7 @@ export class World {
 
   private ended(run: Running) {
     this.remove(run);
-    this.diary.push(`${run.name} ${run.gate.hasFailed ? 'fails' : 'ends'}`);
+    this.log.push(`${run.name} ${run.gate.hasFailed ? 'fails' : 'ends'}`);
     if (!run.isAlone || !run.hasSeenAll) return;
     if (!run.faulted.includes('repos/create-commit-status')) {
       assert(
@@ -244,7 +247,7 @@ export class World {
     }
     if (run.faulted.length > 0) return;
     assert(this.comments.length <= 1, `${run.name} left ${this.comments.length} comments`);
-    if (this.comments[0]) for (const word of this.words) word.isRead = true;
+    if (this.comments[0]) for (const answer of this.answers) answer.isRead = true;
     if (/^## .*breaking change/m.test(this.comments[0]?.body ?? '')) this.isOnRecord = true;
   }
 }
