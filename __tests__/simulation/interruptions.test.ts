@@ -2,7 +2,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { World } from './world.js';
 
-async function pushAndRun(world: World, dropped: string[]) {
+async function pushAndRun(world: World, dropped?: string[]) {
   world.push(dropped);
   world.analyse();
   await world.cleanRun();
@@ -128,7 +128,7 @@ test('a yes that a run has read outlives the comment', () =>
   }));
 
 /** Starts a run, and holds it just before it writes the comment. */
-async function startUntilItWrites(world: World, dropped: string[]) {
+async function startUntilItWrites(world: World, dropped?: string[]) {
   world.push(dropped);
   world.analyse();
   const run = await world.start();
@@ -137,19 +137,20 @@ async function startUntilItWrites(world: World, dropped: string[]) {
 }
 
 test.each([
-  ['overwrote the comment', [['promo_code']]],
-  ['made a comment of its own', []],
-])('an objection holds although an overlapping run %s, and the ledgers are lost', (_, earlier) =>
+  ['overwrote the comment', true],
+  ['made a comment of its own', false],
+])('an objection holds although an overlapping run %s, and the ledgers are lost', (_, hasComment) =>
   World.play(async (world) => {
-    for (const dropped of earlier) await pushAndRun(world, dropped);
-    const slow = await startUntilItWrites(world, ['customer_id']);
+    // The other heads fail their analysis, so that nothing but the one text shows any finding.
+    if (hasComment) await pushAndRun(world);
+    const slow = await startUntilItWrites(world);
     const quick = await startUntilItWrites(world, ['order_total']);
     // Of two comments the older is kept, so the objection must be to the newer.
-    if (earlier.length === 0) await world.step(slow);
+    if (!hasComment) await world.step(slow);
     await world.step(quick);
     await world.cancel(quick);
     world.say('finance-lead', 'no');
-    world.push(['customer_id']);
+    world.push();
     world.analyse();
     await world.finish(slow);
     world.loseLedgers('all');
