@@ -33,14 +33,14 @@ export interface TraceContext {
 }
 
 /** What a signal has been through. */
-interface History {
+interface SignalPath {
   doubt?: Doubt;
   shieldedBy?: string;
   hop: Hop;
 }
 
 /** A signal on its way out of a node. */
-interface PendingSignal extends History {
+interface PendingSignal extends SignalPath {
   signal: Signal;
   edges: Edge[];
 }
@@ -63,7 +63,7 @@ export function propagate(start: Start, context: TraceContext): Map<Vertex, Node
 
   function arrive(edge: Edge, pending: PendingSignal): void {
     const { to } = edge;
-    const history: History = {
+    const history: SignalPath = {
       doubt: pending.doubt ?? edge.doubt,
       shieldedBy: pending.shieldedBy,
       hop: pending.hop,
@@ -78,7 +78,7 @@ export function propagate(start: Start, context: TraceContext): Map<Vertex, Node
       leave(to, flow, { ...history, doubt: history.doubt ?? below(to, flow, effect) });
   }
 
-  function leave(from: Vertex, { signal, only }: Flow, history: History): void {
+  function leave(from: Vertex, { signal, only }: Flow, history: SignalPath): void {
     const { id } = from.before ?? from;
     // A node that only passes a payload on is not asked, so it is neither a step of the evidence nor a shield.
     const isSilent = onlyPassesOn(from) || signal.kind === 'payload';
@@ -116,12 +116,12 @@ function applySignal(edge: Edge, signal: Signal, context: TraceContext): Effect 
   return edge.follow?.(signal.column) ?? uncertain({ reason: 'nothing shows which columns it uses' });
 }
 
-function impactOf({ doubt, shieldedBy }: History): NodeImpact['impact'] {
+function impactOf({ doubt, shieldedBy }: SignalPath): NodeImpact['impact'] {
   if (shieldedBy !== undefined) return 'shielded';
   return doubt ? 'possible' : 'affected';
 }
 
-function outcomeOf({ usage, doubt: own }: Effect, history: History): NodeImpact {
+function outcomeOf({ usage, doubt: own }: Effect, history: SignalPath): NodeImpact {
   if (!usage && !own) return { impact: 'cleared' };
   const doubt = usage ? history.doubt : own;
   const impact = impactOf({ ...history, doubt });

@@ -1,17 +1,11 @@
+import { mapOf } from '../support/maps.js';
 import { nested } from './limits.js';
 import type { Argument, Filter, JinjaExpression } from './syntax.js';
 import type { Tokens } from './tokens.js';
 
 /** From the loosest to the tightest. */
 const ARITHMETIC = [['+', '-'], ['~'], ['*', '/', '//', '%'], ['**']];
-const CONSTANTS = new Map([
-  ['true', true],
-  ['True', true],
-  ['false', false],
-  ['False', false],
-  ['none', null],
-  ['None', null],
-]);
+const CONSTANTS = mapOf({ true: true, True: true, false: false, False: false, none: null, None: null });
 
 export function expression(tokens: Tokens): JinjaExpression {
   return nested(() => {

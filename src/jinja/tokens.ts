@@ -1,3 +1,4 @@
+import { mapOf } from '../support/maps.js';
 import { Refusal } from './limits.js';
 
 export interface JinjaToken {
@@ -16,15 +17,7 @@ const TOKEN = new RegExp(
     String.raw`|([\p{L}_][\p{L}\p{N}_]*|\*\*|//|[=!<>]=|[-+*/%~<>=.,:|()[\]{}]))`,
   'uy',
 );
-const ESCAPES: Record<string, string> = {
-  n: '\n',
-  r: '\r',
-  t: '\t',
-  '\n': '',
-  '\\': '\\',
-  "'": "'",
-  '"': '"',
-};
+const ESCAPES = mapOf({ n: '\n', r: '\r', t: '\t', '\n': '', '\\': '\\', "'": "'", '"': '"' });
 
 export function syntaxError(problem: string): never {
   throw new Refusal(`its Jinja could not be parsed (${problem})`);
@@ -136,6 +129,6 @@ function readTag(source: string, start: number, type: '{' | '%', tokens: JinjaTo
 /** As in Python, a backslash that starts no escape stays. */
 function unescape(text: string): string {
   return text.replace(/\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|[^])/g, (whole, code: string) =>
-    code.length > 1 ? String.fromCharCode(parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? whole),
+    code.length > 1 ? String.fromCharCode(parseInt(code.slice(1), 16)) : (ESCAPES.get(code) ?? whole),
   );
 }

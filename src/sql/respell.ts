@@ -1,7 +1,7 @@
 import { LIKE_MARK } from './plan/star.js';
 import type { Token } from './tokens.js';
 
-interface Edit {
+interface Respelling {
   /** How many tokens it replaces. */
   length: number;
   text: string;
@@ -27,19 +27,19 @@ export function respell(tokens: Token[]): string {
 }
 
 /** `(select a, )`, which BigQuery, Snowflake and DuckDB allow. */
-function trailingComma(texts: string[], index: number): Edit | undefined {
+function trailingComma(texts: string[], index: number): Respelling | undefined {
   return texts[index] === ',' && texts[index + 1] === ')' ? { length: 1, text: '' } : undefined;
 }
 
 /** `* ilike '%id'` */
-function starLike(texts: string[], index: number): Edit | undefined {
+function starLike(texts: string[], index: number): Respelling | undefined {
   const [star, operator = '', pattern = ''] = texts.slice(index, index + 3);
   if (star !== '*' || !/^i?like$/i.test(operator) || !/^'[^'"]*'$/.test(pattern)) return undefined;
   return { length: 3, text: `* exclude ("${LIKE_MARK}${pattern.slice(1, -1)}")` };
 }
 
 /** Postgres's `json_to_record(…) as x(a int, b text)`, without the types. */
-function typedColumns(texts: string[], index: number): Edit | undefined {
+function typedColumns(texts: string[], index: number): Respelling | undefined {
   if (texts[index] !== '(') return undefined;
   const before = texts.slice(Math.max(0, index - 3), index).join(' ');
   const after = texts.slice(index + 1, index + 3).join(' ');

@@ -67,13 +67,8 @@ function* tokensOf(text: string, lines: LineCounter, file: string): Generator<CS
   for (const lexeme of new Lexer().lex(text)) {
     yield* parser.next(lexeme);
     if (parser.stack.length > MAX_DEPTH) {
-      const { line } = lines.linePos(parser.offset);
-      throw new InputError(
-        file,
-        `it nests deeper than the limit of ${MAX_DEPTH} levels`,
-        'Flatten it.',
-        line,
-      );
+      const problem = `it nests deeper than the limit of ${MAX_DEPTH} levels`;
+      throw new InputError(file, problem, 'Flatten it.', lines.linePos(parser.offset).line);
     }
   }
   yield* parser.end();

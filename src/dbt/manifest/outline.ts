@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { NodeKind } from '../../model/project.js';
 import { InputError } from '../../support/error.js';
 import { textOf } from '../../support/json.js';
+import { mapOf } from '../../support/maps.js';
 import type { NamedFile } from './bytes.js';
 import { DbtJsonFile } from './json-file.js';
 import type { Span } from './splitter.js';
@@ -11,15 +12,10 @@ const MAX_ENTRIES = 500_000;
 const CREATED_AT = Buffer.from('"created_at"');
 
 /** The sections that hold datasets and consumers, each with the usual start of its ids. */
-const NODE_SECTIONS = new Map<string, NodeKind>([
-  ['nodes', 'model'],
-  ['sources', 'source'],
-  ['exposures', 'exposure'],
-  ['metrics', 'metric'],
-  ['semantic_models', 'semantic_model'],
-  ['saved_queries', 'saved_query'],
-  ['functions', 'function'],
-]);
+const NODE_SECTIONS = mapOf<NodeKind>({
+  ...{ nodes: 'model', sources: 'source', exposures: 'exposure', functions: 'function' },
+  ...{ metrics: 'metric', semantic_models: 'semantic_model', saved_queries: 'saved_query' },
+});
 export const SECTION_KINDS = [...NODE_SECTIONS.values()];
 const OTHER_SECTIONS = ['groups', 'macros', 'disabled'] as const;
 const NEITHER_DATASET_NOR_CONSUMER = /^(?:test|unit_test|analysis|operation|sql_operation|rpc)\./;

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Column, Constraint } from '../../model/dataset.js';
+import type { Column } from '../../model/dataset.js';
 import { once } from '../../support/maps.js';
 import { typeDifferences, type TypeDifference } from '../../warehouses/types/compare.js';
 import type { Model } from '../versions.js';
@@ -30,7 +30,7 @@ export function pairModels(base: Model, head: Model, projects: ProjectPair, isLo
     base: listGuarantees(before.constraints, projects.declaredColumns(base), projects.base.foreignTarget),
     head: listGuarantees(after.constraints, projects.declaredColumns(head), projects.head.foreignTarget),
   }));
-  const isSamePromise = isSameShape && everyPair(before.constraints, after.constraints, isSameConstraint);
+  const isSamePromise = isSameShape && isDeepStrictEqual(before.constraints, after.constraints);
   return {
     base,
     head,
@@ -84,19 +84,7 @@ function isSameType(a: Column, b: Column): boolean {
 const JUDGED_META = ['pii', 'sensitivity', 'remove_after'];
 
 function isSameNote(a: Column, b: Column): boolean {
-  if (a.description !== b.description) return false;
-  for (const key of JUDGED_META) {
-    if (a.meta[key] !== b.meta[key] && !isDeepStrictEqual(a.meta[key], b.meta[key])) return false;
-  }
-  return true;
-}
-
-function isSameConstraint(a: Constraint, b: Constraint): boolean {
-  return (
-    a.kind === b.kind &&
-    a.expression === b.expression &&
-    a.to === b.to &&
-    everyPair(a.columns, b.columns, Object.is) &&
-    everyPair(a.toColumns, b.toColumns, Object.is)
-  );
+  const isSame = (key: string): boolean =>
+    a.meta[key] === b.meta[key] || isDeepStrictEqual(a.meta[key], b.meta[key]);
+  return a.description === b.description && JUDGED_META.every(isSame);
 }

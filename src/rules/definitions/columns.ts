@@ -15,7 +15,7 @@ function subject({ path }: ColumnDifference): string {
   return `${path.length > 1 ? 'Field' : 'Column'} ${quote(path.join('.'))}`;
 }
 
-const columnRemoved: Rule<'column-removed'> = {
+export const columnRemoved: Rule<'column-removed'> = {
   id: 'column-removed',
   severity: 'breaking',
   reach: EVERY_READER,
@@ -61,7 +61,7 @@ function columnsOfLostKeys(pair: Pair, renames: Map<string, ColumnDifference>): 
   return new Set(lost.flatMap(({ columns }) => columns.flatMap(({ key }) => withAncestors(key))));
 }
 
-const columnRetired: Rule<'column-retired'> = {
+export const columnRetired: Rule<'column-retired'> = {
   id: 'column-retired',
   severity: 'info',
   reach: EVERY_READER,
@@ -71,7 +71,7 @@ const columnRetired: Rule<'column-retired'> = {
   dbt: 'Has no deprecation for columns, and reports a removal.',
 };
 
-const columnAdded: Rule<'column-added'> = {
+export const columnAdded: Rule<'column-added'> = {
   id: 'column-added',
   severity: 'info',
   reach: NOBODY,
@@ -115,7 +115,7 @@ function typeShown(declared: string | undefined, canonical: string | undefined, 
   return hasHiddenSize ? `${quote(written)} (that is, ${quote(canonical)})` : quote(written);
 }
 
-const typeChanged: Rule<'type-changed'> = {
+export const typeChanged: Rule<'type-changed'> = {
   id: 'type-changed',
   severity: 'breaking',
   reach: EVERY_READER,
@@ -125,7 +125,7 @@ const typeChanged: Rule<'type-changed'> = {
   kept: retyped('changed', 'changed type'),
 };
 
-const typeNarrowed: Rule<'type-narrowed'> = {
+export const typeNarrowed: Rule<'type-narrowed'> = {
   id: 'type-narrowed',
   severity: 'breaking',
   reach: EVERY_READER,
@@ -135,7 +135,7 @@ const typeNarrowed: Rule<'type-narrowed'> = {
   kept: retyped('narrowed', 'narrowed', ', so values may be cut or rounded'),
 };
 
-const typeWidened: Rule<'type-widened'> = {
+export const typeWidened: Rule<'type-widened'> = {
   id: 'type-widened',
   severity: 'warning',
   reach: EVERY_READER,
@@ -144,12 +144,3 @@ const typeWidened: Rule<'type-widened'> = {
   dbt: 'Silent: it ignores sizes.',
   kept: retyped('widened', 'widened'),
 };
-
-export const COLUMN_RULES = [
-  columnRemoved,
-  columnRetired,
-  columnAdded,
-  typeChanged,
-  typeNarrowed,
-  typeWidened,
-];

@@ -9,7 +9,7 @@ import type { ModelDifference, Rule } from '../rule.js';
 
 const ALWAYS_BREAKING = ['not_null', 'unique', 'primary_key'];
 
-const constraintRemoved: Rule<'constraint-removed'> = {
+export const constraintRemoved: Rule<'constraint-removed'> = {
   id: 'constraint-removed',
   severity: 'breaking',
   reach: EVERY_READER,
@@ -98,7 +98,7 @@ function described({ kind, columns, detail }: Guarantee): string {
   return `The ${quote(kind)} constraint${on}${what}`;
 }
 
-const constraintAdded: Rule<'constraint-added'> = {
+export const constraintAdded: Rule<'constraint-added'> = {
   id: 'constraint-added',
   severity: 'info',
   reach: NOBODY,
@@ -120,5 +120,3 @@ const constraintAdded: Rule<'constraint-added'> = {
       }));
   },
 };
-
-export const CONSTRAINT_RULES = [constraintRemoved, constraintAdded];

@@ -38,7 +38,7 @@ function datesUnder(rule: RuleId): Rule['kept'] {
   };
 }
 
-const deprecationTooSoon: Rule<'deprecation-too-soon'> = {
+export const deprecationTooSoon: Rule<'deprecation-too-soon'> = {
   id: 'deprecation-too-soon',
   severity: 'breaking',
   reach: EVERY_READER,
@@ -50,7 +50,7 @@ const deprecationTooSoon: Rule<'deprecation-too-soon'> = {
   kept: datesUnder('deprecation-too-soon'),
 };
 
-const deprecationAnnounced: Rule<'deprecation-announced'> = {
+export const deprecationAnnounced: Rule<'deprecation-announced'> = {
   id: 'deprecation-announced',
   severity: 'warning',
   reach: EVERY_READER,
@@ -60,7 +60,7 @@ const deprecationAnnounced: Rule<'deprecation-announced'> = {
   kept: datesUnder('deprecation-announced'),
 };
 
-const deprecatedReference: Rule<'deprecated-reference'> = {
+export const deprecatedReference: Rule<'deprecated-reference'> = {
   id: 'deprecated-reference',
   severity: 'warning',
   reach: NOBODY,
@@ -96,5 +96,3 @@ function readAlready(base: DbtNode, head: DbtNode, parent: Model, context: RuleC
     return id === parent.id || (old !== undefined && context.successorOf(old) === parent);
   });
 }
-
-export const DEPRECATION_RULES = [deprecationTooSoon, deprecationAnnounced, deprecatedReference];

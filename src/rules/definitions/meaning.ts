@@ -6,7 +6,7 @@ import type { Column } from '../../model/dataset.js';
 import { asWritten, prose, quoteAll } from '../../model/text.js';
 import { aboutColumn, type ModelDifference, type Rule } from '../rule.js';
 
-const grainChanged: Rule<'grain-changed'> = {
+export const grainChanged: Rule<'grain-changed'> = {
   id: 'grain-changed',
   severity: 'warning',
   reach: EVERYONE_DOWNSTREAM,
@@ -55,7 +55,7 @@ function notesOf(pair: Pair, setting: string): Notes[] {
   ];
 }
 
-const classificationChanged: Rule<'classification-changed'> = {
+export const classificationChanged: Rule<'classification-changed'> = {
   id: 'classification-changed',
   severity: 'warning',
   reach: EVERY_READER,
@@ -91,7 +91,7 @@ function classificationOf(meta: Record<string, unknown>): string {
     .join(', ');
 }
 
-const descriptionChanged: Rule<'description-changed'> = {
+export const descriptionChanged: Rule<'description-changed'> = {
   id: 'description-changed',
   severity: 'info',
   reach: EVERYONE_DOWNSTREAM,
@@ -108,7 +108,7 @@ const descriptionChanged: Rule<'description-changed'> = {
     }),
 };
 
-const ownerChanged: Rule<'owner-changed'> = {
+export const ownerChanged: Rule<'owner-changed'> = {
   id: 'owner-changed',
   severity: 'warning',
   reach: NOBODY,
@@ -127,7 +127,7 @@ const ownerChanged: Rule<'owner-changed'> = {
   },
 };
 
-const logicChanged: Rule<'logic-changed'> = {
+export const logicChanged: Rule<'logic-changed'> = {
   id: 'logic-changed',
   severity: 'info',
   reach: EVERYONE_DOWNSTREAM,
@@ -148,11 +148,3 @@ const logicChanged: Rule<'logic-changed'> = {
     ];
   },
 };
-
-export const MEANING_RULES = [
-  grainChanged,
-  classificationChanged,
-  ownerChanged,
-  descriptionChanged,
-  logicChanged,
-];

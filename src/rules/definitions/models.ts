@@ -5,7 +5,7 @@ import type { RuleContext } from '../dbt/context.js';
 import { fairDate } from '../notice.js';
 import type { Rule } from '../rule.js';
 
-const modelRemoved: Rule<'model-removed'> = {
+export const modelRemoved: Rule<'model-removed'> = {
   id: 'model-removed',
   severity: 'breaking',
   reach: EVERY_READER,
@@ -42,7 +42,7 @@ function retirementAdvice({ dataset }: Model, context: RuleContext): string {
   return `Keep it for now, and set ${quote(`deprecation_date: ${fairDate(context)}`)} on ${where}. After that day it can go.`;
 }
 
-const modelRetired: Rule<'model-retired'> = {
+export const modelRetired: Rule<'model-retired'> = {
   id: 'model-retired',
   severity: 'info',
   reach: EVERY_READER,
@@ -71,7 +71,7 @@ export const contractDisabled: Rule<'contract-disabled'> = {
         ],
 };
 
-const contractEnabled: Rule<'contract-enabled'> = {
+export const contractEnabled: Rule<'contract-enabled'> = {
   id: 'contract-enabled',
   severity: 'info',
   reach: NOBODY,
@@ -84,7 +84,7 @@ const contractEnabled: Rule<'contract-enabled'> = {
       : [],
 };
 
-const modelAdded: Rule<'model-added'> = {
+export const modelAdded: Rule<'model-added'> = {
   id: 'model-added',
   severity: 'info',
   reach: NOBODY,
@@ -97,7 +97,7 @@ const modelAdded: Rule<'model-added'> = {
       : [],
 };
 
-const publicWithoutContract: Rule<'public-without-contract'> = {
+export const publicWithoutContract: Rule<'public-without-contract'> = {
   id: 'public-without-contract',
   severity: 'warning',
   reach: NOBODY,
@@ -129,12 +129,3 @@ function isShared({ dataset }: DbtNode): boolean {
     (typeof shared === 'string' && /^(true|yes)$/i.test(shared))
   );
 }
-
-export const MODEL_RULES = [
-  modelRemoved,
-  modelRetired,
-  contractDisabled,
-  contractEnabled,
-  modelAdded,
-  publicWithoutContract,
-];

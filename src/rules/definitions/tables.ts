@@ -41,7 +41,7 @@ export const materializationChanged: Rule<'materialization-changed'> = {
   },
 };
 
-const relationChanged: Rule<'relation-changed'> = {
+export const relationChanged: Rule<'relation-changed'> = {
   id: 'relation-changed',
   severity: 'breaking',
   reach: { readers: 'by-name', shieldable: true },
@@ -114,7 +114,7 @@ export const accessNarrowed: Rule<'access-narrowed'> = {
   },
 };
 
-const grantRemoved: Rule<'grant-removed'> = {
+export const grantRemoved: Rule<'grant-removed'> = {
   id: 'grant-removed',
   severity: 'warning',
   reach: EVERY_READER,
@@ -163,5 +163,3 @@ function grantsOf({ dataset }: Model): Map<string, { privilege: string; role: st
 function grantKey(privilege: string, role: string): string {
   return `${privilege} to ${role.trim().toLowerCase()}`;
 }
-
-export const TABLE_RULES = [materializationChanged, relationChanged, accessNarrowed, grantRemoved];

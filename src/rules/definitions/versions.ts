@@ -5,21 +5,15 @@ import type { RuleContext } from '../dbt/context.js';
 import { readNotice } from '../notice.js';
 import { severityUnder } from '../policy.js';
 import type { ModelDifference, Rule } from '../rule.js';
-import { COLUMN_RULES } from './columns.js';
-import { CONSTRAINT_RULES } from './constraints.js';
+import * as columns from './columns.js';
+import * as constraints from './constraints.js';
 import { contractDisabled } from './models.js';
 import { accessNarrowed, materializationChanged } from './tables.js';
 
 /** What an unpinned ref relies on. It follows the table's name, and expects other SQL. */
-const PROMISES = [
-  contractDisabled,
-  ...COLUMN_RULES,
-  ...CONSTRAINT_RULES,
-  materializationChanged,
-  accessNarrowed,
-];
+const PROMISES = { contractDisabled, ...columns, ...constraints, materializationChanged, accessNarrowed };
 
-const latestVersionChanged: Rule<'latest-version-changed'> = {
+export const latestVersionChanged: Rule<'latest-version-changed'> = {
   id: 'latest-version-changed',
   severity: 'breaking',
   reach: { readers: 'unpinned', shieldable: true },
@@ -70,7 +64,7 @@ function latestMoved(old: Model, successor: Model | undefined, context: RuleCont
 function breaksBetween(old: Model, latest: Model, context: RuleContext): Change[] {
   const strict: RuleContext = { ...context, blocks: () => true };
   return strict
-    .apply(PROMISES, pairModels(old, latest, context, true))
+    .apply(Object.values(PROMISES), pairModels(old, latest, context, true))
     .filter(({ rule, severity, reach, ifStillRead }) => {
       const isRaised =
         reach.readers !== 'none' && severityUnder(context.policy, rule, severity) === 'breaking';
@@ -78,7 +72,7 @@ function breaksBetween(old: Model, latest: Model, context: RuleContext): Change[
     });
 }
 
-const versionAdded: Rule<'version-added'> = {
+export const versionAdded: Rule<'version-added'> = {
   id: 'version-added',
   severity: 'info',
   reach: NOBODY,
@@ -94,5 +88,3 @@ const versionAdded: Rule<'version-added'> = {
     return [{ after: version, text }];
   },
 };
-
-export const VERSION_RULES = [latestVersionChanged, versionAdded];

@@ -62,12 +62,8 @@ function buf(
   const fault = findings.find(({ type }) => type === 'COMPILE');
   if (fault) {
     const file = fault.file === undefined ? workspace.label : workspace.pathOf(fault.file);
-    throw new InvalidContract(
-      file,
-      `buf cannot compile it (${fault.message})`,
-      'Correct that line.',
-      fault.line,
-    );
+    const problem = `buf cannot compile it (${fault.message})`;
+    throw new InvalidContract(file, problem, 'Correct that line.', fault.line);
   }
   if (findings.length > 0) return { output: '', findings };
   const cause = result.error?.message ?? result.stderr.trim().replace(/^Failure: /, '');

@@ -1,4 +1,5 @@
 import { fieldsOf, listOf, type Fields } from '../../support/json.js';
+import { wordSet } from '../../support/maps.js';
 import type { Context, CteScope } from './context.js';
 import { partsWithin, planExpression, planExpressions, planWindow } from './expression.js';
 import type { Cte, Expression, Item, Key, Plan, Select, SetBranch, Sort } from './plan.js';
@@ -6,15 +7,7 @@ import { planFrom, planSource } from './source.js';
 import { bareNameOf, literalOf, nameOf, namesOf, nodeOf, omit, unwrap, writtenName } from './tree.js';
 
 const SET_KINDS = new Set(['union', 'intersect', 'except']);
-export const QUERY_KINDS = new Set([
-  ...SET_KINDS,
-  'select',
-  'subquery',
-  'values',
-  'pivot',
-  'unpivot',
-  'table',
-]);
+export const QUERY_KINDS = new Set([...SET_KINDS, ...wordSet('select subquery values pivot unpivot table')]);
 
 const LIMITS = ['limit', 'offset', 'fetch', 'top', 'limit_by'];
 const ORDERS = ['order_by', 'sort_by', 'cluster_by', 'distribute_by'];

@@ -1,4 +1,4 @@
-import { cached } from '../../support/maps.js';
+import { cached, mapOf } from '../../support/maps.js';
 import { foldName, type Warehouse } from '../warehouse.js';
 import { unsized, type TypeRow } from './sizes.js';
 import { isQuotedName, isWord, plainText, splitWords, unquoted } from './tokens.js';
@@ -15,11 +15,7 @@ interface Group {
   items: Term[][];
 }
 
-const CLOSERS = new Map([
-  ['(', ')'],
-  ['<', '>'],
-  ['[', ']'],
-]);
+const CLOSERS = mapOf({ '(': ')', '<': '>', '[': ']' });
 const STRUCT_WORDS = new Set(['struct', 'record', 'row', 'object']);
 
 const scalarsBySpelling = cached(
