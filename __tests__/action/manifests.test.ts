@@ -202,7 +202,9 @@ test("where the base lags, someone else's merged change is set apart, unless the
     write('README.md', 'Hello'),
   ]);
   expect([pr.state, pr.report]).toEqual(['success', undefined]);
-  expect(pr.lastRun.summary).toMatch(/lags the base branch.*1 change not made by this pull request/s);
+  expect(pr.lastRun.summary).toMatch(
+    /lags the base branch.*not made by this pull request.*`discount` was removed/s,
+  );
 
   await pr.push(write('macros/new.sql', ''));
   expect(pr.state).toBe('pending');

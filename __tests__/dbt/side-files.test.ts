@@ -5,7 +5,7 @@ import { refusal, saved, smallManifest } from '../support/manifest-files.js';
 
 describe('catalog.json', () => {
   const table = (...columns: [string, number][]) => ({
-    columns: Object.fromEntries(columns.map(([name, index]) => [name, { name, index }])),
+    columns: Object.fromEntries(columns.map(([name, index]) => [name, { name, index, type: 'TEXT' }])),
   });
 
   test("gives each table's own columns in the warehouse's order", async () => {
@@ -19,8 +19,8 @@ describe('catalog.json', () => {
       errors: null,
     };
     expect([...(await readCatalog(saved(catalog)))]).toEqual([
-      ['model.shop.orders', ['id', 'address']],
-      ['source.shop.raw.sheet', ['No. of items']],
+      ['model.shop.orders', ['id', 'address'].map((name) => ({ name, type: 'TEXT' }))],
+      ['source.shop.raw.sheet', [{ name: 'No. of items', type: 'TEXT' }]],
     ]);
   });
 

@@ -160,7 +160,7 @@ describe("another table's columns", () => {
   test('are known from a catalog, but not from what a source or a model without a contract declares', () => {
     const shop = project([orders, source('raw.fees', 'raw.fees', ['amount']), report]);
     expect(impactsOf(dropAmount, { base: [shop] }).report).not.toBe('cleared');
-    const catalog = new Map([['source.shop.raw.fees', ['amount']]]);
+    const catalog = new Map([['source.shop.raw.fees', [{ name: 'amount' }]]]);
     expect(impactsOf(dropAmount, { base: [{ ...shop, catalog }] }).report).toBe('cleared');
   });
 });

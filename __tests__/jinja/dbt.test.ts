@@ -30,7 +30,7 @@ describe('tables', () => {
 
 describe('config and vars', () => {
   test('config() prints nothing, whatever its arguments', () => {
-    expect(render(`{{ config(a=nope.b(), c=1 if target.name == 'x' else 2) }}select 1`)).toEqual({
+    expect(render(`{{ config(a=nope.b(), c=1 if target.name == 'x' else 2) }}select 1`)).toMatchObject({
       variants: ['select 1'],
       dependsOnRun: false,
     });
@@ -58,7 +58,7 @@ describe('config and vars', () => {
     ['an installed package may set it', `'amount'`, { model: { package: 'stripe' } }],
     ['only the command line can set it', '', {}],
   ])('a var is not known where %s', (_, fallback, world) => {
-    expect(render(`select {{ var('measure', ${fallback}) }}`, world)).toEqual({
+    expect(render(`select {{ var('measure', ${fallback}) }}`, world)).toMatchObject({
       reason: 'the value of the var measure is not known',
       dependsOnRun: false,
     });
@@ -135,7 +135,7 @@ describe("the rest of dbt's context", () => {
     ['modules.datetime.date.today().timetuple()', true],
     ['selected_resources', true],
   ])('%s is not known, and depends on the run: %s', (list, dependsOnRun) => {
-    expect(render(`{% for each in ${list} %}{% endfor %}`)).toEqual({
+    expect(render(`{% for each in ${list} %}{% endfor %}`)).toMatchObject({
       reason: expect.stringContaining('it reads'),
       dependsOnRun,
     });

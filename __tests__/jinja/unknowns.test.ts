@@ -63,7 +63,7 @@ describe('an unknown in the SQL', () => {
     [`a > '{{ run_started_at.strftime("%Y") }}'`, `a > 'unknown'`],
     [`a = {{ "'" ~ target.name ~ "'" }}`, `a = 'unknown'`],
     [`a = {{ "'{}'".format(target.name) | trim }}`, `a = 'unknown'`],
-    [`limit {{ env_var('X') | int }}`, 'limit 1'],
+    [`limit {{ env_var('X') | int }}`, expect.stringMatching(/^limit \d+$/)],
     [`{% set unused = env_var('X') %}a`, 'a'],
   ])('cannot name a column in %s', (code, sql) => {
     expect(sqlOf(code)).toEqual([sql]);
@@ -93,7 +93,7 @@ describe('an unknown in the SQL', () => {
     `{% set d = {} %}{% do d.update({env_var('X'): 1}) %}{{ d | length }}`,
     `{{ ref(env_var('X')) }}`,
   ])('could name a column in %s', (code) => {
-    expect(render(code)).toEqual({ reason: READS_X, dependsOnRun: true });
+    expect(render(code)).toMatchObject({ reason: READS_X, dependsOnRun: true });
   });
 
   test("quotes are read by the warehouse's rules", () => {

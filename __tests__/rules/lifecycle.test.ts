@@ -184,9 +184,9 @@ describe('settings and meaning', () => {
     [{}, config({ materialized: 'view' }), 'breaking materialization-changed'],
     [{}, config({ materialized: 'ephemeral', schema: 'x' }), 'breaking materialization-changed'],
     [config({ materialized: 'view' }), {}, undefined],
-    [{}, incremental('id'), undefined],
+    [{}, incremental('id'), 'info logic-changed'],
     [incremental('id'), incremental(['ID']), undefined],
-    [incremental('id'), incremental(['id', 'day']), 'warning grain-changed'],
+    [incremental('id'), incremental(['id', 'day']), ['warning grain-changed', 'info logic-changed']],
     [{ access: 'public' }, {}, 'breaking access-narrowed'],
     [{}, { access: 'private' }, 'breaking access-narrowed'],
     [{ access: 'private' }, { access: 'public' }, undefined],
@@ -205,7 +205,7 @@ describe('settings and meaning', () => {
     [{}, { raw_code: 'select 2' }, 'info logic-changed'],
     [{}, { raw_code: '--placeholder--' }, undefined],
   ])('%j to %j is %s', (before, after, expected) => {
-    expect(listed(m(before), m(after))).toEqual(expected ? [`${expected} m`] : []);
+    expect(listed(m(before), m(after))).toEqual([expected ?? []].flat().map((each) => `${each} m`));
   });
 
   test('a table without constraints may become a view', () => {

@@ -76,15 +76,15 @@ test('the changes and their order do not depend on the order of the models', () 
   );
 });
 
-test('where nothing differs, no file, code or macro is read', () => {
+test('where nothing differs, no file or code is read', () => {
   const unread = () => {
     throw new Error('read needlessly');
   };
   const side = () => {
-    const result = project([model('orders', { id: constrained('int', 'unique') })], { macros: unread });
+    const result = project([model('orders', { id: constrained('int', 'unique') })]);
     for (const node of result.nodes.values()) Object.assign(node.code!, { load: unread });
     return result;
   };
-  const policy = { rules: {}, ignore: [], noticeDays: 30 };
+  const policy = { rules: {}, ignore: [], noticeDays: 30, inferred: 'warning' };
   expect(compareProjects(analyzers(side(), side()), { policy, today: TODAY, readFile: unread })).toEqual([]);
 });

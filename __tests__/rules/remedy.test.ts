@@ -4,12 +4,13 @@ import { compare, constrained, model } from '../support/contracts.js';
 
 const remediesOf = (changes: any[]) => changes.filter((c) => c.severity === 'breaking').map((c) => c.remedy);
 
-describe('the way round a broken column', () => {
+describe('how to ship a broken column safely', () => {
   test('is one new version for all of them, with the old table kept under its name', () => {
     const base = model('orders', { id: 'int', no: constrained('int', 'not_null'), total: 'numeric(12,2)' });
     const [first, second] = remediesOf(compare(base, model('orders', { id: 'int', total: 'int' })));
-    expect(second).toEqual(first);
-    expect(first.advice).toContain('Rename `orders.sql` to `orders_v2.sql`');
+    expect(second?.yaml).toBeUndefined();
+    expect(first.advice).toMatch(/^Keep the old column for now.*remove_after: 2027-02-23/);
+    expect(first.versionAdvice).toContain('Rename `orders.sql` to `orders_v2.sql`');
     expect(parse(first.yaml, { version: '1.1' })).toEqual({
       latest_version: 1,
       versions: [

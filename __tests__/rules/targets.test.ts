@@ -84,7 +84,7 @@ describe('a real move is found', () => {
   });
 
   test('where a var of dbt_project.yml is edited, but not where only --vars differ', () => {
-    const raw_code = "{{ config(schema=var('home')) }}";
+    const raw_code = "{{ config(schema=var('home')) }} select 1";
     const under = (value: string, home: string) =>
       side({ vars: { home }, billing: `prod_${value}`, invoices: { config: { schema: value }, raw_code } });
     expect(listed(under('a', 'a'), under('b', 'b'))).toEqual(MOVED);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { openSqlParser } from '../../src/sql/parser/open.js';
-import { listOf, readWith, reachOf, read, tryRead } from '../support/sql-query.js';
+import { readWith, reachOf, read, tryRead } from '../support/sql-query.js';
 
 const COLUMNS = { orders: ['id', 'tax', 'fee'], customers: ['id', 'tier', 'email'] };
 const times = (count: number, each: (index: number) => string) =>
@@ -20,13 +20,16 @@ describe('knowing the columns of a table', () => {
 
   test('names the outputs of a star', () => {
     const sql = 'select * exclude (fee), 1 as "One" from orders join customers using (id)';
-    expect(read('duckdb', sql).outputs()).toEqual({ columns: [{ name: 'One' }], isComplete: false });
-    expect(read('duckdb', sql, COLUMNS).outputs()).toEqual(listOf(['id', 'tax', 'tier', 'email', 'One']));
+    expect(read('duckdb', sql).outputs()).toMatchObject({ names: ['id', 'One'], isComplete: false });
+    expect(read('duckdb', sql, COLUMNS).outputs()).toMatchObject({
+      names: ['id', 'tax', 'tier', 'email', 'One'],
+      isComplete: true,
+    });
   });
 
   test('keeps the other outputs where one has no name', () => {
-    expect(read('postgres', 'select Id, fee + 1 from orders').outputs()).toEqual({
-      columns: [{ name: 'Id' }],
+    expect(read('postgres', 'select Id, fee + 1 from orders').outputs()).toMatchObject({
+      names: ['Id'],
       isComplete: false,
     });
   });
@@ -44,8 +47,8 @@ describe('knowing the columns of a table', () => {
       throw new Error('asked');
     };
     const query = readWith('snowflake', 'select id from t where tax > 0', /t/, columns);
-    expect('outputs' in query && [query.outputs(), reachOf(query, 'tax', 't')]).toEqual([
-      listOf(['id']),
+    expect('outputs' in query && [query.outputs().names, reachOf(query, 'tax', 't')]).toEqual([
+      ['id'],
       'rows',
     ]);
   });

@@ -1,6 +1,9 @@
 import { compareContractFiles } from '../../src/schemas/files/compare.js';
 
-export const SETTINGS = { policy: { rules: {}, ignore: [], noticeDays: 30 }, today: '2026-06-01' };
+export const SETTINGS = {
+  policy: { rules: {}, ignore: [], noticeDays: 30, inferred: 'warning' },
+  today: '2026-06-01',
+};
 
 /** Objects are saved as pretty-printed JSON, which is YAML too. */
 export function treeOf(files) {

@@ -63,7 +63,7 @@ export function compare(base: any, head: any, options: Options = {}): Change[] {
   const { warehouse = 'postgres', yaml = {}, today = TODAY, ...policy } = options;
   const side = (value: any) => (value.nodes instanceof Map ? value : project([value].flat(), { warehouse }));
   return compareProjects(analyzers(side(base), side(head)), {
-    policy: { rules: {}, ignore: [], noticeDays: 30, ...policy },
+    policy: { rules: {}, ignore: [], noticeDays: 30, inferred: 'warning', ...policy },
     today,
     readFile: (which, file) => (file === 'models/schema.yml' ? yaml[which] : undefined),
   });

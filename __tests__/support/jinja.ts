@@ -33,11 +33,18 @@ export function render(
   });
 }
 
-/** The variants, sorted, each on one line. */
+/** The variants, sorted, each on one line, and without the digits that tell one unknown from another. */
 export function sqlOf(code: string, world?: World) {
   const rendering = render(code, world);
   if ('reason' in rendering) throw new Error(rendering.reason);
-  return rendering.variants.map((sql) => sql.replace(/\s+/g, ' ').trim()).sort();
+  return rendering.variants
+    .map((sql) =>
+      sql
+        .replace(/\s+/g, ' ')
+        .replace(/(?<=unknown)\d+/g, '')
+        .trim(),
+    )
+    .sort();
 }
 
 export function reasonOf(code: string, world?: World) {

@@ -1,3 +1,4 @@
+import { listOutputs } from '../../src/sql/outputs.js';
 import { openSqlParser } from '../../src/sql/parser/open.js';
 import type { ColumnLookup } from '../../src/sql/query.js';
 import { readQuery } from '../../src/sql/read.js';
@@ -8,23 +9,30 @@ const parser = openSqlParser();
 type Columns = Record<string, string[]>;
 
 export const listOf = (names?: string[]) => ({
-  columns: (names ?? []).map((name) => ({ name })),
+  names: names ?? [],
+  typeOf: () => undefined,
+  idOf: () => undefined,
   isComplete: names !== undefined,
 });
 
-/** A query that knows its tables' columns. `isKnown` says which names are tables of the project. */
+/** `isKnown` says which names are tables of the project. */
+export function parseQuery(warehouse: string | undefined, sql: string, isKnown: RegExp) {
+  const lookup = ({ name }: { name: string }) => (isKnown.test(name) ? name.toLowerCase() : undefined);
+  return readQuery(sql, warehouseNamed(warehouse), lookup, parser);
+}
+
+/** A query that knows its tables' columns. */
 export function readWith(
   warehouse: string | undefined,
   sql: string,
   isKnown: RegExp,
   columnsOf: ColumnLookup,
 ) {
-  const lookup = ({ name }: { name: string }) => (isKnown.test(name) ? name.toLowerCase() : undefined);
-  const query = readQuery(sql, warehouseNamed(warehouse).dialect, lookup, parser);
+  const query = parseQuery(warehouse, sql, isKnown);
   if ('reason' in query) return query;
   return {
     tables: query.tables,
-    outputs: () => query.outputs(columnsOf),
+    outputs: () => listOutputs(query, columnsOf, warehouseNamed(warehouse)),
     dependenceOn: (table: string, column: string[]) => query.dependenceOn(table, column, columnsOf),
   };
 }

@@ -84,7 +84,7 @@ export function ourDirections(before: unknown, after: unknown): Direction[] {
     list: () => ['event.avsc'],
     read: () => JSON.stringify(schema),
   });
-  const policy = { rules: {}, ignore: [], noticeDays: 30 };
+  const policy = { rules: {}, ignore: [], noticeDays: 30, inferred: 'off' as const };
   const { changes } = compareContractFiles({
     base: treeOf(before),
     head: treeOf(after),

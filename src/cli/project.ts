@@ -41,7 +41,10 @@ export async function loadProject(
   const source = { spec: flags.manifest ?? usualManifest(repository) };
   const file = await fetchSource(source, 'head', 'manifest.json', workspace);
   const project = await readManifest({ ...file, projectDir }, onEnd);
-  return Object.assign(project, { vars: projectFileIn(repository.head, projectDir)?.vars });
+  return Object.assign(project, {
+    vars: projectFileIn(repository.head, projectDir)?.vars,
+    readFile: repository.head.read,
+  });
 }
 
 /** Says how old it is, since it does not follow edits to the project's files. */

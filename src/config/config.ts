@@ -26,6 +26,7 @@ export function parseConfig(text: string, file: string): Config {
       Object.entries(settings.rules).flatMap(([id, severity]) => (severity ? [[id, severity]] : [])),
     ),
     ignore: settings.ignore,
+    inferred: settings.inferred,
     noticeDays: settings['notice-days'],
     stopAtContracts: settings['stop-at-contracts'],
     askCodeowners: settings['ask-codeowners'],
@@ -60,7 +61,7 @@ function merged(entries: Record<string, string[]>, keyOf: (name: string) => stri
 
 function declaredConsumers(consumers: ConfigFile['consumers']): Project {
   const nodes = new Map<string, Node>();
-  for (const { name, owners, reads } of consumers) {
+  for (const { name, owners, reads, 'watch-values': watchesValues } of consumers) {
     let id = `declared.${name}`;
     for (let copy = 2; nodes.has(id); copy++) id = `declared.${name}.${copy}`;
     nodes.set(id, {
@@ -69,6 +70,7 @@ function declaredConsumers(consumers: ConfigFile['consumers']): Project {
       name,
       owners: [{ origin: 'config', names: owners }],
       parents: [],
+      watchesValues,
       usage: {
         reads: reads.map(({ dataset, ...read }) => ({ ...read, target: dataset, certain: true })),
       },

@@ -40,6 +40,9 @@ const consumer = z.strictObject({
   name: text,
   owners: oneOrMany(text).default([]).describe('Handles, or names listed under aliases.'),
   reads: z.array(read).min(1),
+  'watch-values': flag
+    .optional()
+    .describe('Whether its owners are asked about each change of logic that reaches it.'),
 });
 
 const contract = z.strictObject({
@@ -60,6 +63,9 @@ export const configSchema = z.strictObject({
     )
     .default({})
     .describe("Each rule's severity, where it should differ from the default."),
+  inferred: severity
+    .default('warning')
+    .describe('The most that a change to a model or seed with no contract can be.'),
   ignore: oneOrMany(text)
     .default([])
     .describe('Datasets that are not judged, as globs on the name, id or contract file.'),

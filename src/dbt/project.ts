@@ -14,14 +14,19 @@ export interface DbtProject extends Project {
   /** The `vars` of `dbt_project.yml`, where that file could be read. */
   vars?: Record<string, unknown>;
   /** Every column of a dataset, by id, from a `catalog.json`. */
-  catalog?: Map<string, string[]>;
+  catalog?: Catalog;
+  /** A file of the repository on this side, where that can be had. */
+  readFile?: (file: string) => string | undefined;
 }
+
+export type Catalog = Map<string, { name: string; type?: string }[]>;
 
 export interface DbtNode extends Node {
   group?: string;
   refs?: Ref[];
   dataset?: DbtDataset;
   code?: ModelCode;
+  seed?: SeedFile;
   /** An exposure's `meta.columns`, as written. */
   listedColumns?: unknown;
   semantic?: SemanticUsage;
@@ -55,10 +60,20 @@ export interface Ref {
   version?: string;
 }
 
+export interface SeedFile {
+  /** Of its text. Absent for a file that is too large for dbt to hash. */
+  checksum?: string;
+  delimiter: string;
+  /** Its `column_types`, by name in lower case. */
+  types: Map<string, string>;
+}
+
 export interface ModelCode {
   language: string;
   /** Changes when the code does, and not with line ends. Absent where the manifest holds no real code. */
   digest?: string;
+  /** Changes when a setting does, other than where the table lands. */
+  settingsDigest: string;
   /** Costly, so read only for models that a change can reach. `config` is as dbt resolved it. */
   load(): { raw: string; compiled?: string; config: Record<string, unknown> };
 }
@@ -66,13 +81,24 @@ export interface ModelCode {
 /** A semantic model, a metric or a saved query. */
 export interface SemanticUsage {
   /** The entities, dimensions and measures that it defines, each with the SQL that it needs. */
-  elements: { name: string; expressions: string[] }[];
+  elements: SemanticElement[];
+  /** What it computes, apart from its elements, in the same words under any version of dbt. */
+  definition?: string;
   /** SQL over the columns of its model that belongs to no element. */
   expressions: string[];
   /** The elements that it uses, each after the entities that lead to it: `['customer', 'region']`. */
   uses: string[][];
   /** Names of the metrics that its filters use. */
   metrics: string[];
+}
+
+export interface SemanticElement {
+  name: string;
+  /** Absent for one that dbt implies. */
+  kind?: 'entity' | 'dimension' | 'measure';
+  /** Its own SQL first. */
+  expressions: string[];
+  definition?: string;
 }
 
 export interface Macro {

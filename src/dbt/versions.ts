@@ -45,7 +45,7 @@ export function aliasOf(model: Model): string {
 }
 
 /** Of the versions that a model has taken up, the one that keeps its table, or else the oldest. */
-export function firstVersion(model: DbtNode, versions: Model[]): Model | undefined {
+function firstVersion(model: DbtNode, versions: Model[]): Model | undefined {
   if (!isModel(model) || model.dataset.version !== undefined) return undefined;
   return (
     versions.find((version) => aliasOf(version).toLowerCase() === aliasOf(model).toLowerCase()) ?? versions[0]
@@ -54,4 +54,21 @@ export function firstVersion(model: DbtNode, versions: Model[]): Model | undefin
 
 export function isLatest({ dataset }: DbtNode): boolean {
   return dataset?.latestVersion === undefined || dataset.version === dataset.latestVersion;
+}
+
+/** What each model that the head lacks has become: its first version or, if it had no contract, a new model under its table's name. */
+export function findSuccessors(base: DbtNode[], head: Map<string, DbtNode>): Map<string, DbtNode> {
+  const gone = base.filter(isModel).filter(({ id }) => !head.has(id));
+  const ids = new Set(gone.length > 0 ? base.map(({ id }) => id) : []);
+  const added = gone.length > 0 ? [...head.values()].filter(isModel).filter(({ id }) => !ids.has(id)) : [];
+  const tableKey = (model: Model): string =>
+    [model.dataset.relation?.configured?.schema, aliasOf(model)].join('.').toLowerCase();
+  const [versions, byTable] = [groupVersions(added), groupBy(added, tableKey)];
+  return new Map(
+    gone.flatMap((model) => {
+      const sameTable = model.dataset.enforced ? undefined : byTable.get(tableKey(model))?.[0];
+      const next = firstVersion(model, versions.get(versionlessKey(model)) ?? []) ?? sameTable;
+      return next ? [[model.id, next]] : [];
+    }),
+  );
 }

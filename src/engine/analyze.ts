@@ -10,8 +10,11 @@ import { summarize } from './summarize.js';
 export function analyze(request: Request, comparison: Comparison): Promise<Analysis> {
   return withCleanUp(async (onEnd) => {
     const snapshots = await openSnapshots(request, comparison, onEnd);
-    const { changes, setApart, world, notes } = compareSnapshots(snapshots, comparison);
+    const { changes, setApart, world, notes, checked } = compareSnapshots(snapshots, comparison);
     const traced = traceChanges(changes, world, comparison.config.stopAtContracts);
-    return summarize(traced, setApart, [...world.base, ...world.head, ...world.outside], notes);
+    return {
+      ...summarize(traced, setApart, [...world.base, ...world.head, ...world.outside], notes),
+      checked,
+    };
   });
 }

@@ -1,11 +1,13 @@
 import type { World } from '../impact/graph/vertex.js';
 import { noteUnmatchedReads } from '../impact/unmatched.js';
+import type { Checked } from '../model/analysis.js';
 import type { Change, Side } from '../model/change.js';
 import type { Project } from '../model/project.js';
 import { compareProjects } from '../rules/dbt/compare.js';
 import { sortChanges } from '../rules/policy.js';
 import { compareContractFiles } from '../schemas/files/compare.js';
 import { InputError } from '../support/error.js';
+import { countChecked } from './checked.js';
 import { madeByOthers } from './lagging-base.js';
 import type { Comparison } from './request.js';
 import type { Snapshots } from './snapshots.js';
@@ -15,6 +17,7 @@ interface Compared {
   /** Differences from a lagging base that the pull request cannot have made. */
   setApart: Change[];
   world: World;
+  checked?: Checked;
   notes: string[];
 }
 
@@ -52,6 +55,7 @@ export function compareSnapshots(
     changes: sortChanges([...inDbt.filter((change) => !setApart.has(change)), ...(files?.changes ?? [])]),
     setApart: [...setApart],
     world,
+    checked: dbt && countChecked(models, config),
     notes: [
       ...notes,
       ...noteUnmatchedReads(world),

@@ -48,6 +48,8 @@ export async function loadDbtSides(
   const [base, head] = await readSides(baseFile, headFile, onEnd);
   base.vars = projectFileIn(baseTree ?? headTree, baseFolder)?.vars;
   head.vars = projectFileIn(headTree, folder)?.vars;
+  base.readFile = baseTree?.read;
+  head.readFile = headTree.read;
   if (request.catalog) {
     base.catalog = await readCatalog(
       await fetchSource(request.catalog, 'base', 'catalog.json', comparison.workspace),

@@ -53,7 +53,15 @@ export function madeByOthers(
     ];
     const dataset = versions[0] ?? versions[1];
     if (!dataset?.file) return false;
-    const own = new Set([...versions.flatMap((node) => (node ? filesOf(node) : [])), change.location?.file]);
+    // An edit upstream can reach it through a `*`.
+    const causes = (change.causes ?? []).flatMap((id) => [
+      sides.base.nodes.get(id),
+      sides.head.nodes.get(id),
+    ]);
+    const own = new Set([
+      ...[...versions, ...causes].flatMap((node) => (node ? filesOf(node) : [])),
+      change.location?.file,
+    ]);
     return !changed.some((file) => own.has(file) || mayHaveChanged(file, dataset, change));
   };
 }

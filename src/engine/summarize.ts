@@ -3,6 +3,10 @@ import { summaryOf, type Analysis, type NodeSummary, type TracedChange } from '.
 import type { Change } from '../model/change.js';
 import type { Node, Project } from '../model/project.js';
 
+const ONLY_FOR_TRACING = Object.fromEntries(
+  ['reach', 'headDataset', 'ifStillRead', 'harm', 'isUnproven', 'causes'].map((key) => [key, undefined]),
+);
+
 /** Keeps only what the gate and the renderers need. In `projects` the base comes first, since it decides. */
 export function summarize(
   traced: Traced[],
@@ -21,7 +25,7 @@ export function summarize(
     keepId(change.dataset);
     for (const { node } of consumers) keep(node);
     for (const { via } of consumers) keepId(via?.from);
-    const facts = { ...change, reach: undefined, headDataset: undefined, ifStillRead: undefined };
+    const facts = { ...change, ...ONLY_FOR_TRACING };
     return { ...facts, consumers: consumers.map(({ node, ...consumer }) => ({ id: node.id, ...consumer })) };
   };
   return {

@@ -1,6 +1,5 @@
 import type { Assignment, Finding } from '../owners/assign.js';
 import { sameHandle } from '../owners/handle.js';
-import type { Answer } from './answers.js';
 import {
   attachCoverage,
   dropSuperseded,
@@ -9,7 +8,8 @@ import {
   type AnswerWithCoverage,
   type RejectionReason,
 } from './answer-validity.js';
-import { findingKey, isInGap, wasWithdrawnSince, type Ledger } from './ledger.js';
+import type { Answer } from './answers.js';
+import { answerKeys, isInGap, wasWithdrawnSince, type Ledger } from './ledger.js';
 import { expandTeams, findUnresolvedTeams, isAuthorAlone, type People } from './people.js';
 import { isAfter } from './time.js';
 
@@ -93,19 +93,19 @@ function acknowledge(
   counted: Set<Answer>,
 ): Acknowledgement {
   const { owners, findings } = assignment;
-  const keys = findings.map(findingKey);
+  const keys = findings.map(answerKeys);
   const relevant = (intent: Answer['intent']): AnswerWithCoverage[] =>
     valid.filter(
       (answer) =>
         answer.intent === intent &&
         (intent === 'override' || speaksFor(answer, owners, people)) &&
-        keys.some(answer.covers),
+        keys.some((each) => each.some(answer.covers)),
     );
   const [yeses, objections, overrides] = [relevant('ack'), relevant('nack'), relevant('override')];
   for (const answer of [...yeses, ...objections, ...overrides]) counted.add(answer);
 
   const leftBy = (answers: AnswerWithCoverage[]): Finding[] =>
-    findings.filter((_, index) => !answers.some((answer) => answer.covers(keys[index] ?? '')));
+    findings.filter((_, index) => !answers.some((answer) => keys[index]?.some(answer.covers)));
   const unanswered = leftBy([...yeses, ...overrides]);
   const inForce = objections.filter((no) => !overrides.some(({ at }) => isAfter(at, no.at)));
   const outcome = (): Pick<Acknowledgement, 'state' | 'answers'> => {

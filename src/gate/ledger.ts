@@ -41,6 +41,13 @@ export function findingKey({ change, node, ownership }: Finding): string {
   return `${hash([rule, dataset, field, before, after, node.id])}:${hash([ownersKey(ownership.owners)])}`;
 }
 
+/** Every key under which an answer may have been given to this finding: today's, and an earlier release's. */
+export function answerKeys(finding: Finding): string[] {
+  const { change } = finding;
+  const former = change.formerly ? [{ ...finding, change: { ...change, ...change.formerly } }] : [];
+  return [finding, ...former].map(findingKey);
+}
+
 /** Stands for findings that were shown and can no longer be named. */
 export const UNKNOWN_FINDINGS = 'unknown:unknown';
 

@@ -1,11 +1,12 @@
-import type { ColumnPath } from '../model/change.js';
+import type { ColumnPath, Harm } from '../model/change.js';
 import type { Doubt, Usage } from '../model/consumer.js';
 
 /** What a change is by the time it leaves a node. */
 export type Signal =
   /** The dataset as a whole, or its rows. */
-  | { kind: 'whole' }
-  | { kind: 'column'; column: ColumnPath }
+  | { kind: 'whole'; harm?: Harm['kind'] }
+  /** It has `harm` until a reader's code does more than pass it on. */
+  | { kind: 'column'; column: ColumnPath; harm?: Harm['kind'] }
   /** An ephemeral model names the column, and dbt pastes that SQL into each of its readers. */
   | { kind: 'inlined' }
   /** A contract's field, which may travel unseen inside a payload column. `landed` is where its siblings would be. */
@@ -23,6 +24,8 @@ export interface Effect {
   /** Present where the reader depends on it for certain. */
   usage?: Usage[];
   doubt?: Doubt;
+  /** The reader names what is gone. */
+  fails?: boolean;
   flows: Flow[];
 }
 
@@ -30,7 +33,8 @@ export const WHOLE: Signal = { kind: 'whole' };
 export const NO_EFFECT: Effect = { flows: [] };
 
 export function signalKey(signal: Signal): string {
-  if (signal.kind === 'column') return JSON.stringify(signal.column);
+  if (signal.kind === 'column') return JSON.stringify([signal.harm, ...signal.column]);
+  if (signal.kind === 'whole') return signal.kind + (signal.harm ?? '');
   return signal.kind === 'payload' ? `payload ${signal.field} ${signal.landed?.length ?? ''}` : signal.kind;
 }
 
@@ -51,6 +55,15 @@ export function combined(effects: Effect[]): Effect {
   return {
     usage: certain.length > 0 ? [...new Set(certain.flatMap((effect) => effect.usage ?? []))] : undefined,
     doubt: effects.find((effect) => effect.doubt)?.doubt,
+    fails: effects.some((effect) => effect.fails),
     flows: effects.flatMap((effect) => effect.flows),
   };
+}
+
+export function withHarm(flows: Flow[], harm: Harm['kind'] | undefined): Flow[] {
+  return flows.map((flow) =>
+    flow.signal.kind === 'column' || flow.signal.kind === 'whole'
+      ? { ...flow, signal: { ...flow.signal, harm } }
+      : flow,
+  );
 }

@@ -1,10 +1,11 @@
 import { ModelAnalyzer } from '../dbt/analyzer/analyzer.js';
+import { decidesRows, hookUse } from '../dbt/analyzer/config.js';
 import type { ModelSql } from '../dbt/analyzer/read.js';
 import { isEphemeral, type DbtNode } from '../dbt/project.js';
 import { quote, type ColumnPath } from '../model/change.js';
-import { folded, escapeRegExp, mentions } from '../model/names.js';
+import { escapeRegExp, folded, mentions } from '../model/names.js';
 import { displayName } from '../model/project.js';
-import { UNKNOWN_COLUMNS, type ColumnLookup } from '../sql/query.js';
+import type { ColumnLookup } from '../sql/query.js';
 import {
   columnFlow,
   combined,
@@ -15,7 +16,6 @@ import {
   type Effect,
   type Signal,
 } from './effect.js';
-import { decidesRows, hookUse } from './model-config.js';
 
 interface ReaderModel extends ModelSql {
   node: DbtNode;
@@ -29,8 +29,7 @@ export function modelEffect(
   parent: DbtNode,
   signal: Exclude<Signal, { kind: 'whole' }>,
 ): Effect {
-  const columnsOf: ColumnLookup = (id) => (id === node.id ? UNKNOWN_COLUMNS : analyzer.columnsOf(id));
-  const model = { ...analyzer.sqlOf(node), node, columnsOf };
+  const model = { ...analyzer.sqlOf(node), node, columnsOf: analyzer.inputsOf(node) };
   if (signal.kind === 'payload') return payloadEffect(model, parent.id, signal);
   if (signal.kind === 'inlined') {
     return { usage: ['named'], flows: isEphemeral(model.node) ? [{ signal }] : [] };

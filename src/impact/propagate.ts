@@ -1,3 +1,4 @@
+import { isReached } from '../model/analysis.js';
 import { quote } from '../model/change.js';
 import type { Consumer, Doubt, Hop } from '../model/consumer.js';
 import { displayName } from '../model/project.js';
@@ -6,14 +7,19 @@ import {
   reachesAllReaders,
   signalKey,
   uncertain,
+  WHOLE,
+  withHarm,
   type Effect,
   type Flow,
   type Signal,
 } from './effect.js';
-import { onlyPassesOn, type Edge, type Vertex } from './graph/vertex.js';
+import { onlyPassesOn, readsFromOutside, type Edge, type Vertex } from './graph/vertex.js';
 
 /** What a change means for one node on one side. */
-export type NodeImpact = Omit<Consumer, 'node' | 'onBase'>;
+export interface NodeImpact extends Omit<Consumer, 'node' | 'onBase'> {
+  /** `itself`: its code names what is gone, or it reads the change from outside the project's models. */
+  broken?: 'itself' | 'below';
+}
 
 export interface Start {
   /** The changed dataset's id, as the change gives it. */
@@ -29,7 +35,9 @@ export interface TraceContext {
   effectOn(edge: Edge, signal: Exclude<Signal, { kind: 'whole' }>): Effect;
   /** Told of a reader whose code a column is about to reach. */
   anticipate(reader: Vertex): void;
-  shields(vertex: Vertex): boolean;
+  shields(vertex: Vertex, signal: Signal): boolean;
+  /** Whether a change travels along it. */
+  follows(edge: Edge): boolean;
 }
 
 /** What a signal has been through. */
@@ -37,6 +45,9 @@ interface SignalPath {
   doubt?: Doubt;
   shieldedBy?: string;
   hop: Hop;
+  /** It came through code that may or may not use it. */
+  hasCodeDoubt?: boolean;
+  isBelowBroken?: boolean;
 }
 
 /** A signal on its way out of a node. */
@@ -49,7 +60,7 @@ export const RANK = { cleared: 0, shielded: 1, possible: 2, affected: 3 } as con
 
 /**
  * Follows a change to all that it reaches. A signal leaves a node again only when it comes back stronger,
- * so each leaves each node three times at most, whatever the graph's shape.
+ * so each leaves each node a few times at most, whatever the graph's shape.
  */
 export function propagate(start: Start, context: TraceContext): Map<Vertex, NodeImpact> {
   const outcomes = new Map<Vertex, NodeImpact>();
@@ -61,36 +72,56 @@ export function propagate(start: Start, context: TraceContext): Map<Vertex, Node
   }));
   const rankAt = (vertex: Vertex): number => RANK[outcomes.get(vertex)?.impact ?? 'cleared'];
 
-  function arrive(edge: Edge, pending: PendingSignal): void {
+  function arrive(edge: Edge, { signal, ...pending }: PendingSignal): void {
     const { to } = edge;
-    const history: SignalPath = {
-      doubt: pending.doubt ?? edge.doubt,
-      shieldedBy: pending.shieldedBy,
-      hop: pending.hop,
-    };
-    // Once all of a node's readers are reached, its code need not be read.
-    const settled = Math.min(rankAt(to), sent.get(to)?.get('whole') ?? 0);
-    if (to === start.vertex || settled >= RANK[impactOf(history)]) return;
-    const effect = applySignal(edge, pending.signal, context);
-    const outcome = outcomeOf(effect, history);
-    if (RANK[outcome.impact] > rankAt(to)) outcomes.set(to, outcome);
-    for (const flow of effect.flows)
-      leave(to, flow, { ...history, doubt: history.doubt ?? below(to, flow, effect) });
+    const path: SignalPath = { ...pending, doubt: pending.doubt ?? edge.doubt };
+    const hasHarm = 'harm' in signal && signal.harm !== undefined;
+    // Once all of a node's readers are reached, its code need not be read, unless to see whether it fails.
+    const done = hasHarm ? 0 : Math.min(rankAt(to), sent.get(to)?.get(sentKey(WHOLE, path)) ?? 0);
+    if (to === start.vertex || !context.follows(edge) || done >= RANK[impactOf(path)]) return;
+    const effect = applySignal(edge, signal, context);
+    const outcome = outcomeOf(effect, path);
+    if (outcome.impact === 'cleared' && effect.flows.length === 0) return;
+    const hasCodeDoubt = path.hasCodeDoubt === true || (to.node.code !== undefined && !effect.usage);
+    const isBroken =
+      isReached(outcome) &&
+      !hasCodeDoubt &&
+      !onlyPassesOn(to) &&
+      (effect.fails === true || readsFromOutside(to));
+    const known = outcomes.get(to);
+    const isStronger =
+      RANK[outcome.impact] > rankAt(to) ||
+      (isBroken && known?.broken !== 'itself' && outcome.impact === known?.impact);
+    const broken = isBroken
+      ? 'itself'
+      : (known?.broken ?? (path.isBelowBroken && isReached(outcome) ? 'below' : undefined));
+    const willFail = known?.willFail ?? ((effect.fails && outcome.impact === 'affected') || undefined);
+    if (isStronger || known)
+      outcomes.set(to, { ...(isStronger || !known ? outcome : known), broken, willFail });
+    for (const flow of effect.flows) {
+      leave(to, flow, {
+        ...path,
+        doubt: path.doubt ?? below(to, flow, effect),
+        hasCodeDoubt:
+          path.hasCodeDoubt === true || (to.node.code !== undefined && flow.doubt !== undefined),
+        isBelowBroken: path.isBelowBroken === true || isBroken,
+      });
+    }
   }
 
-  function leave(from: Vertex, { signal, only }: Flow, history: SignalPath): void {
+  function leave(from: Vertex, { signal, only }: Flow, path: SignalPath): void {
     const { id } = from.before ?? from;
     // A node that only passes a payload on is not asked, so it is neither a step of the evidence nor a shield.
     const isSilent = onlyPassesOn(from) || signal.kind === 'payload';
     const pending: PendingSignal = {
+      ...path,
       signal,
       edges: only === undefined ? from.readers : from.readers.filter(({ to }) => to.id === only),
-      doubt: history.doubt,
-      shieldedBy: history.shieldedBy ?? (!isSilent && context.shields(from) ? id : undefined),
-      hop: isSilent ? history.hop : hopOf(id, signal),
+      shieldedBy: path.shieldedBy ?? (!isSilent && context.shields(from, signal) ? id : undefined),
+      hop: isSilent ? path.hop : hopOf(id, signal),
     };
     const ranks = sent.get(from) ?? new Map<string, number>();
-    const [key, rank] = [signalKey(signal) + (only ?? ''), RANK[impactOf(pending)]];
+    const [key, rank] = [sentKey(signal, path) + (only ?? ''), RANK[impactOf(pending)]];
     if ((ranks.get(key) ?? 0) >= rank) return;
     sent.set(from, ranks.set(key, rank));
     queue.push(pending);
@@ -100,7 +131,7 @@ export function propagate(start: Start, context: TraceContext): Map<Vertex, Node
   function announce({ signal, edges }: PendingSignal): void {
     if (signal.kind !== 'column') return;
     for (const { to } of edges) {
-      if (to.node.code && !sent.get(to)?.has('whole')) context.anticipate(to);
+      if (to.node.code && !sent.get(to)?.has('whole') && !sent.get(to)?.has('whole!')) context.anticipate(to);
     }
   }
 
@@ -109,11 +140,21 @@ export function propagate(start: Start, context: TraceContext): Map<Vertex, Node
   return outcomes;
 }
 
+function sentKey(signal: Signal, { isBelowBroken }: SignalPath): string {
+  return signalKey(signal) + (isBelowBroken ? '!' : '');
+}
+
 function applySignal(edge: Edge, signal: Signal, context: TraceContext): Effect {
-  if (signal.kind === 'whole') return reachesAllReaders([]);
-  if (edge.to.node.code) return context.effectOn(edge, signal);
-  if (signal.kind !== 'column') return NO_EFFECT;
-  return edge.follow?.(signal.column) ?? uncertain({ reason: 'nothing shows which columns it uses' });
+  const { to } = edge;
+  if (signal.kind !== 'whole' && to.node.code) return context.effectOn(edge, signal);
+  if (signal.kind !== 'whole' && signal.kind !== 'column') return NO_EFFECT;
+  const effect =
+    signal.kind === 'whole'
+      ? reachesAllReaders([])
+      : (edge.follow?.(signal.column, signal.harm) ??
+        uncertain({ reason: 'nothing shows which columns it uses' }));
+  if (onlyPassesOn(to)) return { ...effect, flows: withHarm(effect.flows, signal.harm) };
+  return { ...effect, fails: signal.harm === 'missing' && effect.usage !== undefined };
 }
 
 function impactOf({ doubt, shieldedBy }: SignalPath): NodeImpact['impact'] {
@@ -121,12 +162,12 @@ function impactOf({ doubt, shieldedBy }: SignalPath): NodeImpact['impact'] {
   return doubt ? 'possible' : 'affected';
 }
 
-function outcomeOf({ usage, doubt: own }: Effect, history: SignalPath): NodeImpact {
+function outcomeOf({ usage, doubt: own }: Effect, path: SignalPath): NodeImpact {
   if (!usage && !own) return { impact: 'cleared' };
-  const doubt = usage ? history.doubt : own;
-  const impact = impactOf({ ...history, doubt });
-  const via = usage?.length ? { ...history.hop, usage } : history.hop;
-  return impact === 'shielded' ? { impact, shieldedBy: history.shieldedBy, via } : { impact, ...doubt, via };
+  const doubt = usage ? path.doubt : own;
+  const impact = impactOf({ ...path, doubt });
+  const via = usage?.length ? { ...path.hop, usage } : path.hop;
+  return impact === 'shielded' ? { impact, shieldedBy: path.shieldedBy, via } : { impact, ...doubt, via };
 }
 
 function hopOf(from: string, signal: Signal): Hop {

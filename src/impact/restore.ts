@@ -1,5 +1,6 @@
 import { ModelAnalyzer } from '../dbt/analyzer/analyzer.js';
-import { folded } from '../model/names.js';
+import type { DbtNode } from '../dbt/project.js';
+import { withColumnsBack } from '../sql/outputs.js';
 import type { ColumnList } from '../sql/query.js';
 
 /** The head's models as they would read if the changed columns were still there, so that whoever names one is found. */
@@ -8,17 +9,9 @@ export function withColumnsRestored(
   base: ModelAnalyzer,
   head: ModelAnalyzer,
 ): ModelAnalyzer {
-  const amend = (id: string, list: ColumnList): ColumnList => {
+  const amend = ({ id }: DbtNode, list: ColumnList): ColumnList => {
     const names = changed.get(id);
-    if (!names) return list;
-    const before = base.columnsOf(id).columns.map(({ name }) => folded(name));
-    const placeOf = (name: string): number => before.indexOf(folded(name));
-    const columns = [...list.columns];
-    for (const name of names.sort((a, b) => placeOf(a) - placeOf(b))) {
-      if (columns.some((column) => folded(column.name) === folded(name))) continue;
-      columns.splice(placeOf(name) < 0 ? columns.length : placeOf(name), 0, { name });
-    }
-    return { ...list, columns };
+    return names ? withColumnsBack(list, base.columnsOf(id), names) : list;
   };
   return new ModelAnalyzer(head.project, head.parser, { earlier: head, amend });
 }

@@ -95,6 +95,7 @@ const UNCHANGED = new Set(['safe', 'as_text', 'as_bool', 'as_number', 'as_native
 /** A number cannot name a column after an operator, as it could after `group by` or inside a name. */
 const NUMBER = {
   sql: '1',
+  isNumber: true,
   fits: (before: string, after: string) =>
     /(?:[-+*/%=<>]|\b(?:limit|interval|offset)\s)\s*$/i.test(before.slice(-200)) && !/^[\w.]/.test(after),
 };

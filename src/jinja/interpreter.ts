@@ -23,6 +23,8 @@ export interface Host {
   global(name: string): Value;
   /** Which way a branch on an unknown value goes in this run. */
   decide(condition: Unknown): boolean;
+  /** Whether a loop over an unknown list runs once, over an unknown item, rather than ends the run. */
+  isSketch?: boolean;
 }
 
 type Jump = 'break' | 'continue' | undefined;
@@ -146,7 +148,9 @@ export class TemplateFrame {
       frame.assign(target, value);
       return frame;
     };
-    const values = toItems(this.evaluate(items)).filter((value) => !test || turn(value).holds(test));
+    const list = this.evaluate(items);
+    const all = this.host.isSketch && list instanceof Unknown ? [item(list, 0)] : toItems(list);
+    const values = all.filter((value) => !test || turn(value).holds(test));
     for (const [index, value] of values.entries()) {
       const frame = turn(value);
       frame.define('loop', loopVariable(values, index));

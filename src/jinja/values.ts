@@ -19,6 +19,7 @@ export interface UnknownCause {
 /** SQL that reads the same columns as an unknown text would, where it fits the code before it. */
 export interface SubstituteSql {
   sql: string;
+  isNumber?: boolean;
   fits(before: string, after: string): boolean;
 }
 

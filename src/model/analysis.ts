@@ -10,9 +10,22 @@ export interface Analysis {
   /** Every dataset and consumer that a change names, by id. */
   nodes: Record<string, NodeSummary>;
   notes: string[];
+  /** Absent from a report of an earlier release, and where only contract files were compared. */
+  checked?: Checked;
 }
 
-export interface TracedChange extends Omit<Change, 'reach' | 'headDataset' | 'ifStillRead'> {
+/** How many of the base's models and seeds were judged, and how. */
+export interface Checked {
+  declared: number;
+  inferred: number;
+  /** Edited models whose SQL could not be read. */
+  unreadable: number;
+}
+
+export interface TracedChange extends Omit<
+  Change,
+  'reach' | 'headDataset' | 'ifStillRead' | 'harm' | 'isUnproven' | 'causes'
+> {
   consumers: ConsumerSummary[];
 }
 
@@ -45,8 +58,12 @@ export function nodeIn(analysis: Analysis, id: string): NodeSummary {
   return analysis.nodes[id] ?? { id, kind: 'model', name: id, owners: [] };
 }
 
-export function isAsked(consumer: Pick<Consumer, 'impact'>): boolean {
-  return consumer.impact === 'affected' || consumer.impact === 'possible';
+export function isAsked(consumer: Pick<Consumer, 'impact' | 'asked'>): boolean {
+  return isReached(consumer) && consumer.asked !== false;
+}
+
+export function isReached({ impact }: Pick<Consumer, 'impact'>): boolean {
+  return impact === 'affected' || impact === 'possible';
 }
 
 export function withSeverity(analysis: Analysis, severity: Change['severity']): TracedChange[] {

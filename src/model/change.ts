@@ -21,11 +21,29 @@ export interface Change {
   breaks?: Direction[];
   location?: Location;
   remedy?: Remedy;
+  /** Found from SQL, in a dataset that has no contract. It is `info` unless somebody is left broken. */
+  inferred?: boolean;
+  /** For a change of logic: whether there may be other rows and, if not, the columns that may hold other values. */
+  rows?: boolean;
+  columns?: string[];
+  /** What an earlier release gave as `before` and `after` for the same change, so that its answers still count. */
+  formerly?: { before: string; after: string };
   reach: Reach;
+  harm?: Harm;
+  /** A removal that is not certain. It is reported only if a reader names the column. */
+  isUnproven?: boolean;
+  /** Ids of the datasets whose edits made it, where that is not the dataset's own. */
+  causes?: string[];
   /** The dataset's id on the head, where it differs (it took up versions). */
   headDataset?: string;
   /** For a retirement: the removal that it is after all, if a consumer still depends on it on the head. */
   ifStillRead?: Pick<Change, 'rule' | 'severity' | 'message' | 'remedy'>;
+}
+
+/** What a reader meets on the head: these columns, or else the whole dataset, are gone or of another type. */
+export interface Harm {
+  kind: 'missing' | 'retyped';
+  columns?: ColumnPath[];
 }
 
 /** Whom a change can touch. */
@@ -36,6 +54,8 @@ export interface Reach {
   columns?: ColumnPath[];
   /** Whether a contract downstream answers for the readers behind it. */
   shieldable: boolean;
+  /** Whether it is breaking for those who watch their values, whatever its severity for the rest. */
+  isWatched?: boolean;
 }
 
 export const NOBODY: Reach = { readers: 'none', shieldable: true };
@@ -56,7 +76,10 @@ export interface Location {
 /** How to ship a break safely. */
 export interface Remedy {
   advice: string;
+  /** The `versions:` of a new version. One change of each model carries them, for all of its changes. */
   yaml?: string;
+  /** What to do with `yaml`, where `advice` is a lighter way. */
+  versionAdvice?: string;
 }
 
 /** Marks a name in a message; each renderer shows what stands between backticks as code. */

@@ -19,6 +19,12 @@ export interface Consumer {
   unreadable?: boolean;
   /** The id of the contracted model that shields it. */
   shieldedBy?: string;
+  /** Its code still names what is gone. */
+  willFail?: boolean;
+  /** It depended on the change on the base, and provably does not on the head. */
+  updated?: boolean;
+  /** False where it is reached and its owner is not asked: it only passes the change on, or does not watch. */
+  asked?: boolean;
   /** The evidence: the last hop of the way from the change. Follow `from` for the whole path. */
   via?: Hop;
 }

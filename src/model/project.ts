@@ -42,6 +42,8 @@ export interface Node {
   parents: string[];
   dataset?: Dataset;
   usage?: ConsumerUsage;
+  /** Its owner asks to be told of every change of logic that reaches it. */
+  watchesValues?: boolean;
 }
 
 export const OWNER_ORIGINS = ['meta', 'exposure', 'group', 'contract', 'config', 'openlineage'] as const;

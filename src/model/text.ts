@@ -21,3 +21,8 @@ export function asWritten(value: unknown): string {
 export function prose(text: string): string {
   return text.normalize().replace(/\s+/g, ' ').trim();
 }
+
+export function shorten(text: string, most: number): string {
+  if (text.length <= most) return text;
+  return `${text.slice(0, most - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+}

@@ -51,6 +51,7 @@ function listFindings(change: TracedChange, analysis: Analysis, directory: Direc
     const node = nodeIn(analysis, consumer.id);
     return { change, node, consumer, ownership: directory.findOwners(node) };
   });
+  if (change.inferred) return findings;
   // A pull request could otherwise pick who answers, by adding the only consumer.
   if (!asked.some((consumer) => consumer.onBase)) {
     findings.push({ change, node: dataset, ownership: directory.findOwners(dataset) });

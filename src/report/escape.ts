@@ -1,3 +1,5 @@
+import { shorten } from '../model/text.js';
+
 const MAX_NAME = 160;
 const MAX_SENTENCE = 1500;
 // Invisible, and enough to stop GitHub from seeing a mention, a reference or a link.
@@ -9,11 +11,6 @@ export function plain(text: string): string {
     .replace(/[\p{Cc}\p{Zl}\p{Zp}\u202A-\u202E\u2066-\u2069]+/gu, ' ')
     .replaceAll('##[', '## [')
     .replace(/^(\s*):(?=:)/, '$1: ');
-}
-
-export function shorten(text: string, most: number): string {
-  if (text.length <= most) return text;
-  return `${text.slice(0, most - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
 }
 
 /** Markdown that shows exactly this text, anywhere but at the start of a line. */

@@ -17,6 +17,7 @@ export function renderJson(report: Report): string {
       answeredBy: answers.length > 0 ? [...new Set(answers.map((answer) => answer.author))] : undefined,
     })),
     setApart: analysis.setApart.map((change) => changeJson(change, report)),
+    checked: analysis.checked,
     notes: collectNotes(report),
   });
 }
@@ -24,13 +25,42 @@ export function renderJson(report: Report): string {
 function changeJson(change: TracedChange, report: Report): object {
   const { rule, severity, dataset, field, message, before, after, breaks, location, remedy } = change;
   const consumers = change.consumers.map((consumer) => consumerJson(consumer, report));
-  return { rule, severity, dataset, field, message, before, after, breaks, location, remedy, consumers };
+  const { inferred, rows, columns } = change;
+  return {
+    rule,
+    severity,
+    dataset,
+    field,
+    inferred,
+    message,
+    before,
+    after,
+    rows,
+    columns,
+    breaks,
+    location,
+    remedy,
+    consumers,
+  };
 }
 
 export function consumerJson(consumer: ConsumerSummary, { analysis, directory }: Report): object {
-  const { id, impact, reason, shieldedBy, via } = consumer;
+  const { id, impact, willFail, updated, asked, reason, shieldedBy, via } = consumer;
   const node = nodeIn(analysis, id);
   const { owners, origin, unmapped } = directory.findOwners(node);
   const unmappedOwners = unmapped.length > 0 ? unmapped : undefined;
-  return { id, kind: node.kind, impact, owners, ownersFrom: origin, unmappedOwners, reason, shieldedBy, via };
+  return {
+    id,
+    kind: node.kind,
+    impact,
+    willFail,
+    updated,
+    asked,
+    owners,
+    ownersFrom: origin,
+    unmappedOwners,
+    reason,
+    shieldedBy,
+    via,
+  };
 }

@@ -1,7 +1,9 @@
 import * as columns from './definitions/columns.js';
 import * as constraints from './definitions/constraints.js';
 import * as deprecation from './definitions/deprecation.js';
+import * as logic from './definitions/logic.js';
 import * as meaning from './definitions/meaning.js';
+import * as mismatch from './definitions/mismatch.js';
 import * as models from './definitions/models.js';
 import * as tables from './definitions/tables.js';
 import * as versions from './definitions/versions.js';
@@ -9,7 +11,7 @@ import { FILE_RULES } from './definitions/files.js';
 import type { Rule } from './rule.js';
 
 // Whatever one of these files exports is a rule.
-const IN_DBT = { ...columns, ...constraints, ...deprecation, ...meaning, ...models, ...tables, ...versions };
+const IN_DBT = { ...columns, ...constraints, ...deprecation, ...logic, ...meaning, ...mismatch, ...models, ...tables, ...versions };
 const DEFINITIONS = [...Object.values(IN_DBT), ...FILE_RULES];
 
 export type RuleId = (typeof DEFINITIONS)[number]['id'];

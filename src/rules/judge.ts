@@ -16,6 +16,8 @@ export function judge(difference: Difference, dataset: string, clock: Clock): Ch
     dataset,
     severity: severity ?? rule.severity,
     reach: reach ?? ruleReach,
+    harm: rule.harm && { kind: rule.harm, columns },
+    columns: facts.rows === false ? columns?.map((path) => path.join('.')) : undefined,
   };
   if (!rule.retiredAs) return { ...change, message: `${text}${detail}.` };
 

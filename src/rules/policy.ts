@@ -7,7 +7,11 @@ export interface Policy {
   /** Globs on a dataset's name, `name.vN` or id. */
   ignore: string[];
   noticeDays: number;
+  /** The most that a change to a dataset with no contract can be. */
+  inferred: Severity | 'off';
 }
+
+const LEVELS = [...SEVERITIES, 'off'];
 
 /** Drops what is ignored or off, sets the configured severities, and sorts. `namesOf` takes a dataset's id. */
 export function applyPolicy(
@@ -28,8 +32,13 @@ export function severityUnder(policy: Policy, rule: string, otherwise: Severity)
 }
 
 function withSeverity({ ifStillRead, ...change }: Change, policy: Policy): Change | undefined {
-  const severity = severityUnder(policy, change.rule, change.severity);
-  const removal = ifStillRead ? severityUnder(policy, ifStillRead.rule, ifStillRead.severity) : 'off';
+  const under = ({ rule, severity: usual }: Pick<Change, 'rule' | 'severity'>): Severity | 'off' => {
+    const configured = severityUnder(policy, rule, usual);
+    // For a dataset with no contract, only a watcher makes a change of logic more than `info`.
+    const most = change.reach.isWatched ? 'info' : policy.inferred;
+    return change.inferred && LEVELS.indexOf(most) > LEVELS.indexOf(configured) ? most : configured;
+  };
+  const [severity, removal] = [under(change), ifStillRead ? under(ifStillRead) : 'off'];
   if (!ifStillRead || removal === 'off') return severity === 'off' ? undefined : { ...change, severity };
   // A retirement that is switched off stays, as info: it may yet turn out to be a removal.
   return {
@@ -43,10 +52,12 @@ const SORT_KEYS = ['dataset', 'field', 'rule', 'before', 'after', 'message'] as 
 
 /** Worst first, then by code point, so that the order is the same in every locale. */
 export function sortChanges(changes: Change[]): Change[] {
-  return changes.toSorted((a, b) => {
-    if (a.severity !== b.severity) return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
-    const key = SORT_KEYS.find((name) => (a[name] ?? '') !== (b[name] ?? ''));
-    if (key === undefined) return 0;
-    return (a[key] ?? '') < (b[key] ?? '') ? -1 : 1;
-  });
+  return changes.toSorted(worstFirst);
+}
+
+export function worstFirst(a: Change, b: Change): number {
+  if (a.severity !== b.severity) return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+  const key = SORT_KEYS.find((name) => (a[name] ?? '') !== (b[name] ?? ''));
+  if (key === undefined) return 0;
+  return (a[key] ?? '') < (b[key] ?? '') ? -1 : 1;
 }

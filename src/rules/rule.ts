@@ -3,7 +3,7 @@ import type { Spot } from '../dbt/pairing/locate.js';
 import type { Pair } from '../dbt/pairing/pair.js';
 import type { DbtNode } from '../dbt/project.js';
 import type { Model } from '../dbt/versions.js';
-import type { Change, ColumnPath, Reach, Remedy, Severity } from '../model/change.js';
+import type { Change, ColumnPath, Harm, Reach, Severity } from '../model/change.js';
 import type { RuleId } from './all.js';
 import type { RuleContext } from './dbt/context.js';
 
@@ -16,6 +16,12 @@ export interface Rule<Id extends string = RuleId> {
   reach: Reach;
   /** For a removal: the rule that it falls under once its announced date has passed. */
   retiredAs?: RuleId;
+  /** What readers meet on the head, which tells those that will fail from those that are updated. */
+  harm?: Harm['kind'];
+  /** Whether `kept` and `removed` are asked about models and seeds with no contract too. */
+  isInferred?: boolean;
+  /** Whether a new version of a contracted model is a way to ship it. */
+  isVersioned?: boolean;
   summary: string;
   example: string;
   /** What dbt's own check does with the same change. Absent for a rule that only contract files have. */
@@ -24,6 +30,8 @@ export interface Rule<Id extends string = RuleId> {
   kept?(pair: Pair, context: RuleContext): ModelDifference[];
   /** Finds it in a dbt model that is contracted on the base and is gone. */
   removed?(model: Model, context: RuleContext): ModelDifference[];
+  /** Finds it in any dbt node of the base, whether or not it is still there. */
+  onBase?(base: DbtNode, head: DbtNode | undefined, context: RuleContext): ModelDifference[];
   /** Finds it in any dbt node of the head, with or without a contract. */
   onHead?(head: DbtNode, base: DbtNode | undefined, context: RuleContext): ModelDifference[];
 }
@@ -31,7 +39,17 @@ export interface Rule<Id extends string = RuleId> {
 /** What differs between two versions of a dataset, in any format, before its rule and dates make it a change. */
 export interface Difference extends Pick<
   Change,
-  'field' | 'before' | 'after' | 'breaks' | 'location' | 'remedy'
+  | 'field'
+  | 'before'
+  | 'after'
+  | 'breaks'
+  | 'location'
+  | 'remedy'
+  | 'inferred'
+  | 'rows'
+  | 'formerly'
+  | 'isUnproven'
+  | 'causes'
 > {
   rule: RuleId;
   /** A sentence without its full stop: "Column `x` was removed". */
@@ -49,9 +67,8 @@ export interface Difference extends Pick<
 }
 
 /** A difference in a dbt node. `compareProjects` fills in its rule, its line and the YAML of a new version. */
-export interface ModelDifference extends Omit<Difference, 'rule' | 'location' | 'remedy'> {
+export interface ModelDifference extends Omit<Difference, 'rule' | 'location'> {
   at?: Spot;
-  remedy?: Remedy | 'new-version';
 }
 
 /** The parts of a difference in one column. */

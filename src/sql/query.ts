@@ -1,18 +1,36 @@
 import type { ColumnPath } from '../model/change.js';
 import type { Usage } from '../model/consumer.js';
 import type { TableName } from '../model/dataset.js';
+import type { InferredType } from '../warehouses/types/inferred.js';
+import type { ResolvedRelation } from './resolve/rows.js';
+import type { TableSource } from './resolve/run.js';
 
 /** The id of the table that a query means by a name, if it is a known one. */
 export type TableLookup = (name: TableName) => string | undefined;
 
-/** What is known of a table's columns, in order and in their own letter case. */
+/** What is known of a table's columns. */
 export interface ColumnList {
-  columns: { name: string }[];
+  /** In order, and in their own letter case. */
+  names: string[];
   /** Whether it has no others. */
   isComplete: boolean;
+  /** Names, in lower case, that are known not to be among the others. */
+  absent?: string[];
+  /** By a name in lower case. It may take parsing, and may know a column that `names` does not. */
+  typeOf(name: string): InferredType | undefined;
+  /** Equal for columns that are computed alike from their tables, and so have the same type if those do. */
+  idOf(name: string): string | undefined;
 }
 
-export const UNKNOWN_COLUMNS: ColumnList = { columns: [], isComplete: false };
+export const UNKNOWN_COLUMNS: ColumnList = {
+  names: [],
+  isComplete: false,
+  typeOf: () => undefined,
+  idOf: () => undefined,
+};
+
+/** Stands in SQL for a name, or a part of one, that only a run of dbt would know. */
+export const UNKNOWN_NAME = '__unknown__';
 
 /** By a table's id. Asked only when needed, since the answer may take parsing. */
 export type ColumnLookup = (table: string) => ColumnList;
@@ -21,13 +39,23 @@ export type ColumnLookup = (table: string) => ColumnList;
 export interface Query {
   /** The ids of the known tables that it reads. */
   tables: string[];
-  outputs(columnsOf: ColumnLookup): ColumnList;
+  /** Its text without comments or layout. */
+  text(): string;
+  /** Its rows and outputs, or nothing where part of it cannot be read. `knowsColumns` is slower, and sometimes more exact. */
+  resolve(tables: TableSource, knowsColumns: boolean): ResolvedQuery | undefined;
   /** The column is taken to exist in that table, even if `columnsOf` lacks it. */
   dependenceOn(table: string, column: ColumnPath, columnsOf: ColumnLookup): Dependence;
 }
 
-export function allNames({ columns, isComplete }: ColumnList): string[] | undefined {
-  return isComplete ? columns.map(({ name }) => name) : undefined;
+export function allNames({ names, isComplete }: ColumnList): string[] | undefined {
+  return isComplete ? names : undefined;
+}
+
+export interface ResolvedQuery extends ResolvedRelation {
+  /** Whether knowing its tables' columns might give a more exact answer. */
+  wantsColumns: boolean;
+  /** Columns that it provably reads from tables whose lists do not show them. */
+  reads: { table: string; name: string }[];
 }
 
 export type Dependence =
@@ -40,6 +68,8 @@ export type Dependence =
       outputs: ColumnPath[];
       /** It decides which rows there are, or feeds an output that cannot be named: every reader is reached. */
       decidesRows: boolean;
+      /** The query fails without it. If not, only a `*` carries it. */
+      isNamed: boolean;
     };
 
 /** Why code could not be read, as a phrase: "its SQL could not be parsed". */

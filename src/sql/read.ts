@@ -2,6 +2,7 @@ import { USAGES } from '../model/consumer.js';
 import { withinStack } from '../support/error.js';
 import { remembered } from '../support/maps.js';
 import type { Dialect } from '../warehouses/dialect.js';
+import type { Warehouse } from '../warehouses/warehouse.js';
 import { rowOf, type Relation } from './flow/columns.js';
 import { UNREAD } from './flow/expression.js';
 import { followQuery } from './flow/query.js';
@@ -12,17 +13,13 @@ import type { SqlParser } from './parser/parser.js';
 import type { Plan } from './plan/plan.js';
 import { planQuery, QUERY_KINDS } from './plan/query.js';
 import { unwrap } from './plan/tree.js';
-import {
-  UNKNOWN_COLUMNS,
-  type ColumnList,
-  type ColumnLookup,
-  type Dependence,
-  type Query,
-  type TableLookup,
-  type Unreadable,
-} from './query.js';
+import type { ColumnLookup, Dependence, Query, TableLookup, Unreadable } from './query.js';
+import { isKnown } from './resolve/columns.js';
+import { resolveQuery } from './resolve/query.js';
+import { rowsAfter } from './resolve/rows.js';
+import { Resolution } from './resolve/run.js';
 import { respell } from './respell.js';
-import { tokenize } from './tokens.js';
+import { plainSql, tokenize } from './tokens.js';
 
 const TOO_DEEP = 'its SQL is nested too deeply to follow';
 
@@ -32,10 +29,11 @@ const TOO_DEEP = 'its SQL is nested too deeply to follow';
  */
 export function readQuery(
   sql: string,
-  dialect: Dialect,
+  warehouse: Warehouse,
   lookup: TableLookup,
   parser: SqlParser,
 ): Query | Unreadable {
+  const { dialect } = warehouse;
   const tables = new Set<string>();
   const noting: TableLookup = (name) => {
     const table = lookup(name);
@@ -47,7 +45,10 @@ export function readQuery(
       const parsed = parseQuery(sql.replace(/^\uFEFF/, ''), dialect, parser);
       if ('reason' in parsed) return parsed;
       const plan = planQuery(parsed.tree, { dialect, lookup: noting });
-      return queryOf(plan, dialect, [...tables], parsed.omissions.names);
+      return {
+        ...queryOf(plan, warehouse, [...tables], parsed.omissions.names),
+        text: () => plainSql(sql, dialect),
+      };
     },
     { reason: TOO_DEEP },
   );
@@ -72,19 +73,31 @@ function parseQuery(
   return omissions.hasLostQuery ? { reason: UNREAD } : { tree, omissions };
 }
 
-function queryOf(plan: Plan, dialect: Dialect, tables: string[], omitted: Set<string>): Query {
+function queryOf(
+  plan: Plan,
+  warehouse: Warehouse,
+  tables: string[],
+  omitted: Set<string>,
+): Omit<Query, 'text'> {
   const pass = (question?: Question, columnsOf?: ColumnLookup): [Relation, Trace] => {
-    const trace = new Trace(dialect, question, columnsOf);
+    const trace = new Trace(warehouse.dialect, question, columnsOf);
     const relation = followQuery(plan, undefined, trace);
     if (omitted.has(question?.column[0] ?? '')) trace.lose(UNREAD);
     return [relation, trace];
   };
-  const outputs = (columnsOf?: ColumnLookup): ColumnList => {
-    const [{ columns: all }, { lost }] = pass(undefined, columnsOf);
-    const columns = all.flatMap(({ name, written = name }) =>
-      written === undefined ? [] : { name: written },
-    );
-    return lost ? UNKNOWN_COLUMNS : { columns, isComplete: columns.length === all.length };
+  const resolve: Query['resolve'] = (source, knowsColumns) => {
+    const run = new Resolution(warehouse, source, knowsColumns);
+    const { rows, columns, origins, order } = resolveQuery(plan, undefined, run);
+    if (run.hasUnreadPart) return undefined;
+    return {
+      // Nothing tells what a name that the parser skipped was for.
+      rows: omitted.size === 0 ? rows : rowsAfter('other', [rows], [...omitted].sort()),
+      columns,
+      origins,
+      order,
+      wantsColumns: run.wantsColumns || !columns.every(isKnown),
+      reads: run.picked.filter(({ id }) => run.proven.has(id)),
+    };
   };
   // A table's columns may take parsing to find, so each answer is first tried without them.
   const answers = new Map<string, Dependence | undefined>();
@@ -98,8 +111,7 @@ function queryOf(plan: Plan, dialect: Dialect, tables: string[], omitted: Set<st
   };
   return {
     tables,
-    outputs: (columnsOf) =>
-      withinStack(() => [outputs()].find((it) => it.isComplete) ?? outputs(columnsOf), UNKNOWN_COLUMNS),
+    resolve: (...question) => withinStack(() => resolve(...question), undefined),
     dependenceOn: (...question) =>
       withinStack(() => dependenceOn(...question), { kind: 'unknown', reason: TOO_DEEP } as const),
   };
@@ -113,5 +125,11 @@ function conclude({ columns, rows }: Relation, trace: Trace): Dependence {
   );
   if (usage.length === 0) return trace.doubt ? { kind: 'unknown', reason: trace.doubt } : { kind: 'none' };
   const outputs = columns.flatMap((column) => rowOf([column])?.paths.filter((path) => path.length > 0) ?? []);
-  return { kind: 'used', usage, outputs, decidesRows: rows !== undefined || isWhole(row) || trace.lost };
+  return {
+    kind: 'used',
+    usage,
+    outputs,
+    decidesRows: rows !== undefined || isWhole(row) || trace.lost,
+    isNamed: trace.usage.has('named'),
+  };
 }

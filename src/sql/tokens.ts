@@ -31,3 +31,9 @@ export function tokenize(sql: string, dialect: Dialect): Token[] {
     start: match.index,
   }));
 }
+
+/** The same text under any comments, layout and case of keywords and names. */
+export function plainSql(sql: string, dialect: Dialect): string {
+  const code = tokenize(sql, dialect).filter(({ kind }) => kind !== 'comment');
+  return code.map(({ kind, text }) => (kind === 'word' ? text.toLowerCase() : text)).join(' ');
+}

@@ -22,3 +22,8 @@ export function textOf(value: unknown): string | undefined {
 export function textsOf(value: unknown): string[] {
   return (Array.isArray(value) ? value : [value]).flatMap((item) => textOf(item) ?? []);
 }
+
+/** `true`, or a word for it that YAML left as text. */
+export function isYes(value: unknown): boolean {
+  return value === true || (typeof value === 'string' && /^(true|yes)$/i.test(value));
+}

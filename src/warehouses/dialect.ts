@@ -34,6 +34,8 @@ export interface Dialect {
   impliesRecursive?: boolean;
   /** `day` in `dateadd(day, …)` is a keyword. */
   bareDateParts?: boolean;
+  /** `+` also joins texts, so its operands cannot change places. */
+  plusJoinsText?: boolean;
   /** `cast(x as …)` is called `x`. */
   castsKeepNames?: boolean;
   /** A second output called `x` becomes `x_1`, where other warehouses refuse it. */
@@ -69,4 +71,5 @@ export const CAUTIOUS: Dialect = {
   impliesLateral: true,
   impliesRecursive: true,
   unnestsPaths: true,
+  plusJoinsText: true,
 };

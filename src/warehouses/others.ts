@@ -32,6 +32,7 @@ const TSQL: Dialect = {
   bracketNames: true,
   aliasesReach: 'nowhere',
   assignsAliases: true,
+  plusJoinsText: true,
   impliesRecursive: true,
   bareDateParts: true,
 };

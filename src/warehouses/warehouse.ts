@@ -1,4 +1,5 @@
 import type { Dialect } from './dialect.js';
+import type { FunctionRow } from './types/inferred.js';
 import type { TypeRow } from './types/sizes.js';
 
 /** All that the gate knows of one warehouse. */
@@ -16,6 +17,16 @@ export interface Warehouse {
   dialect: Dialect;
   /** Include the spellings that dbt itself accepts, such as `string`. */
   types: TypeRow[];
+  /** What its functions give, beyond the standard ones. Left out: only casts and columns have known types. */
+  functions?: FunctionRow[];
+  /** The one type that it gives to every computed value of a family, where there is one. */
+  familyTypes?: Record<string, string>;
+  /** It never turns text, a boolean or a float into another type, so one such value decides for a CASE or a union. */
+  strictTypes?: boolean;
+  /** The type of a column that is a bare NULL. */
+  nullType?: string;
+  /** `1.5` is a float, not a decimal. */
+  floatLiterals?: boolean;
   /** How the adapter's `translate_type` respells a type. By default, STRING becomes TEXT. */
   typeLabels?: Record<string, string>;
   /** The case that an unquoted name takes. With `always`, quoting does not keep the case either. */

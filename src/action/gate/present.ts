@@ -1,6 +1,7 @@
 import { configFiles } from '../../config/settings.js';
 import type { Status } from '../../github/status.js';
-import { plain, shorten } from '../../report/escape.js';
+import { shorten } from '../../model/text.js';
+import { plain } from '../../report/escape.js';
 import type { Presentation } from '../../report/markdown/page.js';
 import { breakingCount } from '../../report/report.js';
 import { headline } from '../../report/words.js';

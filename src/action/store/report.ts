@@ -5,6 +5,7 @@ import { IMPACTS, USAGES } from '../../model/consumer.js';
 import { NODE_KINDS, OWNER_ORIGINS } from '../../model/project.js';
 
 const text = z.string();
+const flag = z.boolean().optional();
 const commit = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 const change = z.object({
@@ -17,14 +18,21 @@ const change = z.object({
   message: text,
   breaks: z.array(z.enum(['backward', 'forward'])).optional(),
   location: z.object({ file: text, line: z.int().optional(), side: z.enum(['base', 'head']) }).optional(),
-  remedy: z.object({ advice: text, yaml: text.optional() }).optional(),
+  remedy: z.object({ advice: text, yaml: text.optional(), versionAdvice: text.optional() }).optional(),
+  inferred: flag,
+  rows: flag,
+  columns: z.array(text).optional(),
+  formerly: z.object({ before: text, after: text }).optional(),
   consumers: z.array(
     z.object({
       id: text,
       onBase: z.boolean(),
       impact: z.enum(IMPACTS),
       reason: text.optional(),
-      unreadable: z.boolean().optional(),
+      unreadable: flag,
+      willFail: flag,
+      updated: flag,
+      asked: flag,
       shieldedBy: text.optional(),
       via: z
         .object({ from: text, column: text.optional(), usage: z.array(z.enum(USAGES)).optional() })
@@ -49,6 +57,7 @@ const analysis: z.ZodType<Analysis> = z.object({
   setApart: z.array(change),
   nodes: z.record(text, node),
   notes: z.array(text),
+  checked: z.object({ declared: z.int(), inferred: z.int(), unreadable: z.int() }).optional(),
 });
 
 const heading = { formatVersion: z.literal(1), pull: z.int(), head: commit, baseBranch: text };

@@ -1,12 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
+import { listOutputs, sharedColumns } from '../../sql/outputs.js';
 import type { SqlParser } from '../../sql/parser/parser.js';
 import { allNames, UNKNOWN_COLUMNS, type ColumnList, type ColumnLookup } from '../../sql/query.js';
-import { once, remembered } from '../../support/maps.js';
+import { cached, once, remembered } from '../../support/maps.js';
 import { warehouseNamed } from '../../warehouses/find.js';
-import type { DbtNode, DbtProject, Macro } from '../project.js';
+import { catalogType } from '../../warehouses/types/inferred.js';
+import type { Warehouse } from '../../warehouses/warehouse.js';
+import type { DbtNode, DbtProject } from '../project.js';
 import type { ProjectContext } from '../render/context.js';
 import { createRenderer } from '../render/render.js';
 import { isLatest } from '../versions.js';
+import { Edits, isBuiltIn, seedText } from './edits.js';
+import { catalogList, declaredList, isContracted, seedList } from './listed.js';
 import { startReading, type ModelSql } from './read.js';
 
 /** How many models may wait on each other's columns before the rest are worked out from the top down. */
@@ -19,27 +24,36 @@ interface RenderedModel {
 }
 
 interface AnalyzerOptions {
-  /** The same project on another side. A model that is the same there is not read again. */
+  /** The same project on the base, or before `amend`. A model that is the same there is not read again. */
   earlier?: ModelAnalyzer;
   /** The project of which this one's manifest holds stubs. */
   upstream?: ModelAnalyzer;
   /** Amends a dataset's columns before its readers see them. */
-  amend?: (id: string, columns: ColumnList) => ColumnList;
+  amend?: (node: DbtNode, columns: ColumnList) => ColumnList;
 }
 
 /** What the models of one project give and read, on one side. Each is read when first needed, and once. */
 export class ModelAnalyzer {
+  /** The base's on both sides, so that a CI target on another adapter changes nothing. */
+  readonly warehouse: Warehouse;
+  /** Against `earlier`. */
+  readonly edits?: Edits;
+  private readonly base?: ModelAnalyzer;
   private readonly rendered = new Map<string, RenderedModel>();
   private readonly columns = new Map<string, ColumnList>();
   private readonly render = once(() => createRenderer(this.projectContext()));
-  private readonly settings = once(() => JSON.stringify(this.projectContext()));
   private depth = 0;
 
   constructor(
     readonly project: DbtProject,
     readonly parser: SqlParser,
     private readonly options: AnalyzerOptions = {},
-  ) {}
+  ) {
+    const { earlier } = options;
+    this.base = earlier?.base ?? earlier;
+    this.warehouse = warehouseNamed(this.base?.project.warehouse ?? project.warehouse);
+    this.edits = earlier && earlier.project !== project ? new Edits(earlier.project, project) : undefined;
+  }
 
   /** Lets the parser work on a model that will be asked about, while others are being resolved. */
   anticipate(node: DbtNode): void {
@@ -50,19 +64,41 @@ export class ModelAnalyzer {
     return this.rendering(node).sql();
   }
 
+  /** What a dataset's readers can count on: its contract, or else what its SQL, its header or a catalog shows. */
   readonly columnsOf: ColumnLookup = (id) => {
     const node = this.project.nodes.get(id);
     const known = this.columns.get(id);
     if (known || !node) return known ?? UNKNOWN_COLUMNS;
-    // Also the answer for a cycle, and for a model that reads its own table.
+    // Also the answer for a cycle.
     this.columns.set(id, UNKNOWN_COLUMNS);
     if (++this.depth === MAX_DEPTH) this.ancestorsOf(node).forEach((ancestor) => this.columnsOf(ancestor));
     const found = this.findColumns(node);
     this.depth--;
-    const columns = this.options.amend?.(id, found) ?? found;
+    const columns = this.options.amend?.(node, found) ?? found;
     this.columns.set(id, columns);
     return columns;
   };
+
+  /** The columns of the tables that a model reads. What its own table holds from earlier runs is not known. */
+  inputsOf(node: DbtNode): ColumnLookup {
+    return (id) => (id === node.id ? UNKNOWN_COLUMNS : this.columnsOf(id));
+  }
+
+  /** What a model's SQL or a seed's file gives, whatever is declared of it. */
+  readonly outputsOf = cached((node: DbtNode): ColumnList => {
+    if (node.seed) return seedList(this.seedText(node), node.seed, this.warehouse);
+    if (!node.code) return UNKNOWN_COLUMNS;
+    const { variants, doubt, sketches } = this.sqlOf(node);
+    const queries = doubt ? sketches() : variants.map(({ query }) => query);
+    const list = sharedColumns(
+      queries.map((query) => listOutputs(query, this.inputsOf(node), this.warehouse)),
+    );
+    return doubt ? { ...list, isComplete: false, absent: undefined } : list;
+  });
+
+  seedText(node: DbtNode): string | undefined {
+    return seedText(node, this.project);
+  }
 
   private findColumns(node: DbtNode): ColumnList {
     const { upstream } = this.options;
@@ -70,18 +106,14 @@ export class ModelAnalyzer {
     // An older manifest's unpinned ref may mean another version by now.
     if (upstream && original)
       return isLatest(original) === isLatest(node) ? upstream.columnsOf(node.id) : UNKNOWN_COLUMNS;
-    if (isContracted(node)) return completeList(topLevelNames(node));
+    if (isContracted(node)) return declaredList(node, this.warehouse);
     // A snapshot's table has more columns than its query.
-    const outputs = node.kind === 'model' ? this.outputsOf(node) : UNKNOWN_COLUMNS;
-    const catalog = this.project.catalog?.get(node.id);
-    return catalog && !outputs.isComplete ? completeList(catalog) : outputs;
-  }
-
-  /** The columns that every variant gives. */
-  private outputsOf(node: DbtNode): ColumnList {
-    const { variants, doubt } = this.sqlOf(node);
-    const [first, ...others] = doubt ? [] : variants.map(({ query }) => query.outputs(this.columnsOf));
-    return first && others.every((other) => isDeepStrictEqual(other, first)) ? first : UNKNOWN_COLUMNS;
+    const outputs = node.kind === 'snapshot' ? UNKNOWN_COLUMNS : this.outputsOf(node);
+    const catalog = outputs.isComplete ? undefined : catalogList(node, this.project, this.warehouse);
+    if (node.kind !== 'source' || catalog) return catalog ?? outputs;
+    // A model's own `data_type` may be stale, and its SQL can be asked. A source's is all that there is.
+    const declared = once(() => declaredList(node, this.warehouse, catalogType));
+    return { ...outputs, typeOf: (name) => declared().typeOf(name) };
   }
 
   private rendering(node: DbtNode): RenderedModel {
@@ -91,7 +123,7 @@ export class ModelAnalyzer {
   private earlierRendering(node: DbtNode): RenderedModel | undefined {
     const { earlier } = this.options;
     const before = earlier?.project.nodes.get(node.id);
-    if (!earlier || !before || !isSameModel(node, before) || this.settings() !== earlier.settings())
+    if (!earlier || !before?.code || this.edits?.mayDiffer(node) || !isCompiledAlike(node, before))
       return undefined;
     const shared = earlier.rendering(before);
     const holds = [...shared.asked].every(([id, names]) =>
@@ -105,18 +137,21 @@ export class ModelAnalyzer {
     const asked: RenderedModel['asked'] = new Map();
     const finish = startReading(node, node.code, {
       project: this.project,
+      warehouse: this.warehouse,
       parser: this.parser,
       render: this.render(),
+      onBase: (id) => this.base?.project.nodes.get(id),
       columnsOf: (parent) => remembered(asked, parent, () => allNames(this.columnsOf(parent))),
     });
     return { sql: once(finish), asked };
   }
 
+  /** With the base's copy of dbt's own macros, so that another version of dbt changes nothing. */
   private projectContext(): ProjectContext {
-    const { name, warehouse, vars, macros } = this.project;
-    const key = (macro: Macro): string => `${macro.package}.${macro.name}`;
-    const sorted = (macros?.() ?? []).toSorted((a, b) => (key(a) < key(b) ? -1 : 1));
-    return { name, warehouse: warehouseNamed(warehouse), vars, macros: sorted };
+    const { name, vars, macros } = this.project;
+    const { project: base } = this.base ?? {};
+    const builtIn = base?.macros?.().filter((macro) => isBuiltIn(macro, base)) ?? [];
+    return { name, warehouse: this.warehouse, vars, macros: [...(macros?.() ?? []), ...builtIn] };
   }
 
   /** Those whose columns are still to be worked out, each after its own parents. */
@@ -139,26 +174,7 @@ export class ModelAnalyzer {
   }
 }
 
-function isSameModel(after: DbtNode, before: DbtNode): boolean {
-  if (after === before) return true;
-  if (!after.code || !before.code || after.code.digest !== before.code.digest) return false;
-  if (after.parents.join() !== before.parents.join()) return false;
-  const [one, other] = [after.code.load(), before.code.load()];
-  const isCompiledAlike = one.compiled === undefined || one.compiled === other.compiled;
-  return isCompiledAlike && JSON.stringify(one.config) === JSON.stringify(other.config);
-}
-
-function isContracted({ kind, dataset }: DbtNode): boolean {
-  return kind === 'model' && dataset?.enforced === true && dataset.columns.length > 0;
-}
-
-function completeList(names: string[]): ColumnList {
-  return { columns: names.map((name) => ({ name })), isComplete: true };
-}
-
-function topLevelNames({ dataset }: DbtNode): string[] {
-  const names = (dataset?.columns ?? []).map(({ name, quoted }) =>
-    quoted ? name : name.replace(/\..*/s, ''),
-  );
-  return [...new Set(names.map((name) => name.replace(/^["`]|["`]$/g, '')))];
+function isCompiledAlike(after: DbtNode, before: DbtNode): boolean {
+  const compiled = after === before ? undefined : after.code?.load().compiled;
+  return compiled === undefined || compiled === before.code?.load().compiled;
 }

@@ -4,7 +4,8 @@ import { folded, partsOf, sameTable, unquoted } from '../../model/names.js';
 import type { SqlParser } from '../../sql/parser/parser.js';
 import type { Query, TableLookup } from '../../sql/query.js';
 import { readQuery } from '../../sql/read.js';
-import { warehouseNamed } from '../../warehouses/find.js';
+import { once } from '../../support/maps.js';
+import type { Warehouse } from '../../warehouses/warehouse.js';
 import { isEphemeral, type DbtNode, type DbtProject, type ModelCode, type Ref } from '../project.js';
 import type { ModelContext, RenderedTable, Rendering } from '../render/context.js';
 import { isLatest } from '../versions.js';
@@ -17,11 +18,26 @@ export interface ModelSql {
   variants: { sql: string; query: Query }[];
   /** Present where it can do more than `variants` show. */
   doubt?: Doubt;
+  /** Where it could not be rendered: what it would be with a mark for each unknown part. */
+  sketches: () => Query[];
+  /** Its variants as we render them, which compiled code may stand in for above. Absent where that fails. */
+  rendered: () => RenderedVariant[] | undefined;
+  /** Whether `variants` is the manifest's compiled code. */
+  isCompiled?: boolean;
+}
+
+export interface RenderedVariant {
+  sql: string;
+  query: Query;
+  /** What held in the first run to give it, of all that only a run would know. */
+  condition: string;
 }
 
 export interface ReadContext {
   project: DbtProject;
+  warehouse: Warehouse;
   parser: SqlParser;
+  onBase: (id: string) => DbtNode | undefined;
   render: (code: string, model: ModelContext) => Rendering;
   /** All the columns of one of the model's parents, where they are known. */
   columnsOf: (parent: string) => string[] | undefined;
@@ -32,40 +48,71 @@ const INLINED = '__dbt__cte__';
 const INLINED_DEFINITION = /__dbt__cte__(?=\w+["`]?\s+as\s*\()/gi;
 
 /** Renders the model and sets the parser going. The rest of the reading is done when the result is called. */
-export function startReading(node: DbtNode, code: ModelCode, surroundings: ReadContext): () => ModelSql {
+export function startReading(node: DbtNode, code: ModelCode, context: ReadContext): () => ModelSql {
   const { raw, compiled, config } = code.load();
   if (code.language !== 'sql') {
     const language = code.language === 'python' ? 'Python' : code.language;
-    return () => ({ raw, config, variants: [], doubt: { reason: `it is a ${language} model` } });
+    return () => ({
+      raw,
+      config,
+      variants: [],
+      doubt: { reason: `it is a ${language} model` },
+      sketches: () => [],
+      rendered: () => undefined,
+    });
   }
-  const { project, parser } = surroundings;
-  const { dialect } = warehouseNamed(project.warehouse);
+  const { project, warehouse, parser } = context;
   const parents = node.parents.flatMap((id) => project.nodes.get(id) ?? []);
   const rendering: Rendering =
     raw === ''
       ? { reason: 'the manifest does not hold its SQL' }
-      : surroundings.render(raw, { ...contextOf(node, parents, surroundings), config, compiled });
-  const lookup = lookupAmong(parents, node);
-  const read = (texts: string[], reason?: string): ModelSql => {
-    const results = texts.map((sql) => ({ sql, query: readQuery(sql, dialect, lookup, parser) }));
+      : context.render(raw, { ...contextOf(node, parents, context), config, compiled });
+  const lookup = lookupAmong([...parents, node], context);
+  const read = (texts: string[], reason?: string): Pick<ModelSql, 'variants' | 'doubt'> => {
+    const results = texts.map((sql) => ({ sql, query: readQuery(sql, warehouse, lookup, parser) }));
     const variants = results.flatMap(({ sql, query }) => ('reason' in query ? [] : [{ sql, query }]));
     const [failure = reason] = results.flatMap(({ query }) => ('reason' in query ? [query.reason] : []));
     const doubt: Doubt | undefined =
       failure === undefined ? undefined : { reason: failure, unreadable: true };
-    return { raw, config, variants, doubt };
+    return { variants, doubt };
   };
   // With its pasted copy renamed, an ephemeral parent is read like any other.
   const asCompiled = compiled === undefined ? [] : [compiled.replace(INLINED_DEFINITION, '__dbt__pasted__')];
   const isFaithful = asCompiled.length > 0 && !rendering.dependsOnRun;
   const firstTried = isFaithful || 'reason' in rendering ? asCompiled : rendering.variants;
-  for (const sql of firstTried) parser.anticipate(sql, dialect.name);
+  for (const sql of firstTried) parser.anticipate(sql, warehouse.dialect.name);
   return () => {
-    // One run's SQL can still prove a use, though never the lack of one.
-    if ('reason' in rendering) return read(asCompiled, isFaithful ? undefined : rendering.reason);
+    if ('reason' in rendering) {
+      const sketches = once(() => read(rendering.sketches?.() ?? []).variants.map(({ query }) => query));
+      // One run's SQL can still prove a use, though never the lack of one.
+      return {
+        raw,
+        config,
+        ...read(asCompiled, isFaithful ? undefined : rendering.reason),
+        sketches,
+        rendered: () => undefined,
+        isCompiled: true,
+      };
+    }
+    const own = once(() => read(rendering.variants));
     // An adapter may compile a parent to something other than its name, such as `read_csv(…)`.
     const model = isFaithful ? read(asCompiled) : undefined;
     const tables = model?.variants[0]?.query.tables;
-    return model && parents.every(({ id }) => tables?.includes(id)) ? model : read(rendering.variants);
+    const best = model && parents.every(({ id }) => tables?.includes(id)) ? model : own();
+    return {
+      raw,
+      config,
+      ...best,
+      isCompiled: best === model,
+      sketches: () => [],
+      rendered: () =>
+        own().doubt
+          ? undefined
+          : own().variants.map((variant, index) => ({
+              ...variant,
+              condition: rendering.conditions[index] ?? '',
+            })),
+    };
   };
 }
 
@@ -79,17 +126,18 @@ function tableOf(node: DbtNode): TableName {
   };
 }
 
+/** Tables bear the base's names on both sides, so that another target changes no text. */
 function contextOf(
   node: DbtNode,
   parents: DbtNode[],
-  { columnsOf }: ReadContext,
+  { columnsOf, onBase }: ReadContext,
 ): Omit<ModelContext, 'config'> {
   const rendered = (parent: DbtNode | undefined): RenderedTable | undefined =>
-    parent && { name: tableOf(parent), columns: () => columnsOf(parent.id) };
+    parent && { name: tableOf(onBase(parent.id) ?? parent), columns: () => columnsOf(parent.id) };
   return {
     name: node.name,
     package: node.package,
-    self: { name: tableOf(node), columns: () => undefined },
+    self: { name: tableOf(onBase(node.id) ?? node), columns: () => undefined },
     ref: (ref) => rendered(referredTo(ref, parents, node)),
     source: (source, table) =>
       rendered(parents.find((it) => it.kind === 'source' && it.name === `${source}.${table}`)),
@@ -108,13 +156,13 @@ function referredTo(ref: Ref, parents: DbtNode[], reader: DbtNode): DbtNode | un
   return latest.find((it) => it.package === reader.package) ?? latest[0];
 }
 
-function lookupAmong(parents: DbtNode[], self: DbtNode): TableLookup {
+function lookupAmong(nodes: DbtNode[], { onBase }: ReadContext): TableLookup {
   const inlinedNames = (node: DbtNode): string[] =>
     isEphemeral(node) ? [node.name, tableOf(node).name].map((name) => INLINED + folded(name)) : [];
   return (name) => {
     const parts = partsOf(name);
     const isNamed = (node: DbtNode): boolean =>
       sameTable(partsOf(tableOf(node)), parts) || inlinedNames(node).includes(parts.join('.'));
-    return [...parents, self].find(isNamed)?.id;
+    return (nodes.find((node) => isNamed(onBase(node.id) ?? node)) ?? nodes.find(isNamed))?.id;
   };
 }

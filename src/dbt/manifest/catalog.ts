@@ -1,10 +1,11 @@
 import { fieldsOf, textOf } from '../../support/json.js';
+import type { Catalog } from '../project.js';
 import type { NamedFile } from './bytes.js';
 import { DbtJsonFile } from './json-file.js';
 import type { Span } from './splitter.js';
 
 /** The columns of each dataset, by id, in the warehouse's order. */
-export async function readCatalog(file: NamedFile): Promise<Map<string, string[]>> {
+export async function readCatalog(file: NamedFile): Promise<Catalog> {
   const tables = new Map<string, Span>();
   const artifact = await DbtJsonFile.open(file, 'catalog', (section, id, splitter) => {
     const span = splitter.value();
@@ -19,15 +20,14 @@ export async function readCatalog(file: NamedFile): Promise<Map<string, string[]
   }
 }
 
-function columnsOf(table: unknown): string[] {
-  const names = Object.entries(fieldsOf(fieldsOf(table).columns))
+function columnsOf(table: unknown): { name: string; type?: string }[] {
+  const columns = Object.entries(fieldsOf(fieldsOf(table).columns))
+    .sort(([, a], [, b]) => Number(fieldsOf(a).index) - Number(fieldsOf(b).index))
     .map(([key, column]) => ({
       name: textOf(fieldsOf(column).name) ?? key,
-      index: Number(fieldsOf(column).index),
-    }))
-    .sort((a, b) => a.index - b.index)
-    .map((column) => column.name);
+      type: textOf(fieldsOf(column).type),
+    }));
   // BigQuery also lists each field of a struct, as `address.city`.
-  const all = new Set(names);
-  return names.filter((name) => !name.includes('.') || !all.has(name.slice(0, name.indexOf('.'))));
+  const all = new Set(columns.map(({ name }) => name));
+  return columns.filter(({ name }) => !name.includes('.') || !all.has(name.slice(0, name.indexOf('.'))));
 }

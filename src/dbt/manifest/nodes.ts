@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { ownerNames } from '../../model/owner.js';
 import type { DeclaredOwner, NodeKind } from '../../model/project.js';
-import { fieldsOf, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
-import type { DbtNode, ModelCode, Ref } from '../project.js';
+import { fingerprint } from '../../model/text.js';
+import { fieldsOf, isYes, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
+import type { DbtNode, ModelCode, Ref, SeedFile } from '../project.js';
 import { metaOf, readDataset } from './dataset.js';
 import { readSemanticUsage } from './semantic.js';
 
@@ -43,6 +44,8 @@ export function readNode(
     refs: listOf(raw.refs).flatMap(refOf),
     dataset: DATASET_KINDS.has(kind) ? readDataset(raw, inRepository(raw.patch_path)) : undefined,
     code: kind === 'model' || kind === 'snapshot' ? modelCode(raw, reread) : undefined,
+    watchesValues: isYes(metaOf(raw).watch_values) || undefined,
+    seed: kind === 'seed' ? seedFile(raw) : undefined,
     listedColumns: kind === 'exposure' ? metaOf(raw).columns : undefined,
     semantic: readSemanticUsage(kind, raw),
   };
@@ -74,12 +77,25 @@ function refOf(ref: unknown): Ref[] {
   return typeof name === 'string' ? [{ name, package: textOf(owner), version: textOf(version) }] : [];
 }
 
+function seedFile(raw: Fields): SeedFile {
+  const [config, checksum] = [fieldsOf(raw.config), fieldsOf(raw.checksum)];
+  const types = Object.entries(fieldsOf(config.column_types));
+  return {
+    checksum: checksum.name === 'sha256' ? textOf(checksum.checksum) : undefined,
+    delimiter: textOf(config.delimiter) ?? ',',
+    types: new Map(types.map(([name, type]) => [name.toLowerCase(), textOf(type) ?? ''])),
+  };
+}
+
 function modelCode(raw: Fields, reread: () => Fields): ModelCode {
   const code = rawCodeOf(raw);
   return {
     language: textOf(raw.language) ?? 'sql',
     digest:
       code === '' ? undefined : createHash('sha1').update(code.replaceAll('\r', '').trim()).digest('hex'),
+    settingsDigest: fingerprint(
+      JSON.stringify({ ...fieldsOf(raw.config), database: null, schema: null, grants: null }),
+    ),
     load: () => loadedCode(reread()),
   };
 }

@@ -1,12 +1,19 @@
 import type { NodeKind } from '../../model/project.js';
+import { fingerprint } from '../../model/text.js';
 import { fieldsOf, isFields, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
-import type { SemanticUsage } from '../project.js';
+import { wordSet } from '../../support/maps.js';
+import { plainJinja } from '../pairing/macros.js';
+import type { SemanticElement, SemanticUsage } from '../project.js';
 
 const NOTHING: SemanticUsage = { elements: [], expressions: [], uses: [], metrics: [] };
 
 export function readSemanticUsage(kind: NodeKind, raw: Fields): SemanticUsage | undefined {
   if (kind === 'semantic_model') return semanticModel(raw);
-  if (kind === 'metric') return isFields(raw.type_params) ? metric(raw) : legacyMetric(raw);
+  if (kind === 'metric')
+    return {
+      ...(isFields(raw.type_params) ? metric(raw) : legacyMetric(raw)),
+      definition: definitionOf(raw, METRIC_KEYS),
+    };
   return kind === 'saved_query' ? savedQuery(fieldsOf(raw.query_params)) : undefined;
 }
 
@@ -15,7 +22,9 @@ function semanticModel(raw: Fields): SemanticUsage {
   const sqlOf = (element: Fields): string[] => textsOf(textOf(element.expr) ?? element.name);
   const sqlOfKeys = (names: string[]): string[] =>
     keys.filter((key) => names.includes(textOf(key.name) ?? '')).flatMap(sqlOf);
-  const element = (fields: Fields, needs: string[]): SemanticUsage['elements'][number] => ({
+  const element = (kind: SemanticElement['kind'], fields: Fields, needs: string[]): SemanticElement => ({
+    kind,
+    definition: definitionOf({ ...fields, expr: sqlOf(fields), needs }, ELEMENT_KEYS),
     name: textOf(fields.name) ?? '',
     expressions: [...sqlOf(fields), ...needs],
   });
@@ -24,16 +33,38 @@ function semanticModel(raw: Fields): SemanticUsage {
   const time = textsOf(fieldsOf(raw.defaults).agg_time_dimension);
   return {
     ...NOTHING,
+    definition: definitionOf(raw, ['model']),
     elements: [
-      ...keys.map((key) => element(key, window)),
+      ...keys.map((key) => element(listOf(raw.entities).includes(key) ? 'entity' : 'dimension', key, window)),
       ...textsOf(raw.primary_entity).map((name) => ({ name, expressions: [] })),
       ...listOf(raw.measures)
         .map(fieldsOf)
-        .map((measure) => element(measure, sqlOfKeys(aggregatedOver(measure, time)))),
+        .map((measure) => element('measure', measure, sqlOfKeys(aggregatedOver(measure, time)))),
       // What a metric that names no time dimension of its own is aggregated over.
       { name: DEFAULT_TIME, expressions: sqlOfKeys(time) },
     ],
   };
+}
+
+const METRIC_KEYS = [
+  ...wordSet('type type_params filter calculation_method expression sql timestamp filters window'),
+];
+const ELEMENT_KEYS = [...wordSet('type type_params expr agg agg_params non_additive_dimension needs')];
+/** dbt works the first out from the rest, and some versions write the others as defaults. */
+const DERIVED_KEYS = wordSet('input_measures metadata description label');
+
+function definitionOf(raw: Fields, keys: string[]): string {
+  const plain = (value: unknown): unknown => {
+    if (typeof value === 'string') return plainJinja(value);
+    if (typeof value !== 'object' || value === null)
+      return value === false || value === null ? undefined : value;
+    const entries = Object.entries(value).map(
+      ([key, inner]) => [key, DERIVED_KEYS.has(key) ? undefined : plain(inner)] as const,
+    );
+    const kept = entries.filter(([, inner]) => inner !== undefined).sort(([a], [b]) => (a < b ? -1 : 1));
+    return kept.length > 0 ? kept : undefined;
+  };
+  return fingerprint(JSON.stringify(keys.map((key) => plain(raw[key]))));
 }
 
 const DEFAULT_TIME = 'agg_time_dimension';

@@ -41,7 +41,7 @@ export function plainJinja(code: string): string {
     .trim();
 }
 
-function withoutComments(code: string): string {
+export function withoutComments(code: string): string {
   const [first = '', ...rest] = code.split('{#');
   return first + rest.map((part) => (part.includes('#}') ? part.slice(part.indexOf('#}') + 2) : '')).join('');
 }

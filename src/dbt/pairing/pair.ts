@@ -7,9 +7,14 @@ import { listGuarantees, type Guarantee } from './constraints.js';
 import type { ColumnName, DeclaredColumn } from './declared-columns.js';
 import type { ProjectPair } from './projects.js';
 
-export type ColumnDifference = Omit<TypeDifference, 'keys'> & ColumnName;
+export interface ColumnDifference extends Omit<TypeDifference, 'keys'>, ColumnName {
+  /** From SQL: equal for two columns that are computed alike. */
+  valueId?: string;
+  /** From SQL: the part of the list that is not known may still hold it, or never held it. */
+  isUnproven?: boolean;
+}
 
-/** A contracted model of the base and what it has become, matched up once so that rules only compare. */
+/** A model of the base and what it has become, matched up once so that rules only compare. */
 export interface Pair {
   base: Model;
   head: Model;
@@ -44,7 +49,7 @@ export function pairModels(base: Model, head: Model, projects: ProjectPair, isLo
   };
 }
 
-const NO_GUARANTEES = { base: new Map<string, Guarantee>(), head: new Map<string, Guarantee>() };
+export const NO_GUARANTEES = { base: new Map<string, Guarantee>(), head: new Map<string, Guarantee>() };
 
 function differencesOf(base: Model, head: Model, projects: ProjectPair): ColumnDifference[] {
   const [before, after] = [projects.declaredColumns(base), projects.declaredColumns(head)];

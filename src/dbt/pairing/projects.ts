@@ -1,21 +1,20 @@
 import type { Side } from '../../model/change.js';
 import { cached, once } from '../../support/maps.js';
-import { warehouseNamed } from '../../warehouses/find.js';
 import { parseType } from '../../warehouses/types/parse.js';
 import type { Warehouse } from '../../warehouses/warehouse.js';
 import { ModelAnalyzer } from '../analyzer/analyzer.js';
 import type { DbtNode, DbtProject } from '../project.js';
-import { firstVersion, groupVersions, versionlessKey, type Model } from '../versions.js';
+import { findSuccessors, groupVersions, versionlessKey, type Model } from '../versions.js';
 import { foreignTargets } from './constraints.js';
 import { nestColumns, type DeclaredColumns } from './declared-columns.js';
 import { macroReader, type MacroReader } from './macros.js';
 import { propertiesReader, type PropertiesReader } from './properties.js';
+import { SqlPair } from './sql-pair.js';
 import { compareTargets, type Targets } from './targets.js';
 
 /** One project, with what is worked out about it only when a rule asks. */
 export interface IndexedProject {
   project: DbtProject;
-  analyzer: ModelAnalyzer;
   versionsOf(node: DbtNode): Model[];
   foreignTarget: (written: string) => string;
   macros: MacroReader;
@@ -25,6 +24,7 @@ export interface IndexedProject {
 /** A project on both sides. */
 export interface ProjectPair extends Record<Side, IndexedProject> {
   warehouse: Warehouse;
+  sql: SqlPair;
   /** What a node of the base has become on the head. */
   successorOf(node: DbtNode): DbtNode | undefined;
   declaredColumns(model: Model): DeclaredColumns;
@@ -37,14 +37,18 @@ export type SideFileReader = (side: Side, file: string) => string | undefined;
 export function pairProjects(models: Record<Side, ModelAnalyzer>, readFile: SideFileReader): ProjectPair {
   const base = indexProject(models.base, (file) => readFile('base', file));
   const head = indexProject(models.head, (file) => readFile('head', file));
-  // Both sides are read as the base's warehouse reads them, so a CI target on another adapter changes no type.
-  const warehouse = warehouseNamed(base.project.warehouse ?? head.project.warehouse);
+  const { warehouse } = models.head;
   const typeOf = cached((text: string) => parseType(text, warehouse));
+  const successors = findSuccessors([...base.project.nodes.values()], head.project.nodes);
+  const predecessors = new Map([...successors].map(([id, next]) => [next.id, id]));
   return {
     base,
     head,
     warehouse,
-    successorOf: (node) => head.project.nodes.get(node.id) ?? firstVersion(node, head.versionsOf(node)),
+    sql: new SqlPair(models.base, models.head, ({ id }) =>
+      base.project.nodes.get(predecessors.get(id) ?? id),
+    ),
+    successorOf: (node) => head.project.nodes.get(node.id) ?? successors.get(node.id),
     declaredColumns: cached((model: Model) => nestColumns(model.dataset.columns, warehouse, typeOf)),
     targets: once(() => compareTargets(base.project, head.project)),
   };
@@ -59,7 +63,6 @@ function indexProject(
   const targets = once(() => foreignTargets(project));
   return {
     project,
-    analyzer,
     versionsOf: (node) => versionLists().get(versionlessKey(node)) ?? [],
     foreignTarget: (written) => targets()(written),
     macros: macroReader(project),

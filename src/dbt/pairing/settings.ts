@@ -10,7 +10,11 @@ export type Setting = 'database' | 'schema' | 'alias' | 'grants' | 'materialized
 const FROM_THE_RUN = /\b(target|env_var|flags|invocation_id|run_started_at)\b/;
 
 /** For a setting whose value differs: whether the pull request did that, rather than the target. */
-export function isEdited(pair: Pair, setting: Setting, projects: ProjectPair): boolean {
+export function isEdited(
+  pair: Pick<Pair, 'base' | 'head'>,
+  setting: Setting,
+  projects: ProjectPair,
+): boolean {
   const { before, after } = findSettingJinja(pair, setting, projects);
   if (before !== after || varsDiffer(after, projects)) return true;
   if (dependsOnRun(after)) return false;
@@ -42,7 +46,7 @@ export function varsDiffer(jinja: string, { base, head }: ProjectPair): boolean 
  * it unrendered only for dbt_project.yml, so the model's `config()` and its YAML are read too.
  */
 export function findSettingJinja(
-  { base, head }: Pair,
+  { base, head }: Pick<Pair, 'base' | 'head'>,
   setting: Setting,
   projects: ProjectPair,
 ): { before: string; after: string } {

@@ -50,6 +50,7 @@ export class Compilation implements Host, Adapter {
   constructor(
     private readonly setting: RenderContext,
     readonly decide: (condition: Unknown) => boolean,
+    readonly isSketch = false,
   ) {
     const { project, model } = setting;
     this.relations = new Relations(project.warehouse);
@@ -185,6 +186,7 @@ export class Compilation implements Host, Adapter {
   private query(sql: Value): Unknown {
     this.setting.askedWarehouse = true;
     const result = ofRun('it runs a query while it compiles', `result of ${valueKey(sql)}`);
+    if (this.isSketch) return result;
     if (sql instanceof Unknown || /\b(?:from|update|merge|call|table)\b/i.test(toText(sql))) {
       throw new NotKnown(result.origin);
     }

@@ -1,6 +1,6 @@
 import type { Macros } from './macros.js';
 
-const TAG = /\{\{[^]*?(?:\}\}|$)|\{%[^]*?(?:%\}|$)/g;
+export const JINJA_TAG = /\{\{[^]*?(?:\}\}|$)|\{%[^]*?(?:%\}|$)/g;
 const WORD = /\w+/g;
 
 /** The ways in which Jinja learns of the run. */
@@ -31,7 +31,7 @@ export function mightDependOnRun(code: string, macros: Macros, answered: boolean
   const seen = new Set([...HARMLESS, ...(answered ? FIVETRAN : [])]);
   const pending = [answered ? code.replace(FIVETRAN_ARGUMENTS, '') : code];
   for (const template of pending) {
-    const jinja = template.match(TAG)?.join(' ') ?? '';
+    const jinja = template.match(JINJA_TAG)?.join(' ') ?? '';
     if (OF_RUN.test(answered ? jinja.replace(TABLE_LOOKUP, '') : jinja)) return true;
     for (const name of jinja.match(WORD) ?? []) {
       if (!seen.has(name)) pending.push(...macros.anyNamed(name).map((macro) => macro.code));

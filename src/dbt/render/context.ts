@@ -30,8 +30,14 @@ export interface RenderedTable {
   columns(): string[] | undefined;
 }
 
+interface Unrendered {
+  reason: string;
+  /** Its SQL with a mark for each unknown part. That shows some of its columns, and proves nothing of what it reads. */
+  sketches?: () => string[];
+}
+
 /** Every SQL text that the model can compile to, or why that is not known. */
-export type Rendering = ({ variants: string[] } | { reason: string }) & {
+export type Rendering = ({ variants: string[]; conditions: string[] } | Unrendered) & {
   /**
    * The SQL depends on the run: the code asks the warehouse, or branches on `is_incremental()`, the target or the
    * environment. A manifest's `compiled_code` then shows one run at best, and is no proof of what the model reads.

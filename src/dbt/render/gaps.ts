@@ -1,5 +1,7 @@
 import { allowText } from '../../jinja/limits.js';
 import { NotKnown, Unknown, type Text } from '../../jinja/values.js';
+import { fingerprint } from '../../model/text.js';
+import { UNKNOWN_NAME } from '../../sql/query.js';
 import { tokenize } from '../../sql/tokens.js';
 import type { Dialect } from '../../warehouses/dialect.js';
 
@@ -15,7 +17,7 @@ const NAME_POSITION = /(?:[\w)\]"`]\[|\.|\b(?:as|from|join)\s)\s*$/i;
  * Turns text with unknown gaps into SQL, if no gap can name a column. One can not inside a comment or a plain string,
  * given that its value does not break out of the quotes that the author put round it.
  */
-export function fillGaps(text: Text, dialect: Dialect): string {
+export function fillGaps(text: Text, dialect: Dialect, isSketch = false): string {
   if (typeof text === 'string') return text;
   const parts = text.form.parts ?? [text];
   const gaps = parts.filter((part) => part instanceof Unknown);
@@ -35,13 +37,22 @@ export function fillGaps(text: Text, dialect: Dialect): string {
       const gap = gaps[next++] ?? text;
       allowText(sql.length);
       const isValue = kind === 'string' && !written.startsWith('$') && !stringsAreNames;
-      if (kind === 'comment' || (isValue && !NAME_POSITION.test(code.slice(-200)))) return FILLER;
+      if (isSketch && kind !== 'symbol') return UNKNOWN_NAME;
+      if (kind === 'comment' || (isValue && !NAME_POSITION.test(code.slice(-200))))
+        return `${FILLER}${digitsFor(gap)}`;
       const { substitute } = gap.form;
-      if (kind === 'symbol' && substitute?.fits(code, sql.slice(end, end + 1))) return substitute.sql;
+      if (kind === 'symbol' && substitute?.fits(code, sql.slice(end, end + 1)))
+        return substitute.sql + (substitute.isNumber ? digitsFor(gap) : '');
+      if (isSketch) return UNKNOWN_NAME;
       throw new NotKnown(gap.origin);
     });
     code += kind === 'comment' ? ' ' : kind === 'string' || kind === 'quoted' ? "''" : written;
     return space + result;
   });
   return filled.join('') + sql.slice(end);
+}
+
+/** So that one unknown value in place of another still shows as an edit. */
+function digitsFor({ key }: Unknown): string {
+  return String(parseInt(fingerprint(key).slice(0, 7), 16));
 }

@@ -3,6 +3,7 @@ import type { TemplateFrame } from '../../jinja/interpreter.js';
 import { join } from '../../jinja/strings.js';
 import { concatenate, toText } from '../../jinja/text.js';
 import { Dict, Unknown, type Value } from '../../jinja/values.js';
+import { SKIP_MARK } from '../../sql/plan/star.js';
 import { mapOf } from '../../support/maps.js';
 
 export interface Adapter {
@@ -53,7 +54,9 @@ function among(names: string[]): (name: string) => boolean {
 
 /** The SQL parser reads `except` after a star in every dialect. */
 function starWithout(names: string[], adapter: Adapter): string {
-  return names.length === 0 ? '*' : `* except (${names.map((name) => written(name, adapter)).join(', ')})`;
+  return names.length === 0
+    ? '*'
+    : `* except (${names.map((name) => written(SKIP_MARK + name, adapter)).join(', ')})`;
 }
 
 function written(name: string, adapter: Adapter): string {

@@ -11,11 +11,12 @@ import {
   type Value,
 } from '../../jinja/values.js';
 import type { TableName } from '../../model/dataset.js';
+import { UNKNOWN_NAME } from '../../sql/query.js';
 import { mapOf } from '../../support/maps.js';
 import type { Warehouse } from '../../warehouses/warehouse.js';
 
 /** A type cannot name a column where only a type can stand. */
-const TYPE = { sql: 'varchar', fits: (before: string) => /(?:::|\bas\s)\s*$/i.test(before.slice(-200)) };
+const TYPE = { sql: UNKNOWN_NAME, fits: (before: string) => /(?:::|\bas\s)\s*$/i.test(before.slice(-200)) };
 
 /** Something that the warehouse or the run decides. */
 export function ofRun(reason: string, key = reason): Unknown {

@@ -4,6 +4,7 @@ import { Refusal, withinLimits } from '../../jinja/limits.js';
 import { parseTemplate } from '../../jinja/parse.js';
 import type { Statement } from '../../jinja/syntax.js';
 import { NotKnown, type Unknown, type UnknownCause } from '../../jinja/values.js';
+import { remembered } from '../../support/maps.js';
 import { Compilation, Raised, type RenderContext } from './compilation.js';
 import { mightDependOnRun, warehouseAnswered } from './compiled.js';
 import type { ModelContext, ProjectContext, Rendering } from './context.js';
@@ -26,14 +27,31 @@ export function createRenderer(project: ProjectContext): (code: string, model: M
       const unknowns = error instanceof NotKnown ? [...branches, error.origin] : branches;
       const seen = setting.askedWarehouse || unknowns.some((origin) => origin.ofRun);
       const dependsOnRun = (seen && !answered) || mightDependOnRun(code, macros, answered);
-      return { reason: reasonFor(error), dependsOnRun };
+      const sketches = (): string[] => (error instanceof NotKnown ? sketch(code, setting) : []);
+      return { reason: reasonFor(error), dependsOnRun, sketches };
     }
   };
 }
 
+function sketch(code: string, setting: RenderContext): string[] {
+  try {
+    return withinLimits(() => explore(parseTemplate(code), setting, [], true)).variants;
+  } catch (error) {
+    // Any error but a refusal is thrown again.
+    reasonFor(error);
+    return [];
+  }
+}
+
 /** Runs the template once for each way that its branches on unknown values can go, and notes those branches. */
-function explore(template: Statement[], setting: RenderContext, branches: UnknownCause[]): Rendering {
-  const variants = new Set<string>();
+function explore(
+  template: Statement[],
+  setting: RenderContext,
+  branches: UnknownCause[],
+  isSketch = false,
+): Rendering & { variants: string[] } {
+  /** Each text, with the unknown conditions that held in the first run to give it. */
+  const variants = new Map<string, string>();
   const pending = [new Map<string, boolean>()];
   for (let runs = 1, choices; (choices = pending.shift()); runs++) {
     const made = choices;
@@ -47,20 +65,26 @@ function explore(template: Statement[], setting: RenderContext, branches: Unknow
       return made.get(key) === true;
     };
     try {
-      variants.add(
-        fillGaps(
-          new TemplateFrame(new Compilation(setting, decide)).render(template),
-          setting.project.warehouse.dialect,
-        ),
+      const text = new TemplateFrame(new Compilation(setting, decide, isSketch)).render(template);
+      const sql = fillGaps(text, setting.project.warehouse.dialect, isSketch);
+      remembered(variants, sql, () =>
+        [...made]
+          .flatMap(([key, holds]) => (holds ? key : []))
+          .sort()
+          .join(),
       );
     } catch (error) {
       const othersCompile = variants.size + pending.length > 0;
-      if (!(error instanceof Raised && othersCompile)) throw error;
+      if (!(error instanceof (isSketch ? Refusal : Raised) && othersCompile)) throw error;
     }
     if (variants.size > MAX_VARIANTS) throw tooManyBranches(branches);
   }
   const branchedOnRun = variants.size > 1 && branches.some((origin) => origin.ofRun);
-  return { variants: [...variants], dependsOnRun: setting.askedWarehouse || branchedOnRun };
+  return {
+    variants: [...variants.keys()],
+    conditions: [...variants.values()],
+    dependsOnRun: setting.askedWarehouse || branchedOnRun,
+  };
 }
 
 function tooManyBranches(branches: UnknownCause[]): Refusal {

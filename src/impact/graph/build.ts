@@ -1,11 +1,11 @@
 import type { DbtNode, DbtProject } from '../../dbt/project.js';
-import { firstVersion, groupVersions, versionlessKey } from '../../dbt/versions.js';
+import { findSuccessors } from '../../dbt/versions.js';
 import { addWrittenTables, connectNamedReaders } from './named.js';
 import { connectParents } from './parents.js';
 import { connectSemanticLayer } from './semantic.js';
 import { connectSources } from './sources.js';
 import { tableFinder } from './tables.js';
-import type { Graph, World } from './vertex.js';
+import { connect, type Graph, type Vertex, type World } from './vertex.js';
 
 /** Who reads what on the base. */
 export function baseGraph(world: World): Graph {
@@ -15,16 +15,30 @@ export function baseGraph(world: World): Graph {
 /** Who reads what on the head. */
 export function headGraph(world: World, base: Graph): Graph {
   const head = verticesOf(world.head, world);
-  const versionLists = groupVersions(world.head.flatMap(({ nodes }) => [...nodes.values()]));
+  const successors = findSuccessors(
+    world.base.flatMap(({ nodes }) => [...nodes.values()]),
+    new Map(world.head.flatMap(({ nodes }) => [...nodes])),
+  );
+  const after = new Map<Vertex, Vertex>();
   for (const before of base.values()) {
-    const versions = versionLists.get(versionlessKey(before.node)) ?? [];
-    const after = head.get(before.id) ?? head.get(firstVersion(before.node, versions)?.id ?? '');
-    if (after && (after.id === before.id || !base.has(after.id))) after.before = before;
-    else if (before.node.dataset && !before.written) {
-      head.set(before.id, { ...before, before, removed: true, inputs: [], readers: [] });
+    const isKept =
+      !before.written && (before.node.dataset ?? before.node.semantic ?? before.node.kind === 'exposure');
+    const next =
+      head.get(before.id) ??
+      head.get(successors.get(before.id)?.id ?? '') ??
+      (isKept ? { ...before, removed: true, inputs: [], readers: [] } : undefined);
+    if (!next) continue;
+    head.set(next.id, Object.assign(next, { before }));
+    after.set(before, next);
+  }
+  connected(head, world);
+  for (const [before, to] of after) {
+    for (const edge of before.node.kind === 'exposure' ? before.inputs : []) {
+      const from = after.get(edge.from);
+      if (from) connect({ ...edge, from, to, isOfBase: true });
     }
   }
-  return connected(head, world);
+  return head;
 }
 
 function verticesOf(own: DbtProject[], world: World): Graph {

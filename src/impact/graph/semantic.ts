@@ -1,13 +1,21 @@
 import type { SemanticUsage } from '../../dbt/project.js';
-import type { ColumnPath } from '../../model/change.js';
+import type { ColumnPath, Harm } from '../../model/change.js';
 import { folded, mentions } from '../../model/names.js';
 import { groupBy } from '../../support/maps.js';
-import { columnFlow, combined, NO_EFFECT, reachesAllReaders, uncertain, type Effect } from '../effect.js';
+import {
+  columnFlow,
+  combined,
+  NO_EFFECT,
+  reachesAllReaders,
+  uncertain,
+  withHarm,
+  type Effect,
+} from '../effect.js';
 import { connect, type Edge, type Graph, type Vertex } from './vertex.js';
 
 /** A semantic model's elements are its columns. A manifest leaves out what filters join, so those edges are added. */
 export function connectSemanticLayer(graph: Graph): void {
-  const layer = [...graph.values()].filter((vertex) => vertex.node.semantic);
+  const layer = [...graph.values()].filter((vertex) => vertex.node.semantic && !vertex.removed);
   const definitions = groupBy(
     layer.flatMap((vertex) => elementsOf(vertex).map((name) => ({ name, vertex }))),
     ({ name }) => name,
@@ -35,7 +43,7 @@ export function connectSemanticLayer(graph: Graph): void {
     for (const from of new Set([...own, ...joined, ...filtering]))
       if (!known.has(from)) connect({ from, to });
     for (const { from, unpinned } of models) if (!known.has(from)) connect({ from, to, unpinned });
-    for (const edge of to.inputs) edge.follow = (column) => semanticEffect(usage, edge, column);
+    for (const edge of to.inputs) edge.follow = (column, harm) => semanticEffect(usage, edge, column, harm);
   }
 }
 
@@ -49,14 +57,23 @@ function semanticModelsUnder(start: Vertex): Vertex[] {
   return [...seen].filter((vertex) => vertex !== start && vertex.node.kind === 'semantic_model');
 }
 
-function semanticEffect(usage: SemanticUsage, { from, parent }: Edge, column: ColumnPath): Effect {
-  if (from.node.kind !== 'semantic_model') return columnEffect(usage, column);
+function semanticEffect(
+  usage: SemanticUsage,
+  { from, parent }: Edge,
+  column: ColumnPath,
+  harm?: Harm['kind'],
+): Effect {
+  // Whoever queries a metric may group it by any dimension, which the metric itself need not name.
+  const passedOn: Effect = {
+    flows: harm === 'missing' && from.node.semantic ? withHarm([columnFlow(column)], harm) : [],
+  };
+  if (from.node.kind !== 'semantic_model') return combined([columnEffect(usage, column), passedOn]);
   const [element = ''] = column;
   const used = usage.uses.flat().map(folded);
   if (used.includes(folded(element)) || names(usage.expressions, element))
     return reachesAllReaders(['named']);
   const isUnderstood = parent === undefined || elementsOf(from).some((name) => used.includes(name));
-  return isUnderstood ? NO_EFFECT : uncertain({ reason: 'nothing shows which measure it uses' });
+  return isUnderstood ? passedOn : uncertain({ reason: 'nothing shows which measure it uses' });
 }
 
 function columnEffect(usage: SemanticUsage, [column = '']: ColumnPath): Effect {

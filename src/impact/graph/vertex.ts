@@ -1,6 +1,6 @@
 import { ModelAnalyzer } from '../../dbt/analyzer/analyzer.js';
 import type { DbtNode, DbtProject } from '../../dbt/project.js';
-import type { ColumnPath, Side } from '../../model/change.js';
+import type { ColumnPath, Harm, Side } from '../../model/change.js';
 import type { Doubt } from '../../model/consumer.js';
 import type { Effect } from '../effect.js';
 
@@ -45,7 +45,9 @@ export interface Edge {
   /** It is not certain that the reader means this dataset. */
   doubt?: Doubt;
   /** What a change of one column does to the reader. Absent where its code decides. */
-  follow?: (column: ColumnPath) => Effect;
+  follow?: (column: ColumnPath, harm?: Harm['kind']) => Effect;
+  /** On the head: an exposure read this on the base. Editing its YAML does not change the dashboard. */
+  isOfBase?: boolean;
 }
 
 export type Graph = Map<string, Vertex>;
@@ -59,4 +61,9 @@ export function connect(edge: Edge): void {
 /** A source that is read only passes a change on. Its readers' owners are asked, and its own is not. */
 export function onlyPassesOn(vertex: Vertex): boolean {
   return vertex.written === true || (vertex.node.kind === 'source' && vertex.readers.length > 0);
+}
+
+/** Anything but the project's own models, whose tables are read only for the sake of others. */
+export function readsFromOutside({ node, outside }: Vertex): boolean {
+  return outside || (!node.code && node.kind !== 'semantic_model');
 }

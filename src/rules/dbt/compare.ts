@@ -1,20 +1,21 @@
 import { ModelAnalyzer } from '../../dbt/analyzer/analyzer.js';
+import { hasInferredContract, pairInferred } from '../../dbt/pairing/inferred.js';
 import { locator } from '../../dbt/pairing/locate.js';
 import { pairModels, type Pair } from '../../dbt/pairing/pair.js';
 import { pairProjects, type SideFileReader } from '../../dbt/pairing/projects.js';
 import type { DbtNode } from '../../dbt/project.js';
-import { isModel, versionlessKey, type Model } from '../../dbt/versions.js';
-import type { Change, Remedy, Side } from '../../model/change.js';
+import { isModel } from '../../dbt/versions.js';
+import type { Change, Side } from '../../model/change.js';
 import { displayName } from '../../model/project.js';
-import { cached, once } from '../../support/maps.js';
+import { once } from '../../support/maps.js';
 import { RULES, type RuleId } from '../all.js';
 import { judge } from '../judge.js';
-import { readNotice, type Clock } from '../notice.js';
+import type { Clock } from '../notice.js';
 import { applyPolicy, severityUnder } from '../policy.js';
 import { renamedModels } from '../renames.js';
 import type { ModelDifference, Rule } from '../rule.js';
 import type { RuleContext } from './context.js';
-import { newVersion } from './new-version.js';
+import { withVersionRemedies } from './new-version.js';
 
 /** What the rules found about one node. */
 interface NodeResult {
@@ -38,18 +39,22 @@ export function compareProjects(
     blocks: (rule) => severityUnder(settings.policy, rule, 'breaking') === 'breaking',
     apply(rules, pair) {
       const found = rules.flatMap((rule) => labelled(rule, rule.kept?.(pair, this)));
-      return toChanges({ found }, () => undefined, this);
+      return toChanges({ found }, this);
     },
   };
   const results = matchNodes(context)
     .map(([before, after]) => applyRules(before, after, context))
     .filter(({ found }) => found.length > 0);
-  const remedyOf = versionRemedies(results, context);
-  const changes = results.flatMap((result) => toChanges(result, remedyOf, context));
-  return applyPolicy(changes, context.policy, (id) => {
+  const changes = results.flatMap((result) => toChanges(result, context));
+  const kept = applyPolicy(changes, context.policy, (id) => {
     const node = base.nodes.get(id) ?? head.nodes.get(id);
     return node ? [node.name, displayName(node)] : [];
   });
+  return withVersionRemedies(
+    kept,
+    results.flatMap(({ pair }) => pair ?? []),
+    context,
+  );
 }
 
 /** Each node of the base with what it has become, then each new node. */
@@ -61,21 +66,30 @@ function matchNodes(context: RuleContext): [DbtNode | undefined, DbtNode | undef
   const matched = new Set(kept.map(([, head]) => head));
   const added = [...context.head.project.nodes.values()].filter((node) => !matched.has(node));
   return [
-    ...kept.filter(([base, head]) => base !== head),
+    ...kept.filter(([base, head]) => base !== head || context.sql.touched().has(base.id)),
     ...added.map((node): [undefined, DbtNode] => [undefined, node]),
   ];
 }
 
 function applyRules(base: DbtNode | undefined, head: DbtNode | undefined, context: RuleContext): NodeResult {
-  const contracted = isModel(base) && base.dataset.enforced ? base : undefined;
+  const isDeclared = isModel(base) && base.dataset.enforced;
+  const isInferred = !isDeclared && context.policy.inferred !== 'off' && hasInferredContract(base);
+  const judged = isModel(base) && (isDeclared || isInferred) ? base : undefined;
   const pair =
-    contracted && isModel(head)
-      ? pairModels(contracted, head, context, context.blocks('contract-disabled'))
+    judged && isModel(head)
+      ? (isDeclared ? pairModels : pairInferred)(judged, head, context, context.blocks('contract-disabled'))
       : undefined;
-  const found = RULES.flatMap((rule) => [
-    ...labelled(rule, pair ? rule.kept?.(pair, context) : contracted && rule.removed?.(contracted, context)),
-    ...labelled(rule, head && rule.onHead?.(head, base, context)),
-  ]);
+  const found = RULES.flatMap((rule) => {
+    const applies = judged && (isDeclared || rule.isInferred);
+    const ofContract = applies ? (pair ? rule.kept?.(pair, context) : rule.removed?.(judged, context)) : [];
+    return [
+      ...labelled(rule, ofContract).map((it) =>
+        isDeclared ? it : { ...it, inferred: true, at: { inCode: true } },
+      ),
+      ...labelled(rule, base && rule.onBase?.(base, head, context)),
+      ...labelled(rule, head && rule.onHead?.(head, base, context)),
+    ];
+  });
   return { base, head, pair, found };
 }
 
@@ -83,39 +97,14 @@ function labelled({ id }: Rule, differences: ModelDifference[] = []): NodeResult
   return differences.map((difference) => ({ ...difference, rule: id }));
 }
 
-/** One remedy for all the broken columns of all the versions of a model. */
-function versionRemedies(results: NodeResult[], context: RuleContext): (model: Model) => Remedy | undefined {
-  const broken = new Map(
-    results.flatMap(({ pair, found }) =>
-      pair &&
-      found.some(
-        (item) => item.remedy === 'new-version' && !readNotice(item.removalDates ?? [], context).passed,
-      )
-        ? [[pair.head, pair]]
-        : [],
-    ),
-  );
-  const versionLists = new Map(
-    [...broken.keys()].map((model) => [versionlessKey(model), context.head.versionsOf(model)]),
-  );
-  const remedyOf = cached((key: string) =>
-    newVersion(
-      (versionLists.get(key) ?? []).flatMap((model) => broken.get(model) ?? []),
-      context,
-    ),
-  );
-  return (model) => remedyOf(versionlessKey(model));
-}
-
 function toChanges(
-  { base, head, pair, found }: NodeResult,
-  remedyOf: (model: Model) => Remedy | undefined,
+  { base, head, found }: NodeResult,
+
   context: RuleContext,
 ): Change[] {
   const locate = locator(base, head, context);
-  return found.map(({ at = {}, remedy: advice, ...difference }) => {
-    const remedy = advice === 'new-version' ? pair && remedyOf(pair.head) : advice;
-    const change = judge({ ...difference, remedy, location: locate(at) }, (base ?? head)?.id ?? '', context);
+  return found.map(({ at = {}, ...difference }) => {
+    const change = judge({ ...difference, location: locate(at) }, (base ?? head)?.id ?? '', context);
     return { ...change, headDataset: base && head && base.id !== head.id ? head.id : undefined };
   });
 }

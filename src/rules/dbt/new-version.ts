@@ -1,17 +1,49 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Document, isSeq, visit } from 'yaml';
 import type { Pair } from '../../dbt/pairing/pair.js';
-import { aliasOf, defaultAlias, latestVersion, type Model } from '../../dbt/versions.js';
-import { quote, type Remedy } from '../../model/change.js';
+import { aliasOf, defaultAlias, latestVersion, versionlessKey, type Model } from '../../dbt/versions.js';
+import { quote, type Change, type Remedy } from '../../model/change.js';
 import type { Column, Constraint } from '../../model/dataset.js';
 import { readDate } from '../../model/date.js';
 import { fieldsOf, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
 import { groupBy } from '../../support/maps.js';
+import { RULES } from '../all.js';
 import { fairDate } from '../notice.js';
 import type { RuleContext } from './context.js';
 
+/** Adds the YAML of a new version to one change of each model, after any lighter way. It covers all that model's changes. */
+export function withVersionRemedies(changes: Change[], pairs: Pair[], context: RuleContext): Change[] {
+  const rules = new Set<string>(RULES.filter(({ isVersioned }) => isVersioned).map(({ id }) => id));
+  const byDataset = groupBy(changes, ({ rule, inferred, dataset }) =>
+    rules.has(rule) && !inferred ? dataset : undefined,
+  );
+  const broken = groupBy(
+    pairs.filter(({ base }) => byDataset.has(base.id)),
+    ({ head }) => versionlessKey(head),
+  );
+  const remedies = new Map(
+    [...broken.values()].map((unordered) => {
+      const versions = unordered.flatMap(({ head }) => context.head.versionsOf(head));
+      const ordered = unordered.toSorted((a, b) => versions.indexOf(a.head) - versions.indexOf(b.head));
+      return [byDataset.get(ordered[0]?.base.id ?? '')?.[0], newVersion(ordered, context)];
+    }),
+  );
+  return changes.map((change) => {
+    const remedy = remedies.get(change);
+    if (!remedy) return change;
+    return {
+      ...change,
+      remedy: {
+        advice: change.remedy?.advice ?? remedy.advice,
+        yaml: remedy.yaml,
+        versionAdvice: change.remedy && remedy.advice,
+      },
+    };
+  });
+}
+
 /** The `versions:` that keep each broken version of one model as it was, and add the new shape beside them. */
-export function newVersion(broken: Pair[], context: RuleContext): Remedy | undefined {
+function newVersion(broken: Pair[], context: RuleContext): Remedy | undefined {
   const newest = broken.at(-1);
   if (newest?.head.kind !== 'model') return undefined;
   const versions = context.head.versionsOf(newest.head);

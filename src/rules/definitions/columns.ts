@@ -2,8 +2,9 @@ import { identityOf, isKey } from '../../dbt/pairing/constraints.js';
 import { withAncestors } from '../../dbt/pairing/declared-columns.js';
 import type { ColumnDifference, Pair } from '../../dbt/pairing/pair.js';
 import type { Model } from '../../dbt/versions.js';
-import { EVERY_READER, EVERYONE_DOWNSTREAM, NOBODY, quote } from '../../model/change.js';
-import { removalDates } from '../dbt/context.js';
+import { EVERY_READER, EVERYONE_DOWNSTREAM, NOBODY, quote, type Remedy } from '../../model/change.js';
+import { removalDates, type RuleContext } from '../dbt/context.js';
+import { fairDate } from '../notice.js';
 import { guessRenames } from '../renames.js';
 import { aboutColumn, type Rule } from '../rule.js';
 
@@ -20,18 +21,27 @@ export const columnRemoved: Rule<'column-removed'> = {
   severity: 'breaking',
   reach: EVERY_READER,
   retiredAs: 'column-retired',
+  harm: 'missing',
+  isVersioned: true,
+  isInferred: true,
   summary: 'A column or a nested field is removed or renamed. Unquoted names fold case.',
   example: '`amount` is renamed to `amount_usd`.',
   dbt: 'Reports a column, but also a mere change of case. Silent on a field of `struct(…)`.',
   kept(pair, context) {
     const removed = ofKind(pair, 'removed');
     if (removed.length === 0) return [];
-    const guesses = guessRenames(removed, ofKind(pair, 'added'), ({ kind, key, path, before, after }) => ({
-      path,
-      type: before ?? after,
-      description: context.declaredColumns(kind === 'added' ? pair.head : pair.base).declared.get(key)?.column
-        .description,
-    }));
+    const guesses = guessRenames(
+      removed,
+      ofKind(pair, 'added'),
+      ({ kind, key, path, before, after, valueId }) => ({
+        path,
+        type: before ?? after ?? key,
+        description:
+          valueId ??
+          context.declaredColumns(kind === 'added' ? pair.head : pair.base).declared.get(key)?.column
+            .description,
+      }),
+    );
     const renames = new Map([...guesses].map(([old, next]) => [old.key, next]));
     const keyColumns = columnsOfLostKeys(pair, renames);
     return removed.map((column) => {
@@ -42,14 +52,24 @@ export const columnRemoved: Rule<'column-removed'> = {
         ...aboutColumn(column),
         reach: wasKey ? EVERYONE_DOWNSTREAM : undefined,
         before: column.before,
-        text: `${subject(column)} was removed`,
+        text: `${subject(column)} was ${column.isUnproven ? 'probably ' : ''}removed`,
+        isUnproven: column.isUnproven || undefined,
         detail: `${hint}${wasKey ? ', and with it the key that says what one row is' : ''}`,
         removalDates: removalDates(pair, column.key, context),
-        remedy: 'new-version',
+        remedy: keepColumn(pair.base, context),
       };
     });
   },
 };
+
+/** The light way to drop or rename a column. It names none, so that it is given once for them all. */
+function keepColumn({ kind }: Model, context: RuleContext): Remedy {
+  const how = kind === 'seed' ? 'in the file' : 'in the SQL (after a rename, as an alias of the new one)';
+  const date = quote(`config: {meta: {remove_after: ${fairDate(context)}}}`);
+  return {
+    advice: `Keep the old column for now ${how}, and give it ${date} in the YAML. After that day it can go.`,
+  };
+}
 
 /** A key that lives on under the column's new name is not lost. */
 function columnsOfLostKeys(pair: Pair, renames: Map<string, ColumnDifference>): Set<string> {
@@ -91,7 +111,9 @@ function retyped(kind: ColumnDifference['kind'], verb: string, consequence = '')
     ofKind(pair, kind).map((column) => {
       const shown = (model: Model, canonical?: string): string =>
         typeShown(
-          context.declaredColumns(model).declared.get(column.key)?.column.type,
+          pair.base.dataset.enforced
+            ? context.declaredColumns(model).declared.get(column.key)?.column.type
+            : undefined,
           canonical,
           kind !== 'changed',
         );
@@ -101,7 +123,10 @@ function retyped(kind: ColumnDifference['kind'], verb: string, consequence = '')
         before: column.before,
         after: column.after,
         text: `${subject(column)} ${verb} from ${from} to ${to}${consequence}`,
-        remedy: kind === 'widened' ? undefined : 'new-version',
+        remedy:
+          kind === 'widened' || pair.base.dataset.enforced
+            ? undefined
+            : { advice: 'Cast it back to its old type, and give the new type to a new column.' },
       };
     });
 }
@@ -119,6 +144,9 @@ export const typeChanged: Rule<'type-changed'> = {
   id: 'type-changed',
   severity: 'breaking',
   reach: EVERY_READER,
+  harm: 'retyped',
+  isInferred: true,
+  isVersioned: true,
   summary: 'A column gets another type on that warehouse. A synonym is no change.',
   example: '`integer` becomes `bigint` on Postgres.',
   dbt: 'Compares the text before the first `(`: it reports `int` to `integer`, and misses the time zone lost from `timestamp(3) with time zone`.',
@@ -129,6 +157,8 @@ export const typeNarrowed: Rule<'type-narrowed'> = {
   id: 'type-narrowed',
   severity: 'breaking',
   reach: EVERY_READER,
+  isInferred: true,
+  isVersioned: true,
   summary: "A type has less length, scale or integer digits, once the warehouse's defaults are filled in.",
   example: '`number(12,2)` becomes `number` on Snowflake, which has no decimals.',
   dbt: 'Silent: it ignores sizes.',
@@ -139,6 +169,8 @@ export const typeWidened: Rule<'type-widened'> = {
   id: 'type-widened',
   severity: 'warning',
   reach: EVERY_READER,
+  harm: 'retyped',
+  isInferred: true,
   summary: 'A type has more length or precision, and loses none.',
   example: '`varchar(16)` becomes `varchar(64)`.',
   dbt: 'Silent: it ignores sizes.',

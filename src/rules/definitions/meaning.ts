@@ -127,24 +127,3 @@ export const ownerChanged: Rule<'owner-changed'> = {
   },
 };
 
-export const logicChanged: Rule<'logic-changed'> = {
-  id: 'logic-changed',
-  severity: 'info',
-  reach: EVERYONE_DOWNSTREAM,
-  summary:
-    "A contracted model's code changes. The gate judges what is declared, not the values; raise this rule to have every such edit acknowledged.",
-  example: 'A `where` clause is added.',
-  dbt: 'Marks the model as modified.',
-  kept({ base, head }) {
-    const [before, after] = [base.code?.digest, head.code?.digest];
-    if (before === after || before === undefined || after === undefined) return [];
-    return [
-      {
-        before,
-        after,
-        text: 'The code changed, so values may differ',
-        at: { inCode: true },
-      },
-    ];
-  },
-};

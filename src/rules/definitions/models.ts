@@ -1,6 +1,8 @@
-import type { DbtNode } from '../../dbt/project.js';
+import { isEdited } from '../../dbt/pairing/settings.js';
+import { isEphemeral, type DbtNode } from '../../dbt/project.js';
 import { isModel, type Model } from '../../dbt/versions.js';
 import { EVERY_READER, NOBODY, quote } from '../../model/change.js';
+import { isYes } from '../../support/json.js';
 import type { RuleContext } from '../dbt/context.js';
 import { fairDate } from '../notice.js';
 import type { Rule } from '../rule.js';
@@ -10,9 +12,25 @@ export const modelRemoved: Rule<'model-removed'> = {
   severity: 'breaking',
   reach: EVERY_READER,
   retiredAs: 'model-retired',
-  summary: 'A contracted model or version is deleted, disabled or renamed. Taking up versions is no removal.',
+  harm: 'missing',
+  isInferred: true,
+  summary: 'A model, seed or version is deleted, disabled or renamed. Taking up versions is no removal.',
   example: '`fct_refunds.sql` is deleted.',
   dbt: 'Reports it, but also when a model only takes up versions. For a disabled model it goes by the date on the head, so a backdated one silences it.',
+  // Under a contract that is `materialization-changed`.
+  kept: ({ base, head }, context) =>
+    !base.dataset.enforced &&
+    !isEphemeral(base) &&
+    isEphemeral(head) &&
+    isEdited({ base, head }, 'materialized', context)
+      ? [
+          {
+            text: 'The model is now `ephemeral`, so its table is no longer built',
+            reach: { readers: 'by-name', shieldable: true },
+            remedy: { advice: 'Keep it as a view until its readers have moved.' },
+          },
+        ]
+      : [],
   removed: (model, context) => [
     {
       text: howRemoved(model, context),
@@ -24,7 +42,8 @@ export const modelRemoved: Rule<'model-removed'> = {
 
 function howRemoved(model: Model, context: RuleContext): string {
   const { version } = model.dataset;
-  const subject = version === undefined ? 'The model' : `Version ${version}`;
+  const subject =
+    version === undefined ? `The ${model.kind === 'seed' ? 'seed' : 'model'}` : `Version ${version}`;
   if (context.head.project.disabled?.has(model.id)) return `${subject} was disabled`;
   if (context.head.versionsOf(model).some(({ dataset }) => dataset.version === undefined)) {
     return `The model no longer has versions, so refs pinned to version ${version ?? ''} fail`;
@@ -33,7 +52,8 @@ function howRemoved(model: Model, context: RuleContext): string {
   return `${subject} was removed${newName === undefined ? '' : ` (probably renamed to ${quote(newName)})`}`;
 }
 
-function retirementAdvice({ dataset }: Model, context: RuleContext): string {
+function retirementAdvice({ dataset, kind }: Model, context: RuleContext): string {
+  if (kind === 'seed') return 'Keep it until its readers have moved.';
   if (dataset.deprecationDate !== undefined) return 'Keep it until its `deprecation_date` has passed.';
   const where =
     dataset.version === undefined
@@ -122,10 +142,5 @@ export const publicWithoutContract: Rule<'public-without-contract'> = {
 };
 
 function isShared({ dataset }: DbtNode): boolean {
-  const { shared } = dataset?.meta ?? {};
-  return (
-    dataset?.access === 'public' ||
-    shared === true ||
-    (typeof shared === 'string' && /^(true|yes)$/i.test(shared))
-  );
+  return dataset?.access === 'public' || isYes(dataset?.meta.shared);
 }

@@ -45,6 +45,8 @@ export const relationChanged: Rule<'relation-changed'> = {
   id: 'relation-changed',
   severity: 'breaking',
   reach: { readers: 'by-name', shieldable: true },
+  harm: 'missing',
+  isInferred: true,
   summary: "The table's name, schema or database moves. Another target alone is no move.",
   example: '`fct_refunds` gets `alias: refunds`.',
   dbt: 'Silent.',

@@ -5,8 +5,6 @@ import type { Trace } from './trace.js';
 /** One column, or a gap: any number of columns that are not known. A gap's taint is that of a struct of them. */
 export interface OutputColumn {
   name?: string;
-  /** The name in its own letter case. */
-  written?: string;
   /** What it hides: a table's columns, or the fields of a value. */
   gap?: 'columns' | 'fields';
   taint?: Taint;

@@ -1,7 +1,8 @@
 import type { Call, Expression } from '../plan/plan.js';
+import { findRanges } from '../ranges.js';
 import { anyOf, atPosition, rowOf } from './columns.js';
 import { followQuery } from './query.js';
-import { findRanges, resolve, type Scope } from './scope.js';
+import { resolve, type Scope } from './scope.js';
 import { expandStar } from './star.js';
 import { field, merge, mergeAll, nest, whole, type Taint } from './taint.js';
 import type { Trace } from './trace.js';
@@ -23,6 +24,8 @@ export function followAll(expressions: Expression[], scope: Scope, trace: Trace,
 
 function valueOf(expression: Expression, scope: Scope, trace: Trace, watcher?: Watcher): Taint {
   switch (expression.kind) {
+    case 'literal':
+      return undefined;
     case 'name':
       return resolve(expression.parts, scope, trace);
     case 'position': {

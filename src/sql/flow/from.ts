@@ -1,4 +1,5 @@
 import type { FromSource, Item, Join } from '../plan/plan.js';
+import { findRanges, type NamedRange } from '../ranges.js';
 import {
   anyOf,
   find,
@@ -13,13 +14,13 @@ import {
 import { follow, followAll } from './expression.js';
 import { followPivot, followUnpivot } from './pivot.js';
 import { followCte, followQuery } from './query.js';
-import { findRanges, type Range, type Scope } from './scope.js';
+import type { Scope } from './scope.js';
 import { isWhole, merge, mergeAll, whole, type Taint } from './taint.js';
 import type { Trace } from './trace.js';
 
 /** A relation, with the names by which its parts can be reached. */
 export interface Joined extends Relation {
-  ranges: Range[];
+  ranges: NamedRange<OutputColumn>[];
 }
 
 /** `items` are the outputs whose aliases can be read in FROM. */

@@ -1,22 +1,10 @@
-import { partsWithin } from '../plan/expression.js';
-import type { Expression, Pivot, Unpivot } from '../plan/plan.js';
+import type { Pivot, Unpivot } from '../plan/plan.js';
+import { namesIn } from '../ranges.js';
 import { anyOf, inUnknownOrder, without, type OutputColumn, type Relation } from './columns.js';
 import { follow, followAll } from './expression.js';
-import { findRanges, type Scope } from './scope.js';
+import type { Scope } from './scope.js';
 import { merge, mergeAll } from './taint.js';
 import type { Trace } from './trace.js';
-
-/** The input's columns that these expressions use up. */
-function namesIn(expressions: Expression[], scope: Scope): string[] {
-  return expressions
-    .flatMap((expression) => [...partsWithin(expression)])
-    .flatMap((part) => {
-      if (part.kind !== 'name') return [];
-      const isColumn =
-        part.parts.length === 1 || findRanges(part.parts, scope)?.length === part.parts.length - 1;
-      return isColumn ? part.parts.slice(-1) : [];
-    });
-}
 
 export function followPivot(
   { aggregates, on, groupBy, outputs }: Pivot,

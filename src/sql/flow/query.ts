@@ -101,7 +101,7 @@ function followSet({ first, rest }: SetOperation, outer: Scope | undefined, trac
 /** The fields of a struct may be matched by position too, so only the left side's keep their names. */
 function overlay(left: OutputColumn, right: Taint): OutputColumn {
   const isSame = JSON.stringify(left.taint?.paths) === JSON.stringify(right?.paths);
-  return right && !isSame ? { ...left, isAsked: false, taint: merge(left.taint, whole(right)) } : left;
+  return right && !isSame ? { name: left.name, gap: left.gap, taint: merge(left.taint, whole(right)) } : left;
 }
 
 function byPosition(left: OutputColumn[], right: OutputColumn[], trace: Trace): OutputColumn[] {

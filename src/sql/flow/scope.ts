@@ -1,19 +1,12 @@
 import { quote } from '../../model/change.js';
+import { findRanges, type NamedRange } from '../ranges.js';
 import { find, rowOf, type NameMatch, type OutputColumn } from './columns.js';
 import { field, merge, type Taint } from './taint.js';
 import type { Trace } from './trace.js';
 
-/** Something in FROM that has a name. */
-export interface Range {
-  name: string;
-  /** The database and schema that may stand before the name. */
-  qualifiers: string[];
-  columns: OutputColumn[];
-}
-
 /** What a name can mean at one place in a query. */
 export interface Scope {
-  ranges: Range[];
+  ranges: NamedRange<OutputColumn>[];
   /** What `*` and unqualified names see. */
   columns: OutputColumn[];
   /** The order in which rows arrive. */
@@ -41,26 +34,6 @@ export function resolve(parts: string[], scope: Scope, trace: Trace): Taint {
 
 function ambiguity(parts: string[]): string {
   return `it is not known which table its ${quote(parts.join('.'))} belongs to`;
-}
-
-/** The tables that the start of a name stands for, and how many of its parts that takes. */
-export function findRanges(
-  parts: string[],
-  scope: Scope,
-): { columns: OutputColumn[]; length: number } | undefined {
-  for (let length = Math.min(parts.length, 3); length > 0; length--) {
-    const ranges = scope.ranges.filter(
-      ({ name, qualifiers }) =>
-        name === parts[length - 1] && (length === 1 || qualifiers.includes(parts[length - 2] ?? '')),
-    );
-    const [only] = ranges;
-    if (only)
-      return {
-        columns: ranges.length === 1 ? only.columns : ranges.flatMap((range) => range.columns),
-        length,
-      };
-  }
-  return undefined;
 }
 
 function descend(found: NameMatch, fields: string[]): NameMatch {

@@ -57,7 +57,7 @@ export function followSelect(select: Select, outer: Scope | undefined, trace: Tr
   const rows = mergeAll([
     from.rows,
     trace.use(outputs.generated, 'joined'),
-    trace.use(merge(where, followAll(select.afterwards, late, trace)), 'filtered'),
+    trace.use(merge(where, followAll([...select.having, ...select.qualify], late, trace)), 'filtered'),
     trace.use(merge(groups, distinct), 'grouped'),
   ]);
 
@@ -80,7 +80,7 @@ function followItems(items: Item[], input: Scope, trace: Trace): Outputs {
     if (role === 'generator') outputs.generated = merge(outputs.generated, taint);
     return taint;
   };
-  for (const { expression, name, written, spreads } of items) {
+  for (const { expression, name, spreads } of items) {
     if (expression.kind === 'star' && !spreads) {
       const columns = expandStar(expression, scope, trace);
       outputs.columns = outputs.columns.concat(columns);
@@ -89,7 +89,7 @@ function followItems(items: Item[], input: Scope, trace: Trace): Outputs {
       continue;
     }
     const taint = follow(expression, scope, trace, watcher);
-    outputs.columns.push(spreads ? { gap: 'fields', taint: whole(taint) } : { name, written, taint });
+    outputs.columns.push(spreads ? { gap: 'fields', taint: whole(taint) } : { name, taint });
     if (name !== undefined)
       outputs.aliases.set(name, { taint: merge(outputs.aliases.get(name)?.taint, taint) });
   }
@@ -144,6 +144,6 @@ function numberDuplicates(columns: OutputColumn[], trace: Trace): OutputColumn[]
     if (column.name === undefined) return column;
     const count = counts.get(column.name) ?? 0;
     counts.set(column.name, count + 1);
-    return count === 0 ? column : { ...column, name: `${column.name}_${count}`, written: undefined };
+    return count === 0 ? column : { ...column, name: `${column.name}_${count}` };
   });
 }

@@ -1,12 +1,13 @@
 import type { Star } from '../plan/plan.js';
+import { findRanges } from '../ranges.js';
 import { find, rowOf, without, type OutputColumn } from './columns.js';
 import { follow } from './expression.js';
-import { findRanges, type Scope } from './scope.js';
+import type { Scope } from './scope.js';
 import { keepFields, merge, nest, type Taint } from './taint.js';
 import type { Trace } from './trace.js';
 
 export function expandStar(star: Star, scope: Scope, trace: Trace): OutputColumn[] {
-  let columns = columnsUnder(star, scope, trace);
+  let columns = without(columnsUnder(star, scope, trace), star.skipped ?? []);
   for (const parts of star.except) columns = exclude(columns, parts, scope, trace);
   for (const [name, expression] of star.replace) {
     trace.named(find(columns, name, trace).taint);

@@ -71,14 +71,10 @@ export class Trace {
   private describe(table: string): OutputColumn[] {
     const row = this.rowOf(table);
     const [asked, ...fields] = row?.paths[0] ?? [];
-    const names = this.columnsOf && allNames(this.columnsOf(table));
-    const columns = names?.map((written): OutputColumn => ({ name: written.toLowerCase(), written }));
-    if (!columns?.length || (row && !columns.some(({ name }) => name === asked)))
-      return [{ gap: 'columns', taint: row }];
-    return columns.map((column) =>
-      column.name === asked
-        ? { ...column, taint: { paths: [fields] }, isAsked: fields.length === 0 }
-        : column,
+    const names = this.columnsOf && allNames(this.columnsOf(table))?.map((name) => name.toLowerCase());
+    if (!names?.length || (row && !names.includes(asked ?? ''))) return [{ gap: 'columns', taint: row }];
+    return names.map((name) =>
+      name === asked ? { name, taint: { paths: [fields] }, isAsked: fields.length === 0 } : { name },
     );
   }
 }

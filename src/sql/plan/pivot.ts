@@ -1,7 +1,8 @@
 import { listOf, type Fields } from '../../support/json.js';
 import type { Dialect } from '../../warehouses/dialect.js';
 import type { Context } from './context.js';
-import { planExpression, planExpressions } from './expression.js';
+import { planExpression, planExpressions, withoutName } from './expression.js';
+import { wholeOutline } from './outline.js';
 import type { FromItem, FromSource, Pivot } from './plan.js';
 import { planSource } from './source.js';
 import { bareNameOf, literalOf, nameOf, namesOf, nodeOf, unwrap } from './tree.js';
@@ -27,7 +28,7 @@ export function planPivot(fields: Fields, context: Context): Pivot {
   return {
     kind: 'pivot',
     input: planInput(fields, context),
-    aggregates: aggregates.map((node) => planExpression(node, context)),
+    aggregates: aggregates.map((node) => planExpression(withoutName(node), context)),
     on: planExpressions(operands, context),
     groupBy: fields.group ? planExpressions(fields.group, context) : undefined,
     outputs: on.length === 1 ? pivotOutputs(values, aggregates, context.dialect) : undefined,
@@ -44,7 +45,7 @@ function pivotOutputs(values: unknown[], aggregates: unknown[], dialect: Dialect
       const name =
         heading && alias !== undefined ? dialect.pivotName?.(heading, alias, aliases.length) : heading;
       if (!name) return undefined;
-      outputs.push({ name, aggregate });
+      outputs.push({ name, aggregate, heading: wholeOutline(nodeOf(value, 'pivot_alias')?.this ?? value) });
     }
   }
   return outputs.length > 0 ? outputs : undefined;

@@ -1,4 +1,5 @@
-// What is left of a query once all that cannot carry a column is gone. Every name is in lower case.
+// A query in few kinds of node. Every name is in lower case. Whatever else the parser's tree says about a node, apart
+// from its spelling, stands in that node's `detail`, so that two plans are equal only if the queries mean the same.
 
 export type Plan = Select | SetOperation | With | Sorted | { kind: 'source'; source: FromSource };
 
@@ -7,9 +8,11 @@ export interface Select {
   items: Item[];
   from: Join[];
   where: Expression[];
-  /** HAVING and QUALIFY. */
-  afterwards: Expression[];
+  having: Expression[];
+  qualify: Expression[];
   groupBy: Key[] | 'all';
+  /** Present for ROLLUP and its kin, which make rows in which a key is null. */
+  subtotals?: string;
   distinct: Key[] | 'all';
   sort: Sort;
   /** Named without effect, as in a window that nothing uses. */
@@ -18,6 +21,7 @@ export interface Select {
   exclude: string[];
   /** BigQuery's SELECT AS VALUE. */
   asValue: boolean;
+  detail?: string;
 }
 
 export interface Item {
@@ -36,6 +40,8 @@ export interface Sort {
   keys: Key[] | 'all';
   /** LIMIT, OFFSET and their kin, if there are any. */
   limit?: Expression[];
+  /** The directions of the keys, and the kind of limit. */
+  detail?: string;
 }
 
 export interface Sorted {
@@ -52,6 +58,8 @@ export interface SetOperation {
 
 export interface SetBranch {
   query: Plan;
+  /** Such as `union`, `union all` or `except`. */
+  operation: string;
   keepsAll: boolean;
   /** `some-names` may leave out columns that one side lacks, and `same-names` fails on them. */
   match: 'position' | 'name' | 'same-names' | 'some-names';
@@ -71,6 +79,8 @@ export interface Cte {
 }
 
 export interface Join {
+  /** `inner`, `left`, `right`, or whatever else the parser says of it. */
+  type: string;
   source: FromSource;
   on: Expression[];
   using: string[] | 'natural';
@@ -80,7 +90,7 @@ export interface Join {
   pivots: FromSource[];
 }
 
-export type FromSource = FromItem & { alias?: string; columns: string[] };
+export type FromSource = FromItem & { alias?: string; columns: string[]; detail?: string };
 
 export type FromItem =
   | { kind: 'table'; parts: string[]; table?: string }
@@ -101,7 +111,7 @@ export interface Pivot {
   /** Absent: by every column that is not otherwise used. */
   groupBy?: Expression[];
   /** Absent where their names cannot be told. */
-  outputs?: { name: string; aggregate: number }[];
+  outputs?: { name: string; aggregate: number; heading: string }[];
 }
 
 export interface Unpivot {
@@ -117,7 +127,8 @@ export interface Unpivot {
 export type Expression =
   | { kind: 'name'; parts: string[] }
   | { kind: 'position'; index: number; table?: string }
-  | { kind: 'field'; of: Expression; name: string }
+  | { kind: 'literal'; type: string; value: string }
+  | { kind: 'field'; of: Expression; name: string; detail?: string }
   | { kind: 'struct'; fields: [string, Expression][] }
   | { kind: 'lambda'; parameters: string[]; body: Expression }
   | { kind: 'subquery'; query: Plan; exists: boolean }
@@ -128,7 +139,12 @@ export type Expression =
 /** Any function or operator. */
 export interface Call {
   kind: 'call';
+  /** The function's name, or the parser's kind of node, such as `add` or `case`. */
+  name: string;
   args: Expression[];
+  detail?: string;
+  /** The type of a cast, as SQL. */
+  type?: string;
   /** An argument that comes out with its fields as they were. */
   keeps?: Expression;
   /** A `collector` is an aggregate that shows the order of its rows; a `generator` makes rows. */
@@ -139,6 +155,8 @@ export interface Star {
   kind: 'star';
   of?: Expression;
   except: string[][];
+  /** Left out by a macro, which does not mind if they are missing. */
+  skipped?: string[];
   replace: [string, Expression][];
   rename: [string, string][];
   /** Which columns it picks by their names. */

@@ -1,10 +1,13 @@
-import { fieldsOf, listOf, type Fields } from '../../support/json.js';
+import { isDeepStrictEqual } from 'node:util';
+import { fieldsOf, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
 import { wordSet } from '../../support/maps.js';
 import type { Context, CteScope } from './context.js';
-import { partsWithin, planExpression, planExpressions, planWindow } from './expression.js';
+import { callOver, planExpression, planExpressions, planWindow, withoutName } from './expression.js';
+import { outline } from './outline.js';
+import { partsWithin } from './parts.js';
 import type { Cte, Expression, Item, Key, Plan, Select, SetBranch, Sort } from './plan.js';
 import { planFrom, planSource } from './source.js';
-import { bareNameOf, literalOf, nameOf, namesOf, nodeOf, omit, unwrap, writtenName } from './tree.js';
+import { bareNameOf, isNoise, literalOf, nameOf, namesOf, nodeOf, unwrap, writtenName } from './tree.js';
 
 const SET_KINDS = new Set(['union', 'intersect', 'except']);
 export const QUERY_KINDS = new Set([...SET_KINDS, ...wordSet('select subquery values pivot unpivot table')]);
@@ -13,7 +16,16 @@ const LIMITS = ['limit', 'offset', 'fetch', 'top', 'limit_by'];
 const ORDERS = ['order_by', 'sort_by', 'cluster_by', 'distribute_by'];
 const PARTS = 'expressions from joins lateral_views group_by having qualify distinct_on with windows';
 /** Any other clause is taken to filter. */
-const CLAUSES = [...LIMITS, ...ORDERS, ...PARTS.split(' '), 'exclude', 'hint'];
+const CLAUSES = [
+  ...LIMITS,
+  ...ORDERS,
+  ...PARTS.split(' '),
+  'exclude',
+  'hint',
+  'where_clause',
+  'distinct',
+  'kind',
+];
 
 export function planQuery(node: unknown, context: Context): Plan {
   const [kind, fields] = unwrap(node);
@@ -76,6 +88,7 @@ function planSetOperation(node: unknown, context: Context): Plan {
     const on = planExpressions(fields.on_columns, context);
     rest.push({
       query: planQuery(fields.right, context),
+      operation: `${kind}${fields.all ? ' all' : ''}${textsOf([fields.side, fields.kind]).join(' ')}`,
       keepsAll: kind === 'union' && fields.all === true,
       match: on.length > 0 ? 'some-names' : matchOf(fields, context),
       on,
@@ -89,16 +102,26 @@ function planSetOperation(node: unknown, context: Context): Plan {
 }
 
 function selectOf(items: Item[]): Select {
-  const empty = { from: [], where: [], afterwards: [], groupBy: [], distinct: [], idle: [], exclude: [] };
+  const empty = {
+    from: [],
+    where: [],
+    having: [],
+    qualify: [],
+    groupBy: [],
+    distinct: [],
+    idle: [],
+    exclude: [],
+  };
   return { kind: 'select', items, sort: { keys: [] }, asValue: false, ...empty };
 }
 
 function planValues(fields: Fields, context: Context): Plan {
   const rows = listOf(fields.expressions).map((row) => listOf(fieldsOf(row).expressions));
   const column = (index: number): unknown[] => rows.map((row) => row[index]);
-  return selectOf(
-    (rows[0] ?? []).map((_, index) => ({ expression: planExpression(column(index), context) })),
+  const select = selectOf(
+    (rows[0] ?? []).map((_, index) => ({ expression: callOver('values', column(index), context) })),
   );
+  return { ...select, detail: `${rows.length} rows` };
 }
 
 function sorted(query: Plan, fields: Fields, context: Context): Plan {
@@ -117,6 +140,7 @@ function planSort(fields: Fields, context: Context): Sort {
   return {
     keys: isAll ? 'all' : planKeys(nodes, context),
     limit: limits.length > 0 ? planExpressions(limits, context) : undefined,
+    detail: outline([...ORDERS, ...LIMITS].map((key) => fields[key] ?? null)),
   };
 }
 
@@ -126,12 +150,24 @@ function planKeys(nodes: unknown[], context: Context): Key[] {
     const ordinal = literalOf(node, 'number') ?? /^#(\d+)$/.exec(bareNameOf(node) ?? '')?.[1];
     if (ordinal !== undefined) return [Number(ordinal) - 1];
     if (kind === 'paren' || kind === 'annotated') return planKeys([fields.this], context);
-    if (kind === 'collation') return planKeys([fields.this], context);
-    if (/^(tuple|rollup|cube|grouping_sets)$/.test(kind))
-      return planKeys(listOf(fields.expressions), context);
-    const isGrouping = kind === 'function' && /^(rollup|cube|grouping sets)$/.test(nameOf(fields.name) ?? '');
-    return isGrouping ? planKeys(listOf(fields.args), context) : [planExpression(node, context)];
+    if (kind === 'collation') return [...planKeys([fields.this], context), planExpression(node, context)];
+    return isGrouping(node)
+      ? planKeys(listOf(fields.expressions ?? fields.args), context)
+      : [planExpression(node, context)];
   });
+}
+
+function isGrouping(node: unknown): boolean {
+  const [kind, fields] = unwrap(node);
+  return /^(tuple|rollup|cube|grouping[_ ]sets)$/.test(
+    kind === 'function' ? (nameOf(fields.name) ?? '') : kind,
+  );
+}
+
+function groupingOutline(value: unknown): string {
+  return outline(value, (node) =>
+    isGrouping(node) ? unwrap(node)[0] + groupingOutline(unwrap(node)[1]) : '?',
+  );
 }
 
 function planSelect(fields: Fields, outer: Context): Select {
@@ -143,18 +179,28 @@ function planSelect(fields: Fields, outer: Context): Select {
   const groupBy = fieldsOf(fields.group_by);
   const groups = listOf(groupBy.expressions);
   const distinctOn = listOf(fields.distinct_on);
+  const others = Object.keys(fields).filter(
+    (key) => !CLAUSES.includes(key) && !isNoise(key) && fields[key] && !isDeepStrictEqual(fields[key], []),
+  );
+  const hasSubtotals = groupBy.totals || groups.some((node) => isGrouping(node));
   return {
     kind: 'select',
     items: listOf(fields.expressions).flatMap((node) => planItems(node, context)),
     from: planFrom(listOf(fieldsOf(fields.from).expressions), fields, context),
-    where: planExpressions(omit(fields, CLAUSES), context),
-    afterwards: planExpressions([fields.having, fields.qualify], context),
+    where: [
+      ...planExpressions(fields.where_clause, context),
+      ...others.map((key) => callOver(key, fields[key], context)),
+    ],
+    having: planExpressions(fields.having, context),
+    qualify: planExpressions(fields.qualify, context),
     groupBy: groupBy.all && groups.length === 0 ? 'all' : planKeys(groups, context),
+    subtotals: hasSubtotals ? groupingOutline(groups) : undefined,
     distinct: fields.distinct && distinctOn.length === 0 ? 'all' : planKeys(distinctOn, context),
     sort: planSort(fields, context),
     idle: [...windows.values()],
     exclude: listOf(fields.exclude).flatMap((node) => nameOf(unwrap(node)[1].name) ?? []),
     asValue: fields.kind === 'VALUE',
+    detail: textOf(fields.kind),
   };
 }
 
@@ -164,15 +210,18 @@ function planItems(node: unknown, context: Context): Item[] {
   const assigned = kind === 'eq' && context.dialect.assignsAliases ? bareNameOf(fields.left) : undefined;
   if (assigned !== undefined) return [{ name: assigned, expression: planExpression(fields.right, context) }];
 
-  const expression = planExpression(node, context);
+  const expression = planExpression(withoutName(node), context);
   const names = kind === 'alias' ? namesOf(fields.column_aliases) : [];
   if (names.length > 0)
-    return names.map((name) => ({ name, expression: { kind: 'call', args: [expression] } }));
+    return names.map((name, index) => ({
+      name,
+      expression: { kind: 'call', name: `column ${index}`, args: [expression] },
+    }));
 
   const alias = kind === 'alias' ? writtenName(fields.alias) : undefined;
   if (expression.kind === 'star') return [{ expression, spreads: alias !== undefined }];
   const generatorSpreads = alias === undefined || context.dialect.unnestSpreadsStructs === true;
-  const spreads = [...partsWithin(expression)].some(
+  const spreads = partsWithin(expression).some(
     (part) =>
       (part.kind === 'star' && part.repeats) ||
       (part.kind === 'call' && part.role === 'generator' && generatorSpreads),

@@ -1,10 +1,11 @@
 import { fieldsOf, listOf, type Fields } from '../../support/json.js';
 import { findCte, type Context } from './context.js';
-import { planExpressions } from './expression.js';
+import { callOver, planExpressions } from './expression.js';
+import { outline, wholeOutline } from './outline.js';
 import { planPivot, planUnpivot } from './pivot.js';
 import type { Expression, FromItem, FromSource, Join } from './plan.js';
 import { planQuery, QUERY_KINDS } from './query.js';
-import { nameOf, namesOf, nodeOf, omit, unwrap } from './tree.js';
+import { nameOf, namesOf, nodeOf, unwrap } from './tree.js';
 
 /** These take a table's name, or a whole query, as text. */
 const READS_BY_NAME = /^(identifier|query|query_table|to_query|result_scan|crosstab|dblink)$/;
@@ -25,7 +26,10 @@ function planJoin(fields: Fields, context: Context): Join {
   const kind = typeof fields.kind === 'string' ? fields.kind : '';
   const source = planSource(fields.this, context);
   const on = planExpressions([fields.on, fields.match_condition], context);
+  const plain = /^(Natural)?(Left|Right)?$|^(Inner|Cross|Implicit)$/.exec(kind);
+  const isPlain = plain && !fields.match_condition && !fields.nesting_group && !fields.deferred_condition;
   return {
+    type: isPlain ? (plain[2]?.toLowerCase() ?? 'inner') : outline(fields),
     source: /Apply|Lateral/.test(kind) ? lateral(source) : source,
     on: kind.endsWith('Array') ? [{ kind: 'unread' }] : on,
     using: kind.startsWith('Natural') ? 'natural' : namesOf(fields.using),
@@ -38,7 +42,11 @@ function lateral(source: FromSource): FromSource {
   return source.kind === 'query' ? { ...source, lateral: true } : source;
 }
 
-function aliased(origin: FromItem | FromSource, fields: Fields): FromSource {
+function withoutInput(fields: Fields): string {
+  return wholeOutline({ ...fields, this: null, alias: null });
+}
+
+function aliased(origin: FromItem & Partial<FromSource>, fields: Fields): FromSource {
   const columns = namesOf(fields.column_aliases ?? fields.alias_columns);
   const alias = nameOf(fields.alias);
   return { columns: [], ...origin, ...(alias && { alias }), ...(columns.length > 0 && { columns }) };
@@ -56,17 +64,26 @@ export function planSource(node: unknown, context: Context): FromSource {
     case 'paren':
     case 'annotated':
       return aliased(planSource(fields.this, context), fields);
-    case 'lateral':
-      return aliased(lateral(planSource(fields.this, context)), fields);
+    case 'lateral': {
+      const source = lateral(planSource(fields.this, context));
+      const flags = outline([fields.outer, fields.cross_apply, fields.ordinality]);
+      return aliased({ ...source, detail: `${source.detail ?? ''}${flags}` }, fields);
+    }
     case 'joined_table':
       return aliased({ kind: 'joins', joins: planFrom([fields.left], fields, context) }, fields);
     case 'pivot':
-      return aliased(fields.unpivot ? planUnpivot(fields, context) : planPivot(fields, context), fields);
+      return aliased(
+        { ...(fields.unpivot ? planUnpivot : planPivot)(fields, context), detail: withoutInput(fields) },
+        fields,
+      );
     case 'unpivot':
-      return aliased(planUnpivot(fields, context), fields);
+      return aliased({ ...planUnpivot(fields, context), detail: withoutInput(fields) }, fields);
     case 'match_recognize':
     case 'table_sample':
-      return aliased({ kind: 'opaque', input: planSource(fields.this, context), args: [] }, fields);
+      return aliased(
+        { kind: 'opaque', input: planSource(fields.this, context), args: [], detail: withoutInput(fields) },
+        fields,
+      );
     case 'at_index':
       return planSource(fields.this, context);
     default:
@@ -100,7 +117,16 @@ function planTable(fields: Fields, context: Context, isJoined = false): FromSour
   const origin: FromItem = cte
     ? { kind: 'cte', cte }
     : { kind: 'table', parts, table: context.lookup({ database, schema: schema || undefined, name }) };
-  const source = aliased({ ...origin, alias, columns: [] }, fields);
+  // Time travel, a sample and their like.
+  const rest = wholeOutline({
+    ...fields,
+    name: null,
+    schema: null,
+    catalog: null,
+    alias: null,
+    column_aliases: null,
+  });
+  const source = aliased({ ...origin, alias, detail: rest === '{}' ? undefined : rest }, fields);
   const args = planExpressions([fields.table_sample, fields.changes], context);
   return args.length > 0 ? { kind: 'opaque', input: source, args, alias: source.alias, columns: [] } : source;
 }
@@ -111,10 +137,12 @@ function planFunction(kind: string, fields: Fields, context: Context): FromSourc
   if (name === 'table' && first !== undefined && !nodeOf(first, 'literal')) return planSource(first, context);
 
   const isUnread = READS_BY_NAME.test(name) || /^(table|raw|command|semantic_view)$/.test(name);
-  const operands = kind === 'method_call' ? fields.args : omit(fields, NAMING);
-  const args: Expression[] = isUnread ? [{ kind: 'unread' }] : planExpressions(operands, context);
+  const unnamed = Object.fromEntries(Object.entries(fields).filter(([key]) => !NAMING.includes(key)));
+  const call = callOver(name, kind === 'method_call' ? fields.args : unnamed, context);
+  const args: Expression[] = isUnread ? [{ kind: 'unread' }] : call.args;
+  const detail = name + (kind === 'method_call' ? wholeOutline(unnamed) : (call.detail ?? ''));
   const unnests = /^(unnest|explode(_outer)?)$/.test(name) && args.length === 1;
   const hasOffset = context.dialect.unnestGives === 'fields' && fields.with_ordinality;
   const offset = hasOffset ? (nameOf(fields.offset_alias) ?? 'offset') : undefined;
-  return aliased({ kind: 'function', args, unnests, offset }, fields);
+  return aliased({ kind: 'function', args, unnests, offset, detail }, fields);
 }

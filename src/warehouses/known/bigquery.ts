@@ -1,3 +1,4 @@
+import { LIKE_FIRST, ofNumbers } from '../functions.js';
 import { decimal, unlimited } from '../types/sizes.js';
 import { ALL_BUT_NOT_NULL, PLACEHOLDER, type Warehouse } from '../warehouse.js';
 
@@ -23,6 +24,39 @@ export const bigquery: Warehouse = {
     pivotName: (heading, alias) => `${alias}_${heading}`,
     unpivotLabelLast: true,
   },
+  strictTypes: true,
+  floatLiterals: true,
+  nullType: 'integer',
+  familyTypes: { integer: 'int64', decimal: 'numeric', float: 'float64', text: 'string', boolean: 'bool' },
+  functions: [
+    ['div safedivide', ofNumbers('float', 'decimal', 'all')],
+    ['avg round ceil ceiling floor trunc', ofNumbers('float', 'decimal')],
+    ['safeadd safesubtract safemultiply', ofNumbers('integer', 'decimal', 'all')],
+    [
+      'dateadd datesub datetrunc datetimeadd datetimesub datetimetrunc timestampadd timestampsub timestamptrunc',
+      LIKE_FIRST,
+    ],
+    [
+      `extract datediff datetimediff timestampdiff timediff arraylength farmfingerprint unixdate unixseconds unixmillis
+      unixmicros int64 laxint64`,
+      'integer',
+    ],
+    [
+      `format formatdate formatdatetime formattimestamp formattime tohex tobase64 tojsonstring jsonvalue
+      jsonextractscalar arraytostring generateuuid string laxstring normalize normalizeandcasefold`,
+      'text',
+    ],
+    ['regexpcontains containssubstr', 'boolean'],
+    ['date parsedate lastday datefromunixdate', 'date'],
+    ['datetime parsedatetime currentdatetime', 'datetime'],
+    [
+      'timestamp parsetimestamp currenttimestamp timestampseconds timestampmillis timestampmicros',
+      'timestamp',
+    ],
+    ['time parsetime currenttime', 'time'],
+    ['split regexpextractall jsonvaluearray', 'array<string>'],
+    ['generatedatearray', 'array<date>'],
+  ],
   typeLabels: { TEXT: 'STRING', FLOAT: 'FLOAT64', INTEGER: 'INT64' },
   types: [
     ['int64, int, smallint, integer, bigint, tinyint, byteint'],

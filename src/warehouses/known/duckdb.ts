@@ -1,3 +1,4 @@
+import { ofNumbers } from '../functions.js';
 import { decimal, floatBits, sized, type Sizing } from '../types/sizes.js';
 import type { Warehouse } from '../warehouse.js';
 
@@ -24,6 +25,14 @@ export const duckdb: Warehouse = {
     unnestSpreadsStructs: true,
     pivotName: (heading, alias) => `${heading}_${alias}`,
   },
+  familyTypes: { text: 'varchar', boolean: 'boolean' },
+  functions: [
+    ['count rownumber rank denserank length datediff', 'bigint'],
+    ['div', ofNumbers('float', 'float', 'all')],
+    ['avg', ofNumbers('float', 'float')],
+    ['round', ofNumbers('integer', 'decimal')],
+    ['md5 strftime', 'text'],
+  ],
   types: [
     ['tinyint, int1'],
     ['smallint, int2, int16, short'],

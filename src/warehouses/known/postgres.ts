@@ -1,3 +1,4 @@
+import { ofNumbers } from '../functions.js';
 import { decimal, floatBits, sized, unlimited, unsized, type TypeRow } from '../types/sizes.js';
 import { ALL_BUT_NOT_NULL, NO_HOST, NO_LOGIN, PLACEHOLDER, type Warehouse } from '../warehouse.js';
 
@@ -24,6 +25,16 @@ export const postgres: Warehouse = {
   looseArrays: true,
   unenforced: [],
   keysForbidNull: true,
+  familyTypes: { decimal: 'numeric', text: 'text', boolean: 'boolean' },
+  functions: [
+    ['count rownumber rank denserank', 'bigint'],
+    ['div', ofNumbers('integer', 'decimal', 'all')],
+    ['avg', ofNumbers('decimal', 'decimal')],
+    // The sum of `integer` is `bigint`, and that of `bigint` is `numeric`.
+    ['sum round ceil floor', ofNumbers(undefined, 'decimal')],
+    ['md5', 'text'],
+    ['now currenttimestamp', 'timestamptz'],
+  ],
   dialect: { name: 'postgresql', aliasesReach: 'nowhere', wholeRows: 'unless-column', castsKeepNames: true },
   types: [
     ...SHARED_TYPES,
@@ -49,8 +60,15 @@ export const redshift: Warehouse = {
   placeholderTarget: { ...postgres.placeholderTarget, port: 5439 },
   folds: 'lower',
   unenforced: ALL_BUT_NOT_NULL,
+  familyTypes: { boolean: 'boolean' },
+  functions: [
+    ['count countif rownumber datediff', 'bigint'],
+    ['div', ofNumbers('integer', 'decimal', 'all')],
+    ['md5', 'text'],
+  ],
   dialect: {
     name: 'redshift',
+    plusJoinsText: true,
     backslashEscapes: true,
     aliasesReach: 'where',
     bareDateParts: true,

@@ -1,3 +1,4 @@
+import { ofNumbers } from '../functions.js';
 import { decimal, sized } from '../types/sizes.js';
 import { ALL_BUT_NOT_NULL, NO_LOGIN, PLACEHOLDER, type Warehouse } from '../warehouse.js';
 
@@ -17,6 +18,19 @@ export const snowflake: Warehouse = {
     bareDateParts: true,
     quotedPivotHeadings: true,
   },
+  familyTypes: { integer: 'integer', float: 'float', text: 'varchar', boolean: 'boolean' },
+  functions: [
+    ['div div0 div0null', ofNumbers('decimal', 'decimal', 'all')],
+    ['avg median', ofNumbers('decimal', 'decimal')],
+    ['round ceil floor zeroifnull', ofNumbers('integer', 'decimal')],
+    [
+      'datediff timestampdiff timediff extract datepart year quarter month day hour minute arraysize',
+      'integer',
+    ],
+    ['md5 sha sha1 sha2 uuidstring tovarchar arraytostring dayname monthname', 'text'],
+    ['date trytodate lastday datefromparts', 'date'],
+    ['toboolean trytoboolean boolandagg booloragg arraycontains', 'boolean'],
+  ],
   types: [
     ['number, decimal, dec, numeric, int, integer, bigint, smallint, tinyint, byteint', decimal(38, 0)],
     ['float, float4, float8, double, double precision, real'],

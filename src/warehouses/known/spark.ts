@@ -1,3 +1,4 @@
+import { ofNumbers } from '../functions.js';
 import { decimal, sized, unlimited } from '../types/sizes.js';
 import { ALL_BUT_NOT_NULL, NO_HOST, PLACEHOLDER, type Warehouse } from '../warehouse.js';
 
@@ -20,6 +21,14 @@ export const spark: Warehouse = {
     unnestGives: 'element',
     pivotName: (heading, alias, aggregates) => (aggregates === 1 ? heading : `${heading}_${alias}`),
   },
+  familyTypes: { text: 'string', boolean: 'boolean' },
+  functions: [
+    ['count countif', 'bigint'],
+    ['div', ofNumbers('float', 'decimal', 'all')],
+    ['avg', ofNumbers('float', 'decimal')],
+    ['md5 sha sha1 sha2 dateformat', 'text'],
+    ['now currenttimestamp totimestamp', 'timestamp'],
+  ],
   typeLabels: {},
   types: [
     ['tinyint, byte'],

@@ -1,3 +1,4 @@
+import { ofNumbers } from '../functions.js';
 import { decimal, sized, unlimited, unsized, type TypeRow } from '../types/sizes.js';
 import { ALL_BUT_NOT_NULL, NO_HOST, PLACEHOLDER, type Warehouse } from '../warehouse.js';
 
@@ -19,6 +20,12 @@ export const trino: Warehouse = {
   folds: 'always',
   unenforced: ALL_BUT_NOT_NULL,
   dialect: { name: 'trino', aliasesReach: 'nowhere', qualifiersFallThrough: true },
+  familyTypes: { text: 'varchar', boolean: 'boolean' },
+  functions: [
+    ['count countif rownumber rank denserank length datediff', 'bigint'],
+    ['div', ofNumbers('integer', 'decimal', 'all')],
+    ['avg', ofNumbers('float', 'decimal')],
+  ],
   // dbt-trino writes `float` as `double`; in Athena's DDL it is the name of `real`.
   types: [...SHARED_TYPES, ['float', unsized, 'double']],
 };

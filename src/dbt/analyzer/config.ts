@@ -1,5 +1,5 @@
-import { mentions } from '../model/names.js';
-import { isFields } from '../support/json.js';
+import { mentions } from '../../model/names.js';
+import { isFields } from '../../support/json.js';
 
 /** Settings that name a model's own columns, and choose by them which rows a run keeps. */
 const MERGE_KEYS = [
@@ -17,20 +17,32 @@ const HARMLESS_HOOK = /^\s*(grant|revoke|comment|analyze|create\s+(unique\s+)?in
 
 type ModelConfig = Record<string, unknown>;
 
+/** The settings by which a snapshot or an incremental model chooses which rows a run keeps. */
+export function mergeSettings(config: ModelConfig): string[] {
+  if (config.materialized !== 'snapshot' && config.materialized !== 'incremental') return [];
+  const overwrites = config.incremental_strategy === 'insert_overwrite';
+  return (overwrites ? [...MERGE_KEYS, 'partition_by'] : MERGE_KEYS).flatMap((key) => textsIn(config[key]));
+}
+
 /** Whether an output column decides which rows a snapshot or an incremental model keeps. */
 export function decidesRows(config: ModelConfig, output: string): boolean {
   if (config.materialized === 'snapshot' && config.check_cols === 'all') return true;
-  if (config.materialized !== 'snapshot' && config.materialized !== 'incremental') return false;
-  const overwrites = config.incremental_strategy === 'insert_overwrite';
-  const keys = overwrites ? [...MERGE_KEYS, 'partition_by'] : MERGE_KEYS;
-  return keys.flatMap((key) => textsIn(config[key])).some((text) => mentions(text, output));
+  return mergeSettings(config).some((text) => mentions(text, output));
+}
+
+export function hooksOf(config: ModelConfig): string[] {
+  return HOOKS.flatMap((key) => textsIn(config[key]));
+}
+
+export function isHarmless(hook: string): boolean {
+  return HARMLESS_HOOK.test(hook);
 }
 
 /** What the hooks that name a column do with it. */
 export function hookUse(config: ModelConfig, column: string): 'none' | 'names' | 'rewrites' {
-  const naming = HOOKS.flatMap((key) => textsIn(config[key])).filter((sql) => mentions(sql, column));
+  const naming = hooksOf(config).filter((sql) => mentions(sql, column));
   if (naming.length === 0) return 'none';
-  return naming.every((sql) => HARMLESS_HOOK.test(sql)) ? 'names' : 'rewrites';
+  return naming.every(isHarmless) ? 'names' : 'rewrites';
 }
 
 function textsIn(value: unknown): string[] {

@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from 'node:util';
+import { fieldsOf } from '../../support/json.js';
+import { addTo, cached, once } from '../../support/maps.js';
+import { warehouseNamed } from '../../warehouses/find.js';
+import type { DbtNode, DbtProject, Macro, ModelCode } from '../project.js';
+import { JINJA_TAG } from '../render/compiled.js';
+import { hooksOf } from './config.js';
+const WORD = /[\p{L}\p{N}_]+/gu;
+/** Stands for every var, in code that puts a var's name together. */
+const ANY_VAR = '*';
+const COMPUTED_VAR = /\bvar\(\s*(?!['"][^'"]*['"]\s*[,)])/;
+
+/** dbt's own macros, and its adapters'. They differ between two versions of dbt, which is no edit. */
+export function isBuiltIn(macro: Macro, { warehouse }: DbtProject): boolean {
+  const { name, parentAdapter } = warehouseNamed(warehouse);
+  return ['dbt', `dbt_${name}`, `dbt_${parentAdapter ?? name}`].includes(macro.package);
+}
+
+/** What a pull request edits that a model's SQL is made from. Nothing is rendered to find that out. */
+export class Edits {
+  /** Each macro and var that differs, and each that names one of those, however indirectly. */
+  private readonly names = once(() =>
+    namesReaching(editedNames(this.base, this.head), [this.base, this.head]),
+  );
+
+  constructor(
+    private readonly base: DbtProject,
+    private readonly head: DbtProject,
+  ) {}
+
+  /** Whether its own code, settings or parents differ, or a macro or a var that it may use. */
+  readonly mayDiffer = cached((node: DbtNode): boolean => {
+    const before = this.base.nodes.get(node.id);
+    if (node.seed)
+      return (
+        !before?.seed ||
+        !isDeepStrictEqual(node.seed, before.seed) ||
+        (!node.seed.checksum && seedText(before, this.base) !== seedText(node, this.head))
+      );
+    if (!node.code || !before?.code) return node.code !== before?.code;
+    const isSame =
+      node.code.digest === before.code.digest &&
+      node.code.settingsDigest === before.code.settingsDigest &&
+      node.parents.join() === before.parents.join();
+    return !isSame || node.parents.some((id) => this.isRepointed(id)) || this.usesEditedName(node.code);
+  });
+
+  /** Whether a source now names another table. */
+  private isRepointed(id: string): boolean {
+    const [before, after] = [this.base, this.head].map(({ nodes }) => nodes.get(id));
+    return after?.kind === 'source' && before?.dataset?.relation?.name !== after.dataset?.relation?.name;
+  }
+
+  usesEditedName(code: ModelCode): boolean {
+    if (this.names().size === 0) return false;
+    const { raw, config } = code.load();
+    return namesIn(`${raw} ${hooksOf(config).join(' ')}`).some((name) => this.names().has(name));
+  }
+}
+
+export function seedText({ file }: DbtNode, { readFile }: DbtProject): string | undefined {
+  return file === undefined ? undefined : readFile?.(file);
+}
+
+/** Each macro's and var's text by its name. A dispatched macro is called without its prefix. */
+function definitions(project: DbtProject): Map<string, string[]> {
+  const texts = new Map<string, string[]>();
+  for (const macro of project.macros?.() ?? []) {
+    if (!isBuiltIn(macro, project))
+      addTo(
+        texts,
+        macro.name.replace(/^[a-z]+__/, ''),
+        `${macro.package} ${macro.code.replaceAll('\r', '')}`,
+      );
+  }
+  for (const [key, value] of Object.entries(project.vars ?? {})) {
+    // A package's own vars stand under its name.
+    const vars: [string, unknown][] = [[key, value], ...Object.entries(fieldsOf(value))];
+    for (const [name, inner] of vars)
+      addTo(texts, name.match(WORD)?.[0] ?? '', `var ${key} ${JSON.stringify(inner)}`);
+  }
+  return texts;
+}
+
+function editedNames(base: DbtProject, head: DbtProject): Set<string> {
+  const [before, after] = [definitions(base), definitions(head)];
+  const textOf = (texts: string[] = []): string => texts.toSorted().join('\0');
+  const names = [...before.keys(), ...after.keys()].filter(
+    (name) => textOf(before.get(name)) !== textOf(after.get(name)),
+  );
+  return new Set(isDeepStrictEqual(base.vars, head.vars) ? names : [...names, ANY_VAR]);
+}
+
+function namesReaching(names: Set<string>, projects: DbtProject[]): Set<string> {
+  if (names.size === 0) return names;
+  const callers = new Map<string, string[]>();
+  for (const [caller, texts] of projects.flatMap((project) => [...definitions(project)])) {
+    for (const name of new Set(namesIn(texts.join(' ')))) addTo(callers, name, caller);
+  }
+  for (const name of names) for (const caller of callers.get(name) ?? []) names.add(caller);
+  return names;
+}
+
+/** The words in a text's Jinja tags. */
+function namesIn(text: string): string[] {
+  const jinja = text.match(JINJA_TAG)?.join(' ') ?? '';
+  const words = (jinja.match(WORD) ?? []).map((word) => word.replace(/^[a-z]+__/, ''));
+  return COMPUTED_VAR.test(jinja) ? [...words, ANY_VAR] : words;
+}

@@ -1,0 +1,83 @@
+import type { Side } from '../../model/change.js';
+import { hasColumn, mayHave } from '../../sql/outputs.js';
+import type { TableSource } from '../../sql/resolve/run.js';
+import { cached } from '../../support/maps.js';
+import { ModelAnalyzer } from '../analyzer/analyzer.js';
+import type { ProjectPair } from '../pairing/projects.js';
+import { SqlPair } from '../pairing/sql-pair.js';
+import type { DbtNode, DbtProject } from '../project.js';
+import { runSettings } from './text.js';
+
+/** More would cost time, and a step seldom moves further. */
+const MOST_INLINED = 25;
+
+/** The tables that one model reads on each side. Those in `inlined` are seen through, like CTEs. */
+export function sideTables(
+  base: DbtNode,
+  head: DbtNode,
+  projects: ProjectPair,
+  inlined = new Set<string>(),
+): Record<Side, TableSource> {
+  const { sql } = projects;
+  const side = (analyzer: ModelAnalyzer, reader: DbtNode, isHead: boolean): TableSource => {
+    const { nodes } = analyzer.project;
+    const tables: TableSource = {
+      columnsOf: analyzer.inputsOf(reader),
+      tableKey(id) {
+        const node = nodes.get(id);
+        if (id === reader.id || !node) return id === reader.id ? 'this' : id;
+        const before = (isHead && sql.predecessorOf(node)) || node;
+        return node.kind === 'source' ? `${id} ${node.dataset?.relation?.name ?? ''}` : before.id;
+      },
+      formerName: isHead ? (id, column) => formerName(nodes.get(id), column, sql) : undefined,
+      inline: cached((id) => {
+        const node = inlined.has(id) ? nodes.get(id) : undefined;
+        const model =
+          node?.kind === 'model' && node.code && id !== reader.id ? analyzer.sqlOf(node) : undefined;
+        const [only, other] = model?.rendered() ?? [];
+        const isPlain =
+          model &&
+          only &&
+          !other &&
+          !only.query.tables.includes(id) &&
+          runSettings(model, isHead ? projects.head : projects.base).length === 0;
+        return isPlain ? only.query.resolve(tables, true) : undefined;
+      }),
+    };
+    return tables;
+  };
+  return { base: side(sql.base, base, false), head: side(sql.head, head, true) };
+}
+
+/** What an edited parent used to call a column that it computes as before. */
+function formerName(parent: DbtNode | undefined, column: string, sql: SqlPair): string | undefined {
+  const before = parent?.code && sql.isEdited(parent) ? sql.predecessorOf(parent) : undefined;
+  if (!parent || !before) return undefined;
+  const [old, now] = [sql.base.outputsOf(before), sql.head.outputsOf(parent)];
+  if (hasColumn(old, column) || !hasColumn(now, column)) return undefined;
+  return old.names
+    .map((name) => name.toLowerCase())
+    .find((name) => old.idOf(name) === now.idOf(column) && !mayHave(now, name));
+}
+
+/** The nearest models upstream that a step may have moved into or out of: those that differ, or that only one side reads. */
+export function modelsToInline(base: DbtNode, head: DbtNode, { sql }: ProjectPair): Set<string> {
+  const [before, after] = [ancestorIds(base, sql.base.project), ancestorIds(head, sql.head.project)];
+  const inlined = new Set<string>();
+  const pending = new Set([...base.parents, ...head.parents].sort());
+  for (const id of pending) {
+    const isSettled = before.has(id) && after.has(id) && !sql.touched().has(id);
+    const versions = [sql.base, sql.head].flatMap(({ project }) => project.nodes.get(id) ?? []);
+    if (isSettled || inlined.size === MOST_INLINED || !versions.some(({ kind }) => kind === 'model'))
+      continue;
+    inlined.add(id);
+    for (const parent of versions.flatMap(({ parents }) => parents).sort()) pending.add(parent);
+  }
+  return inlined;
+}
+
+function ancestorIds({ parents }: DbtNode, { nodes }: DbtProject): Set<string> {
+  const ids = new Set(parents);
+  for (const id of ids) for (const parent of nodes.get(id)?.parents ?? []) ids.add(parent);
+  return ids;
+}

@@ -1,0 +1,90 @@
+import { mayHave } from '../../sql/outputs.js';
+import { UNKNOWN_COLUMNS, type ColumnList } from '../../sql/query.js';
+import { identify } from '../../sql/resolve/value.js';
+import { once } from '../../support/maps.js';
+import { ModelAnalyzer } from '../analyzer/analyzer.js';
+import { declaredList } from '../analyzer/listed.js';
+import type { DbtNode } from '../project.js';
+import type { Model } from '../versions.js';
+import { NO_GUARANTEES, type ColumnDifference, type Pair } from './pair.js';
+import type { ProjectPair } from './projects.js';
+import { childrenById, retypedColumns, SqlPair } from './sql-pair.js';
+
+/** A model or seed with no contract on the base, compared by the columns that its SQL or its header gives. */
+export function pairInferred(base: Model, head: Model, { sql }: ProjectPair): Pair {
+  return {
+    base,
+    head,
+    differences: once(() => (sql.isEdited(head) ? inferDifferences(base, head, sql) : [])),
+    annotated: () => [],
+    guarantees: () => NO_GUARANTEES,
+  };
+}
+
+function inferDifferences(base: Model, head: Model, sql: SqlPair): ColumnDifference[] {
+  const [old, now] = [sql.base.outputsOf(base), sql.restored.outputsOf(head)];
+  if (old.idOf === UNKNOWN_COLUMNS.idOf || now.idOf === UNKNOWN_COLUMNS.idOf) return [];
+  const column = (kind: 'removed' | 'added', name: string, list: ColumnList): ColumnDifference => {
+    const key = name.toLowerCase();
+    return { kind, key, path: [name], valueId: list.idOf(key) };
+  };
+  const [had, has] = [old, now].map(({ names }) => new Set(names.map((name) => name.toLowerCase())));
+  const excluded = (now.absent ?? []).filter((name) => !had?.has(name) && mayHave(old, name));
+  // What a `*` gave can only be told from those who used it.
+  const used =
+    !old.isComplete && now.isComplete
+      ? namesUsed(base, sql.base).filter((name) => !had?.has(name) && mayHave(old, name))
+      : [];
+  const removed = [...old.names, ...excluded, ...used].flatMap((name): ColumnDifference[] => {
+    const key = name.toLowerCase();
+    if (has?.has(key)) return [];
+    if (!mayHave(now, key)) return [{ ...column('removed', name, old), isUnproven: used.includes(name) }];
+    // A `*` may give the very column that was named before.
+    return now.idOf(key) === old.idOf(key) ? [] : [{ ...column('removed', name, old), isUnproven: true }];
+  });
+  return [
+    ...removed,
+    ...now.names
+      .filter((name) => !mayHave(old, name.toLowerCase()))
+      .map((name) => column('added', name, now)),
+    ...retypedColumns(old, now, sql.head.warehouse).map(({ name, keys, path, ...difference }) => ({
+      ...difference,
+      key: [name.toLowerCase(), ...keys].join('.'),
+      path: [name, ...path],
+    })),
+  ];
+}
+
+/** The columns that its YAML, a catalog or its readers on the base say that it has. */
+function namesUsed(model: Model, analyzer: ModelAnalyzer): string[] {
+  const children = childrenById([...analyzer.project.nodes.values()]);
+  const names = new Set(
+    [...declaredList(model, analyzer.warehouse).names, ...analyzer.columnsOf(model.id).names].map((name) =>
+      name.toLowerCase(),
+    ),
+  );
+  /** Each table that may hand the model's columns on, with the test of whether it does so for a name. */
+  const carriers = new Map<string, (name: string) => boolean>([[model.id, () => true]]);
+  for (const [id, carries] of carriers) {
+    for (const child of (children.get(id) ?? []).filter(({ code }) => code)) {
+      const reads = analyzer
+        .sqlOf(child)
+        .variants.flatMap(
+          ({ query }) => query.resolve({ columnsOf: analyzer.inputsOf(child) }, true)?.reads ?? [],
+        );
+      for (const { table, name } of reads) if (table === id && carries(name)) names.add(name);
+      const list = analyzer.columnsOf(child.id);
+      if (!list.isComplete && !carriers.has(child.id))
+        carriers.set(child.id, (name) => list.idOf(name) === identify(id, name) && carries(name));
+    }
+  }
+  return [...names];
+}
+
+/** A stub of another project's model has no code here, and a snapshot's table keeps what its query drops. */
+export function hasInferredContract(node: DbtNode | undefined): boolean {
+  return (
+    node?.dataset?.enforced === false &&
+    (node.kind === 'seed' || (node.kind === 'model' && node.code?.digest !== undefined))
+  );
+}

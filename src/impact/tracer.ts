@@ -1,0 +1,196 @@
+import { ModelAnalyzer } from '../dbt/analyzer/analyzer.js';
+import type { DbtProject } from '../dbt/project.js';
+import { isLatest, versionlessKey } from '../dbt/versions.js';
+import type { Change, Reach, Side } from '../model/change.js';
+import type { Consumer } from '../model/consumer.js';
+import { NODE_KINDS } from '../model/project.js';
+import { addTo, cached, groupBy, remembered } from '../support/maps.js';
+import { WHOLE, withHarm, type Effect, type Signal } from './effect.js';
+import { baseGraph, headGraph } from './graph/build.js';
+import { onlyPassesOn, type Edge, type Graph, type Vertex, type World } from './graph/vertex.js';
+import { harmEffect } from './harm.js';
+import { modelEffect } from './model-effect.js';
+import { propagate, RANK, type NodeImpact } from './propagate.js';
+import { touchedReaders } from './readers.js';
+import { withColumnsRestored } from './restore.js';
+
+export type TracedConsumer = Consumer & NodeImpact;
+
+/**
+ * `both`: the worse of the two sides stands. `head`: only the head's does.
+ * `retired`: the same, and an exposure is believed when it says that it has moved.
+ */
+type TraceMode = 'both' | 'head' | 'retired';
+
+const CLEARED: NodeImpact = { impact: 'cleared' };
+
+/** Follows changes through the graphs of both sides. */
+export class Tracer {
+  private readonly graphs: Record<Side, Graph>;
+  /** `head` has the changed columns put back, and `actual` is the head as it is. */
+  private readonly analyzers: Record<Side | 'actual', (project: DbtProject) => ModelAnalyzer>;
+  /** Each node of the base as the head has it. */
+  private readonly after = new Map<Vertex, Vertex>();
+  private readonly latest: Map<string, Vertex[]>;
+  private readonly traced = new Map<string, TracedConsumer[]>();
+
+  constructor(
+    changes: Change[],
+    world: World,
+    private readonly stopAtContracts: boolean,
+  ) {
+    const base = baseGraph(world);
+    const head = headGraph(world, base);
+    for (const vertex of head.values()) if (vertex.before) this.after.set(vertex.before, vertex);
+    this.latest = groupBy(head.values(), ({ node, outside, removed }) =>
+      !outside && !removed && isLatest(node) ? versionlessKey(node) : undefined,
+    );
+    this.graphs = { base, head };
+    const changed = new Map<string, string[]>();
+    for (const change of changes) {
+      const id = this.originOf(change, 'head')?.id;
+      for (const [name] of change.reach.columns ?? []) if (id && name) addTo(changed, id, name);
+    }
+    const { models } = world;
+    this.analyzers = {
+      actual: analyzersAround(models.head, (project) => this.analyzers.base(project)),
+      base: analyzersAround(models.base),
+      head: analyzersAround(withColumnsRestored(changed, models.base, models.head), (project) =>
+        this.analyzers.base(project),
+      ),
+    };
+  }
+
+  consumersOf(change: Change, mode: TraceMode): TracedConsumer[] {
+    const key = JSON.stringify([change.dataset, change.headDataset, change.reach, change.harm, mode]);
+    return remembered(this.traced, key, () => this.trace(change, mode));
+  }
+
+  private trace(change: Change, mode: TraceMode): TracedConsumer[] {
+    const needsBase = mode === 'both' || (mode === 'head' && change.harm?.kind === 'missing');
+    const onBase = needsBase ? this.impactsOn('base', change, mode) : new Map<Vertex, NodeImpact>();
+    const onHead = this.impactsOn('head', change, mode);
+    return [...new Set([...onBase.keys(), ...onHead.keys()])]
+      .filter(({ id }) => id !== change.dataset)
+      .map((vertex): TracedConsumer => {
+        const [before, after = CLEARED] = [onBase.get(vertex), onHead.get(vertex)];
+        const isWorse = before && mode === 'both' && RANK[before.impact] >= RANK[after.impact];
+        const updated = (before?.impact === 'affected' && after.impact === 'cleared') || undefined;
+        const node = vertex.id === vertex.node.id ? vertex.node : { ...vertex.node, id: vertex.id };
+        return {
+          node,
+          onBase: this.graphs.base.get(vertex.id) === vertex,
+          ...(isWorse ? before : after),
+          willFail: after.willFail,
+          updated,
+        };
+      })
+      .sort(inOrder);
+  }
+
+  /** For all that is downstream on one side, each as the base has it if it is there. */
+  private impactsOn(side: Side, change: Change, mode: TraceMode): Map<Vertex, NodeImpact> {
+    const origin = this.originOf(change, side);
+    if (!origin) return new Map();
+    const follows = (edge: Edge): boolean => mode !== 'retired' || !edge.isOfBase;
+    const onHead = (vertex: Vertex): Vertex | undefined =>
+      side === 'head' ? vertex : this.after.get(vertex);
+    const isEnforced = (vertex: Vertex | undefined): boolean =>
+      vertex?.node.dataset?.enforced === true && !vertex.removed;
+    const { dataset, reach, inferred } = change;
+    const mayShield = (signal: Signal): boolean =>
+      reach.shieldable &&
+      (this.stopAtContracts || (inferred === true && 'harm' in signal && signal.harm !== undefined));
+    const edges = touchedReaders(origin, reach.readers, (vertex) => onHead(vertex)?.node);
+    const impacts = propagate(
+      {
+        id: dataset,
+        vertex: origin,
+        edges,
+        signals: side === 'head' ? signalsOnHead(change) : signalsOf(reach),
+      },
+      {
+        follows,
+        effectOn: (edge, signal) => this.effectOn(side, edge, signal),
+        anticipate: ({ node, project }) => this.analyzers[side](project).anticipate(node),
+        shields: (vertex, signal) =>
+          mayShield(signal) && isEnforced(onHead(vertex)) && isEnforced(onHead(vertex)?.before),
+      },
+    );
+    return new Map(
+      downstreamOf(origin, follows).map((vertex) => [
+        vertex.before ?? vertex,
+        impacts.get(vertex) ?? CLEARED,
+      ]),
+    );
+  }
+
+  private effectOn(
+    side: Side,
+    { from, to, parent: id = '' }: Edge,
+    signal: Exclude<Signal, { kind: 'whole' }>,
+  ): Effect {
+    const [{ node, project }, parent] = [to, to.project.nodes.get(id) ?? from.node];
+    const analyzer = this.analyzers[side](project);
+    const effect = modelEffect(analyzer, node, parent, signal);
+    if (signal.kind !== 'column' || !signal.harm) return effect;
+    return harmEffect(
+      {
+        node,
+        parent,
+        restored: analyzer,
+        base: this.analyzers.base(to.before?.project ?? project),
+        head: this.analyzers.actual(project),
+      },
+      signal,
+      effect,
+    );
+  }
+
+  private originOf({ dataset, headDataset, reach }: Change, side: Side): Vertex | undefined {
+    const before = this.graphs.base.get(dataset);
+    if (side === 'base') return before;
+    // On the head, whoever is not pinned reads the new latest version.
+    const latest =
+      before && reach.readers === 'unpinned' && this.latest.get(versionlessKey(before.node))?.[0];
+    return latest || (this.graphs.head.get(headDataset ?? dataset) ?? (before && this.after.get(before)));
+  }
+}
+
+function signalsOf({ columns }: Pick<Reach, 'columns'>): Signal[] {
+  return columns?.length ? columns.map((column) => ({ kind: 'column', column })) : [WHOLE];
+}
+
+/** Under a contract a change of type reaches all who use the column, as it does on the base. */
+function signalsOnHead({ reach, harm, inferred }: Change): Signal[] {
+  if (!harm || (harm.kind === 'retyped' && !inferred)) return signalsOf(reach);
+  const harmed = withHarm(
+    signalsOf(harm).map((signal) => ({ signal })),
+    harm.kind,
+  ).map(({ signal }) => signal);
+  // A lost key reaches every reader, though only those who name it fail.
+  return harm.columns && !reach.columns ? [WHOLE, ...harmed] : harmed;
+}
+
+function downstreamOf(origin: Vertex, follows: (edge: Edge) => boolean): Vertex[] {
+  const seen = new Set([origin]);
+  for (const vertex of seen) for (const { to } of vertex.readers.filter(follows)) seen.add(to);
+  return [...seen].filter((vertex) => vertex !== origin && !onlyPassesOn(vertex));
+}
+
+function inOrder(a: Consumer, b: Consumer): number {
+  const kind = ({ node }: Consumer): number => NODE_KINDS.indexOf(node.kind);
+  return RANK[b.impact] - RANK[a.impact] || kind(a) - kind(b) || (a.node.id < b.node.id ? -1 : 1);
+}
+
+/** Our own project's analyzer, and one for each project that reads it. */
+function analyzersAround(
+  upstream: ModelAnalyzer,
+  earlier?: (project: DbtProject) => ModelAnalyzer,
+): (project: DbtProject) => ModelAnalyzer {
+  return cached((project) =>
+    project === upstream.project
+      ? upstream
+      : new ModelAnalyzer(project, upstream.parser, { upstream, earlier: earlier?.(project) }),
+  );
+}

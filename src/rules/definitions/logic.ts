@@ -1,0 +1,107 @@
+import { compareModelMeaning } from '../../dbt/meaning/model.js';
+import { compareSeedMeaning } from '../../dbt/meaning/seed.js';
+import { compareSemanticMeaning } from '../../dbt/meaning/semantic.js';
+import type { DbtNode } from '../../dbt/project.js';
+import { EVERYONE_DOWNSTREAM, quote, type Change } from '../../model/change.js';
+import { fingerprint, quoteAll } from '../../model/text.js';
+import type { ChangedColumn, MeaningDifference } from '../../sql/meaning/compare.js';
+import { quoteEdit } from '../../sql/meaning/explain.js';
+import type { RuleContext } from '../dbt/context.js';
+import { severityUnder } from '../policy.js';
+import type { Rule } from '../rule.js';
+
+/** How many columns a message shows with their expressions. */
+const MOST_SHOWN = 3;
+
+export const logicChanged: Rule<'logic-changed'> = {
+  id: 'logic-changed',
+  severity: 'info',
+  reach: { ...EVERYONE_DOWNSTREAM, isWatched: true },
+  summary:
+    'A model, a seed or a metric may now hold other values, through its code, a macro, a var or a package. It is breaking for those who watch their values. A severity that you set applies to contracted models only.',
+  example: '`sum(amount)` becomes `sum(amount * 100)`, or a `where` clause is added.',
+  dbt: 'Marks the model as modified, for a comment too. Silent about a var.',
+  onBase(base, head, context) {
+    const difference =
+      head &&
+      severityUnder(context.policy, 'logic-changed', 'info') !== 'off' &&
+      findDifference(base, head, context);
+    if (!head || !difference) return [];
+    const columns = [...difference.columns.values()];
+    return [
+      {
+        before: fingerprint(difference.before),
+        after: fingerprint(difference.after),
+        formerly: releasedIdentity(base, head, context),
+        inferred: base.dataset?.enforced ? undefined : true,
+        rows: difference.rows !== undefined,
+        columns: difference.rows === undefined ? columns.map(({ name }) => [name]) : undefined,
+        causes: context.sql.isEdited(head)
+          ? undefined
+          : [...(context.sql.touched().get(head.id)?.causes ?? [])],
+        text:
+          difference.rows === undefined
+            ? describeColumns(columns, head)
+            : `It may give other ${head.kind === 'metric' ? 'values' : 'rows'}: ${difference.rows}`,
+        at: { inCode: true },
+      },
+    ];
+  },
+};
+
+function findDifference(base: DbtNode, head: DbtNode, context: RuleContext): MeaningDifference | undefined {
+  if (base.semantic) return compareSemanticMeaning(base, head);
+  if (!context.sql.touched().has(head.id)) return undefined;
+  if (base.seed && head.seed) return compareSeedMeaning(base, head, context.sql);
+  return base.code?.digest && head.code?.digest ? compareModelMeaning(base, head, context) : undefined;
+}
+
+/** Version 1 of the ledger knew this change by the model's raw text, which says nothing of macros and vars. */
+function releasedIdentity(
+  { code: old, dataset }: DbtNode,
+  { code: now }: DbtNode,
+  { sql }: RuleContext,
+): Change['formerly'] {
+  if (!dataset?.enforced || !old?.digest || !now?.digest || sql.head.edits?.usesEditedName(now))
+    return undefined;
+  return { before: old.digest, after: now.digest };
+}
+
+function describeColumns(columns: ChangedColumn[], { kind }: DbtNode): string {
+  if (kind === 'seed') return `Values of ${quoteAll(columns.slice(0, 10).map(({ name }) => name))} changed`;
+  const shown = columns
+    .slice(0, MOST_SHOWN)
+    .map(({ name, edit }) => `${quote(name)} is computed differently${edit ? `: ${quoteEdit(edit)}` : ''}`);
+  const left = columns.length - shown.length;
+  return [...shown, ...(left > 0 ? [`and ${left} more`] : [])].join('; ');
+}
+
+export const metricRemoved: Rule<'metric-removed'> = {
+  id: 'metric-removed',
+  severity: 'breaking',
+  reach: EVERYONE_DOWNSTREAM,
+  harm: 'missing',
+  summary:
+    'A metric, or a dimension or entity of a semantic model, is removed or renamed. It is an inferred change, so it is `info` unless an outside reader may query it.',
+  example: '`web_sales` is renamed, and a dashboard depends on it.',
+  dbt: 'Refuses an exposure that still names the metric. Silent once that is edited.',
+  onBase(base, head) {
+    const about = {
+      inferred: true,
+      at: { inCode: true },
+      remedy: { advice: 'Keep the old name beside the new one until its readers have moved.' },
+    };
+    if (base.kind === 'metric') return head ? [] : [{ ...about, text: 'The metric was removed' }];
+    const kept = new Set(head?.semantic?.elements.map(({ name }) => name.toLowerCase()));
+    return (base.semantic?.elements ?? [])
+      .filter(
+        ({ kind, name }) => (kind === 'dimension' || kind === 'entity') && !kept.has(name.toLowerCase()),
+      )
+      .map(({ kind = '', name }) => ({
+        ...about,
+        field: name,
+        columns: [[name]],
+        text: `The ${kind} ${quote(name)} was removed`,
+      }));
+  },
+};

@@ -1,0 +1,100 @@
+import { folded } from '../model/names.js';
+import { withinStack } from '../support/error.js';
+import { once } from '../support/maps.js';
+import { computedType } from '../warehouses/types/inferred.js';
+import type { Warehouse } from '../warehouses/warehouse.js';
+import {
+  UNKNOWN_COLUMNS,
+  UNKNOWN_NAME,
+  type ColumnList,
+  type ColumnLookup,
+  type Query,
+  type ResolvedQuery,
+} from './query.js';
+import { columnsCalled, isKnown, type ResolvedColumn, type UnknownColumns } from './resolve/columns.js';
+import type { TableSource } from './resolve/run.js';
+import { NULL_TYPE } from './resolve/types.js';
+import type { ResolvedValue } from './resolve/value.js';
+
+/** A table's columns may take parsing to find, so this first tries without them. */
+export function resolveExactly(query: Query, tables: TableSource): ResolvedQuery | undefined {
+  const first = query.resolve(tables, false);
+  return first?.wantsColumns ? query.resolve(tables, true) : first;
+}
+
+export function listOutputs(query: Query, columnsOf: ColumnLookup, warehouse: Warehouse): ColumnList {
+  const columns = resolveExactly(query, { columnsOf })?.columns;
+  if (!columns) return UNKNOWN_COLUMNS;
+  const names = columns
+    .filter(isKnown)
+    .flatMap(({ name, written = name }) =>
+      written === undefined || written.includes(UNKNOWN_NAME) ? [] : written,
+    );
+  const [unknown, ...others] = columns.filter((column): column is UnknownColumns => !isKnown(column));
+  const ids = new Map(columns.filter(isKnown).map(({ name, value }) => [name, value.id]));
+  const isComplete = names.length === columns.length;
+  // Few tables are asked for a type, so the values are not kept until one is.
+  const again = once(() => resolveExactly(query, { columnsOf })?.columns ?? []);
+  return {
+    names,
+    isComplete,
+    idOf: (name) => ids.get(name) ?? (isComplete ? undefined : outputValue(again(), name)?.id),
+    absent: unknown?.except.filter((name) => others.every(({ except }) => except.includes(name))),
+    typeOf(name) {
+      const type = withinStack(() => outputValue(again(), name)?.type(), undefined);
+      if (type !== NULL_TYPE) return type && { ...type, literal: undefined };
+      return warehouse.nullType === undefined ? undefined : computedType(warehouse.nullType, warehouse);
+    },
+  };
+}
+
+/** Nothing where no column, or more than one, may have this name. */
+export function outputValue(columns: ResolvedColumn[], name: string): ResolvedValue | undefined {
+  const { known, unknown } = columnsCalled(columns, name);
+  const values = known.length > 0 ? known.map(({ value }) => value) : unknown.map(({ pick }) => pick(name));
+  return values.length === 1 ? values[0] : undefined;
+}
+
+/** What holds whichever of several queries is run. */
+export function sharedColumns([first, ...others]: ColumnList[]): ColumnList {
+  if (!first || others.length === 0) return first ?? UNKNOWN_COLUMNS;
+  const lists = [first, ...others];
+  const sets = others.map(({ names }) => new Set(names.map((name) => name.toLowerCase())));
+  const names = first.names.filter((name) => sets.every((set) => set.has(name.toLowerCase())));
+  return {
+    names,
+    isComplete: lists.every((list) => list.isComplete && list.names.length === names.length),
+    absent: lists
+      .flatMap(({ absent = [] }) => absent)
+      .filter((name) => lists.every((list) => !mayHave(list, name))),
+    idOf: (name) => lists.map((list) => list.idOf(name)).join(),
+    typeOf(name) {
+      const [type, ...rest] = lists.map((list) => list.typeOf(name));
+      return rest.every((other) => other?.family === type?.family && other?.name === type?.name)
+        ? type
+        : undefined;
+    },
+  };
+}
+
+/** By a name in lower case. */
+export function hasColumn({ names }: ColumnList, name: string): boolean {
+  return names.some((each) => each.toLowerCase() === name);
+}
+
+export function mayHave(list: ColumnList, name: string): boolean {
+  return hasColumn(list, name) || (!list.isComplete && !list.absent?.includes(name));
+}
+
+/** Puts columns that a list has lost back where they stood in an earlier one. */
+export function withColumnsBack(list: ColumnList, earlier: ColumnList, wanted: string[]): ColumnList {
+  const has = new Set(list.names.map(folded));
+  const places = new Map(earlier.names.map((name, index) => [folded(name), index]));
+  const placeOf = (name: string): number => places.get(folded(name)) ?? Infinity;
+  const lost = [...new Map(wanted.map((name) => [folded(name), name]))].flatMap(([key, name]) =>
+    has.has(key) ? [] : name,
+  );
+  const names = [...list.names];
+  for (const name of lost.sort((a, b) => placeOf(a) - placeOf(b) || 0)) names.splice(placeOf(name), 0, name);
+  return { ...list, names, absent: list.absent?.filter((name) => earlier.absent?.includes(name)) };
+}

@@ -1,0 +1,110 @@
+import { mapOf, once, wordSet } from '../../support/maps.js';
+import { parseType } from '../../warehouses/types/parse.js';
+import { typeText } from '../../warehouses/types/type.js';
+import type { Call } from '../plan/plan.js';
+import { Resolution } from './run.js';
+import { callType, NULL_TYPE } from './types.js';
+import { identify, idSet, idsOf, type ResolvedValue } from './value.js';
+
+const MIRRORED = mapOf({ gt: 'lt', gte: 'lte' });
+const SYMMETRIC = wordSet('eq neq null_safe_eq null_safe_neq');
+export const NULL_VALUE: ResolvedValue = { id: identify('null', 'null'), type: () => NULL_TYPE };
+export const TRUE_ID = identify('boolean', 'true');
+
+/** The operands of each AND and OR that was resolved, so that brackets among them mean nothing. */
+const chains = new WeakMap<ResolvedValue, { operator: string; operands: ResolvedValue[] }>();
+
+export function operandsOf(operator: string, value: ResolvedValue): ResolvedValue[] {
+  const chain = chains.get(value);
+  return chain?.operator === operator ? chain.operands : [value];
+}
+
+/** Gives each way of writing one operation the same id. `over` is what an aggregate or a window ranges over. */
+export function callValue(call: Call, args: ResolvedValue[], run: Resolution, over?: unknown): ResolvedValue {
+  const { name, detail = '' } = call;
+  const [first, second, third] = args;
+  const same = (other: string, ...inputs: ResolvedValue[]): ResolvedValue =>
+    callValue({ kind: 'call', name: other, args: [] }, inputs, run);
+  const value = (...parts: unknown[]): ResolvedValue => ({
+    id: identify(...parts),
+    type: once(() =>
+      callType(
+        call,
+        args.map(({ type }) => type),
+        run.warehouse,
+      ),
+    ),
+    inputs: args,
+  });
+  // No flag or word of its own, such as SYMMETRIC, sets it apart.
+  const isPlain = !/:(true|false);|["\d]/.test(detail);
+  if (over !== undefined) {
+    const countsRows =
+      name === 'count' &&
+      /^\{(star:true;)?(original_name:count;)?\}$/.test(detail) &&
+      (!first || /^\d+$/.test(first.type()?.literal ?? ''));
+    return countsRows && args.length < 2 ? value('count rows', over) : value(name, detail, idsOf(args), over);
+  }
+  if (detail.includes('not:true;') && /^(in|between|is_null)$/.test(name)) {
+    return same('not', callValue({ ...call, detail: detail.replace('not:true;', '') }, args, run));
+  }
+  if (call.type !== undefined)
+    return value(name, typeText(parseType(call.type, run.warehouse)), detail, idsOf(args));
+  if (!isPlain || !first) return value(name, detail, idsOf(args));
+
+  const mirrored = MIRRORED.get(name);
+  if (mirrored && second) return same(mirrored, second, first);
+  if (SYMMETRIC.has(name)) return value(name, idsOf(args).sort());
+  switch (name) {
+    case 'not':
+    case 'lt':
+    case 'lte':
+      return value(name, idsOf(args));
+    case 'and':
+    case 'or': {
+      const operands = args.flatMap((arg) => operandsOf(name, arg));
+      const chain = value(name, idSet(operands));
+      chains.set(chain, { operator: name, operands });
+      return chain;
+    }
+    case 'add':
+    case 'sub':
+    case 'mul':
+    case 'concat': {
+      // From the left, as the warehouse does: another bracketing may round or overflow otherwise.
+      const commutes = name === 'mul' || (name === 'add' && !run.warehouse.dialect.plusJoinsText);
+      const fold = (left: string, right: string): string =>
+        identify(name, detail, commutes ? [left, right].sort() : [left, right]);
+      return args.length < 2 ? value(name, detail, first.id) : { ...value(), id: idsOf(args).reduce(fold) };
+    }
+    case 'between':
+      return second && third
+        ? same('and', same('lte', second, first), same('lte', first, third))
+        : value(name, idsOf(args));
+    case 'in':
+      return detail.includes('expressions:')
+        ? value(name, first.id, idSet(args.slice(1)))
+        : value(name, detail, idsOf(args));
+    case 'nvl':
+    case 'if_null':
+    case 'coalesce':
+      return detail.includes('isnull') ? value(name, detail, idsOf(args)) : value('coalesce', idsOf(args));
+    case 'if_func':
+      return same('case', ...args);
+    case 'case': {
+      if (detail.includes('operand:'))
+        return same(
+          'case',
+          ...args
+            .slice(1)
+            .map((arg, index, all) =>
+              index % 2 === 0 && index < all.length - 1 ? same('eq', first, arg) : arg,
+            ),
+        );
+      if (args.length % 2 === 0) return same(name, ...args, NULL_VALUE);
+      return value(name, idsOf(args));
+    }
+    default:
+      return value(name, detail, idsOf(args));
+  }
+}

@@ -1,0 +1,43 @@
+import { createHash } from 'node:crypto';
+import type { Expression } from '../plan/plan.js';
+import type { MaybeType } from './types.js';
+
+/** What an expression computes for each row, with every alias and CTE seen through. */
+export interface ResolvedValue {
+  /** Over the same rows, equal ids mean equal values. */
+  id: string;
+  type: () => MaybeType;
+  /** It is null wherever an outer join finds no row, as a table's column is and `coalesce(…)` of one is not. */
+  isColumn?: boolean;
+  /** To say what changed: where it was last computed, and from what. */
+  written?: Expression;
+  inputs?: ResolvedValue[];
+}
+
+const LONGEST_PLAIN_ID = 48;
+
+/** One short text for these parts, and another for any others. */
+export function identify(...parts: unknown[]): string {
+  const text = JSON.stringify(parts);
+  return text.length <= LONGEST_PLAIN_ID ? text : createHash('sha1').update(text).digest('base64');
+}
+
+export const NO_TYPE = (): MaybeType => undefined;
+
+export function untyped(...parts: unknown[]): ResolvedValue {
+  return { id: identify(...parts), type: NO_TYPE };
+}
+
+/** The same expression, but not the same value: it is of another copy of its table, say. */
+export function tagged(tag: string, value: ResolvedValue): ResolvedValue {
+  return { ...value, id: identify(tag, value.id), isColumn: true };
+}
+
+export function idsOf(values: { id: string }[]): string[] {
+  return values.map(({ id }) => id);
+}
+
+/** For a list whose order and repeats mean nothing. */
+export function idSet(values: { id: string }[]): string[] {
+  return [...new Set(idsOf(values))].sort();
+}
