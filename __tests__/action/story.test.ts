@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import {
+  editModel,
   addModel,
   configure,
   declaredReaders,
@@ -80,7 +81,7 @@ describe('with both steps in one job', () => {
 
     expect(pr.status).toMatchObject({
       state: 'success',
-      description: 'No breaking changes to declared contracts',
+      description: 'No breaking changes. Checked 1 model by contract and 1 from SQL',
     });
     expect(pr.report).toBeUndefined();
     expect(pr.lastRun.outputs).toMatchObject({ verdict: 'pass', 'breaking-count': '0' });
@@ -88,14 +89,20 @@ describe('with both steps in one job', () => {
 
   test('a safe change is only in the job summary, unless a comment is always wanted', async () => {
     const repo = await hostOneJob();
-    const pr = await repo.open(setColumn('orders', 'currency', 'varchar'));
+    const pr = await repo.open([
+      setColumn('orders', 'currency', 'varchar'),
+      editModel(
+        'orders',
+        (node) => (node.raw_code = node.raw_code.replace('select', "select 'EUR' as currency,")),
+      ),
+    ]);
     expect(pr.state).toBe('success');
     expect(pr.report).toBeUndefined();
     expect(pr.lastRun.summary).toContain('currency');
 
     repo.inputs.comment = 'always';
     await pr.push();
-    expect(pr.report).toMatch(/No breaking changes to declared contracts.*currency/s);
+    expect(pr.report).toMatch(/No breaking changes.*currency/s);
   });
 
   test('an acknowledgement outlives an unrelated push, a rebase and a squash', async () => {

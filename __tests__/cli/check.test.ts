@@ -59,7 +59,7 @@ test('text has no colour in a pipe, and Markdown is the comment', async () => {
 test('a manifest against itself passes', async () => {
   expect(await checkShop('--head-manifest', 'manifests/base.json.gz')).toMatchObject({
     code: 0,
-    stdout: 'No breaking changes to declared contracts\n',
+    stdout: 'No breaking changes\nChecked 2 models by contract and 3 from SQL\n',
   });
 });
 

@@ -1,4 +1,6 @@
 import type { Settings } from '../config/settings.js';
+import { openAnalyzer } from '../engine/snapshots.js';
+import { measureReadability } from '../impact/readability.js';
 import type { Project } from '../model/project.js';
 import { measureCoverage, type Coverage } from '../owners/coverage.js';
 import { createDirectory } from '../owners/directory.js';
@@ -13,9 +15,9 @@ const FORMATS = ['text', 'json'] as const;
 
 export const audit: Command = {
   name: 'audit',
-  summary: 'Show what the gate would not cover: missing contracts, owners and rosters',
+  summary: 'Show what the gate would not cover: SQL that it cannot read, missing owners and rosters',
   operands: [],
-  flags: ['manifest', ...PLACE_FLAGS, 'format', 'today'],
+  flags: ['manifest', 'catalog', ...PLACE_FLAGS, 'format', 'today'],
   formats: FORMATS,
   examples: ['audit', 'audit --manifest prod/manifest.json --format json'],
 
@@ -23,12 +25,18 @@ export const audit: Command = {
     const format = choice('format', flags.format, FORMATS);
     const today = readToday(flags);
     const repository = openRepository(flags);
-    const coverage = await withWorkspace(repository, async (...workspace) => {
-      return auditProject(await loadProject(flags, repository, ...workspace), repository.settings, today);
+    const coverage = await withWorkspace(repository, async (workspace, onEnd) => {
+      const project = await loadProject(flags, repository, workspace, onEnd);
+      return {
+        ...auditProject(project, repository.settings, today),
+        ...measureReadability(openAnalyzer(project, onEnd)),
+      };
     });
     repository.settings.notes.forEach(printProgress);
     process.stdout.write(
-      format === 'json' ? renderCoverageJson(coverage) : renderCoverageText(coverage, terminalPaint()),
+      format === 'json'
+        ? renderCoverageJson(coverage)
+        : renderCoverageText(coverage, repository.settings.config.inferred, terminalPaint()),
     );
     return 0;
   },
@@ -42,5 +50,6 @@ export function auditProject(project: Project, { config, codeowners }: Settings,
     configuredTeams: [...config.fallbackOwners, ...config.overrideBy],
     roster: config.teams,
     today,
+    holdsInferred: config.inferred === 'breaking',
   });
 }

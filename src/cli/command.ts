@@ -25,6 +25,7 @@ export const FLAGS = {
     value: 'MODE',
     help: "backward, forward or full (default: the contract's own, else full)",
   },
+  all: { help: 'Every model of the project' },
   format: { value: 'FORMAT', help: 'How to print the result' },
   today: { value: 'YYYY-MM-DD', help: 'The day against which deprecation dates are judged' },
 } as const;
@@ -35,12 +36,20 @@ export const READER_FLAGS: FlagName[] = ['consumer-manifest', 'openlineage', 'ca
 export const PLACE_FLAGS: FlagName[] = ['root', 'project-dir', 'config'];
 
 export type Flags = {
-  [Name in FlagName]?: (typeof FLAGS)[Name] extends { isRepeatable: true } ? string[] : string;
+  [Name in FlagName]?: FlagValue<(typeof FLAGS)[Name]>;
 };
+
+/** A flag with no `value` is a switch. */
+type FlagValue<Flag> = Flag extends { isRepeatable: true }
+  ? string[]
+  : Flag extends { value: string }
+    ? string
+    : boolean;
 
 export interface Command {
   name: string;
   summary: string;
+  /** As the help shows them: `[FILE]` may be left out, and `[MODEL...]` may be given any number of times. */
   operands: string[];
   flags: FlagName[];
   /** The values of --format; the first is the default. */

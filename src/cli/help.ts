@@ -15,7 +15,10 @@ export function commandHelp(command: Command): string {
   const rows = command.flags.map((name): [string, string] => {
     const flag = FLAGS[name];
     const help = name === 'format' ? (command.formats?.join(', ') ?? flag.help) : flag.help;
-    return [`--${name} ${flag.value}`, 'isRepeatable' in flag ? `${help}; repeatable` : help];
+    return [
+      'value' in flag ? `--${name} ${flag.value}` : `--${name}`,
+      'isRepeatable' in flag ? `${help}; repeatable` : help,
+    ];
   });
   const takesSources = command.flags.includes('consumer-manifest');
   return [

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Config } from '../config/config.js';
 import { CONFIG_FILE, configFiles } from '../config/settings.js';
 import {
   declaredAdapter,
@@ -10,7 +11,9 @@ import {
 } from '../dbt/build/find-project.js';
 import { ADAPTERS } from '../dbt/build/profile.js';
 import type { DbtProject } from '../dbt/project.js';
+import type { Coverage } from '../owners/coverage.js';
 import { isTeam, uniqueHandles } from '../owners/handle.js';
+import { INFERRED_EFFECTS } from '../report/coverage.js';
 import { plain } from '../report/escape.js';
 import { InputError } from '../support/error.js';
 import { tryGit } from '../support/git.js';
@@ -42,7 +45,11 @@ export const init: Command = {
       ? await withWorkspace(repository, (...workspace) => loadProject(flags, repository, ...workspace))
       : undefined;
     const adapter = projectDir && adapterOf(flags, repository, projectDir, project);
-    const coverage = project && auditProject(project, settings, readToday(flags));
+    const oldConfig = configFiles().find((file) => head.read(file) !== undefined);
+    const inferred = oldConfig ? settings.config.inferred : 'breaking';
+    const coverage =
+      project &&
+      auditProject(project, { ...settings, config: { ...settings.config, inferred } }, readToday(flags));
     const teams = coverage?.teamsWithoutRoster ?? uniqueHandles(settings.codeowners.owners.filter(isTeam));
     const unmapped = coverage?.unmappedOwners ?? [];
 
@@ -51,13 +58,13 @@ export const init: Command = {
       'mode: gate',
       'mode: gate, enforce: false',
     );
-    const config = configFiles().find((file) => head.read(file) !== undefined) ?? CONFIG_FILE;
     const lines = [
       projectDir
         ? `Found a dbt project in ${projectDir}, on ${adapter ?? ''}.`
         : 'Found no dbt project, so only contract files will be judged.',
       create(root, WORKFLOW_FILE, workflow),
-      create(root, config, configText(teams, unmapped)),
+      create(root, oldConfig ?? CONFIG_FILE, configText(teams, unmapped)),
+      ...(projectDir ? ['', ...whatIsJudged(inferred, coverage)] : []),
       '',
       'Left to do:',
       ...leftToDo(root, { teams, unmapped, needsManifest: projectDir !== undefined && !project }),
@@ -79,6 +86,18 @@ function adapterOf(flags: Flags, { head }: Repository, folder: string, project?:
     "its warehouse could not be told from a manifest, a profile or the repository's requirements",
     'Give it, as in `contract-gate init --adapter snowflake`.',
   );
+}
+
+function whatIsJudged(inferred: Config['inferred'], coverage?: Coverage): string[] {
+  const [declared, others] = coverage
+    ? [coverage.contractedModels, coverage.models - coverage.contractedModels].map(
+        (amount) => ` (${amount.toLocaleString('en-US')})`,
+      )
+    : [];
+  return [
+    `Models with a contract${declared ?? ''} are judged by it.`,
+    `Models with none${others ?? ''} are ${INFERRED_EFFECTS[inferred]}.`,
+  ];
 }
 
 function create(root: string, file: string, text: string): string {

@@ -7,12 +7,13 @@ import {
   onlyProject,
   projectFileIn,
 } from '../dbt/build/find-project.js';
+import { readCatalog } from '../dbt/manifest/catalog.js';
 import { readManifest } from '../dbt/manifest/manifest.js';
 import type { DbtProject } from '../dbt/project.js';
 import { fetchSource, type Workspace } from '../sources/source.js';
 import type { OnEnd } from '../support/clean-up.js';
 import { InputError } from '../support/error.js';
-import type { Flags } from './command.js';
+import { readFlags, type Flags } from './command.js';
 import type { Repository } from './repository.js';
 
 /** For commands that look at one side only. */
@@ -41,7 +42,9 @@ export async function loadProject(
   const source = { spec: flags.manifest ?? usualManifest(repository) };
   const file = await fetchSource(source, 'head', 'manifest.json', workspace);
   const project = await readManifest({ ...file, projectDir }, onEnd);
+  const { catalog } = readFlags(flags);
   return Object.assign(project, {
+    catalog: catalog && (await readCatalog(await fetchSource(catalog, 'base', 'catalog.json', workspace))),
     vars: projectFileIn(repository.head, projectDir)?.vars,
     readFile: repository.head.read,
   });

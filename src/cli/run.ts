@@ -10,8 +10,9 @@ import { diff } from './diff.js';
 import { commandHelp, mainHelp } from './help.js';
 import { impact } from './impact.js';
 import { init } from './init.js';
+import { scaffold } from './scaffold.js';
 
-const COMMANDS: Command[] = [check, diff, impact, audit, init];
+const COMMANDS: Command[] = [check, diff, impact, audit, scaffold, init];
 const ERROR = 2;
 
 /** Set by the bundler, from package.json. */
@@ -51,7 +52,13 @@ function parse(command: Command, args: string[]): { flags: Flags; operands: stri
   const usageError = (problem: string, hint = ''): InputError =>
     new InputError(command.name, problem, `${hint}See \`contract-gate ${command.name} --help\`.`);
   const options = Object.fromEntries(
-    command.flags.map((flag) => [flag, { type: 'string' as const, multiple: 'isRepeatable' in FLAGS[flag] }]),
+    command.flags.map((flag) => [
+      flag,
+      {
+        type: 'value' in FLAGS[flag] ? 'string' : 'boolean',
+        multiple: 'isRepeatable' in FLAGS[flag],
+      } as const,
+    ]),
   );
   const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
   for (const token of tokens) {
@@ -60,9 +67,14 @@ function parse(command: Command, args: string[]): { flags: Flags; operands: stri
       const meant = misspelt(token.name, command.flags);
       throw usageError(`unknown option ${token.rawName}`, meant && `Did you mean --${meant}? `);
     }
-    if (!token.value || token.value.startsWith('--')) throw usageError(`${token.rawName} needs a value`);
+    if (options[token.name]?.type === 'boolean') {
+      if (token.value !== undefined) throw usageError(`${token.rawName} takes no value`);
+    } else if (!token.value || token.value.startsWith('--'))
+      throw usageError(`${token.rawName} needs a value`);
   }
-  if (positionals.length !== command.operands.length) {
+  const fewest = command.operands.filter((operand) => !operand.startsWith('[')).length;
+  const most = command.operands.at(-1)?.endsWith('...]') ? Infinity : command.operands.length;
+  if (positionals.length < fewest || positionals.length > most) {
     throw usageError(`it takes ${command.operands.join(' ') || 'no arguments but options'}`);
   }
   return { flags: values, operands: positionals };

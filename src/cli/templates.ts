@@ -53,6 +53,9 @@ export function configText(teams: string[], unmappedOwners: string[]): string {
   return [
     '# Every setting is optional, and takes effect once it is merged.',
     '',
+    '# Models with no contract are judged from their SQL. A change holds the merge only if it leaves a reader broken.',
+    'inferred: breaking',
+    '',
     '# The workflow\'s token cannot read teams. List each one\'s members, as in ["@login"], or give an org-token.',
     'teams:',
     ...teamLines,

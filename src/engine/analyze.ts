@@ -1,6 +1,7 @@
 import { traceChanges } from '../impact/trace.js';
 import type { Analysis } from '../model/analysis.js';
 import { withCleanUp } from '../support/clean-up.js';
+import { noteOnlyWarned } from './checked.js';
 import { compareSnapshots } from './compare.js';
 import type { Comparison, Request } from './request.js';
 import { openSnapshots } from './snapshots.js';
@@ -12,8 +13,9 @@ export function analyze(request: Request, comparison: Comparison): Promise<Analy
     const snapshots = await openSnapshots(request, comparison, onEnd);
     const { changes, setApart, world, notes, checked } = compareSnapshots(snapshots, comparison);
     const traced = traceChanges(changes, world, comparison.config.stopAtContracts);
+    const projects = [...world.base, ...world.head, ...world.outside];
     return {
-      ...summarize(traced, setApart, [...world.base, ...world.head, ...world.outside], notes),
+      ...summarize(traced, setApart, projects, [...notes, ...noteOnlyWarned(traced, comparison.config)]),
       checked,
     };
   });

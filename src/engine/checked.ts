@@ -2,7 +2,8 @@ import { ModelAnalyzer } from '../dbt/analyzer/analyzer.js';
 import { hasInferredContract } from '../dbt/pairing/inferred.js';
 import type { DbtNode } from '../dbt/project.js';
 import { isModel } from '../dbt/versions.js';
-import type { Checked } from '../model/analysis.js';
+import type { Traced } from '../impact/trace.js';
+import { isAsked, type Checked } from '../model/analysis.js';
 import type { Side } from '../model/change.js';
 import type { Policy } from '../rules/policy.js';
 
@@ -23,4 +24,15 @@ export function countChecked({ base, head }: Record<Side, ModelAnalyzer>, { infe
         : models.filter((model) => hasInferredContract(model) && !unreadable.has(model)).length,
     unreadable: unreadable.size,
   };
+}
+
+export function noteOnlyWarned(traced: Traced[], { inferred }: Policy): string[] {
+  const isWarned = traced.some(
+    ({ change, consumers }) => change.inferred && change.severity === 'warning' && consumers.some(isAsked),
+  );
+  return isWarned && inferred === 'warning'
+    ? [
+        'A break in a model with no contract is only a warning. To hold the merge until its readers answer, set `inferred: breaking` in the config.',
+      ]
+    : [];
 }

@@ -102,8 +102,7 @@ export function propagate(start: Start, context: TraceContext): Map<Vertex, Node
       leave(to, flow, {
         ...path,
         doubt: path.doubt ?? below(to, flow, effect),
-        hasCodeDoubt:
-          path.hasCodeDoubt === true || (to.node.code !== undefined && flow.doubt !== undefined),
+        hasCodeDoubt: path.hasCodeDoubt === true || (to.node.code !== undefined && flow.doubt !== undefined),
         isBelowBroken: path.isBelowBroken === true || isBroken,
       });
     }

@@ -62,6 +62,14 @@ export function isAsked(consumer: Pick<Consumer, 'impact' | 'asked'>): boolean {
   return isReached(consumer) && consumer.asked !== false;
 }
 
+/** Those who are asked, and the consumers through which the change reaches them. */
+export function askedWithPaths({ consumers }: TracedChange): ConsumerSummary[] {
+  const byId = new Map(consumers.filter(isReached).map((consumer) => [consumer.id, consumer]));
+  const found = new Set(consumers.filter(isAsked));
+  for (const consumer of found) found.add(byId.get(consumer.via?.from ?? '') ?? consumer);
+  return [...found];
+}
+
 export function isReached({ impact }: Pick<Consumer, 'impact'>): boolean {
   return impact === 'affected' || impact === 'possible';
 }

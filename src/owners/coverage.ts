@@ -26,10 +26,12 @@ export interface Audited {
   /** By lower-case team. */
   roster: Map<string, string[]>;
   today: string;
+  /** Whether a model with no contract can hold a merge. */
+  holdsInferred: boolean;
 }
 
 export function measureCoverage(audited: Audited): Coverage {
-  const { project, declared, directory, configuredTeams, roster, today } = audited;
+  const { project, declared, directory, configuredTeams, roster, today, holdsInferred } = audited;
   const nodes = [...project.nodes.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
   const models = nodes.filter((node) => node.kind === 'model' && node.package === project.name);
   const contracted = models.filter((node) => node.dataset?.enforced);
@@ -40,7 +42,7 @@ export function measureCoverage(audited: Audited): Coverage {
   });
 
   // Whoever could be asked: the owners of what is shared, and of all that is downstream of it.
-  const shared = [...contracted, ...modelsWithoutContract].map(({ id }) => id);
+  const shared = (holdsInferred ? models : [...contracted, ...modelsWithoutContract]).map(({ id }) => id);
   const askable = [...withDownstream(shared, nodes), ...declared.nodes.values()];
   const ownerships = askable.map((node) => ({ node, ...directory.findOwners(summaryOf(node)) }));
   const teams = [...ownerships.flatMap(({ owners }) => owners), ...configuredTeams].filter(isTeam);

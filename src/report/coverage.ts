@@ -1,4 +1,6 @@
+import type { Readability } from '../impact/readability.js';
 import type { Coverage } from '../owners/coverage.js';
+import type { Policy } from '../rules/policy.js';
 import { plain } from './escape.js';
 import { versionedJson } from './json.js';
 import type { Paint } from './terminal.js';
@@ -6,11 +8,29 @@ import { count, listFirst } from './words.js';
 
 const MOST_LINES = 20;
 
-export function renderCoverageText(coverage: Coverage, paint: Paint): string {
+/** What the config's `inferred` means for models with no contract. */
+export const INFERRED_EFFECTS: Record<Policy['inferred'], string> = {
+  breaking: 'judged from their SQL, and a change that leaves a reader broken holds the merge',
+  warning:
+    'judged from their SQL, and a change that leaves a reader broken is a warning (`inferred: breaking` holds the merge)',
+  info: 'judged from their SQL, and their changes are only listed (`inferred: info`)',
+  off: 'not judged (`inferred: off`)',
+};
+
+export function renderCoverageText(
+  coverage: Coverage & Readability,
+  inferred: Policy['inferred'],
+  paint: Paint,
+): string {
   const gaps: [title: string, advice: string, lines: string[]][] = [
     [
+      'Models whose SQL cannot be traced',
+      'They can never be cleared, and a break in them cannot be proven.',
+      coverage.untracedModels.map(({ name, reason }) => `${name} (${reason})`),
+    ],
+    [
       'Public or exposed models with no contract',
-      'The gate does not judge their columns. Set `contract: {enforced: true}`.',
+      'Only their known readers are protected. `contract-gate scaffold MODEL` drafts a contract.',
       coverage.modelsWithoutContract.map(({ name, because }) => `${name} (${because})`),
     ],
     [
@@ -44,10 +64,15 @@ export function renderCoverageText(coverage: Coverage, paint: Paint): string {
       ...[paint('dim', advice), ...shown].map((line) => `  ${line}`),
     ].join('\n');
   });
-  const title = `Contracts cover ${coverage.contractedModels} of ${count(coverage.models, 'model')}`;
-  return `${[paint('bold', title), ...sections].join('\n\n')}\n`;
+  const heading = [
+    paint('bold', `Contracts cover ${coverage.contractedModels} of ${count(coverage.models, 'model')}`),
+    `The others are ${INFERRED_EFFECTS[inferred]}.`,
+    `All columns are known for ${count(coverage.modelsWithKnownColumns, 'model')}.`,
+    `Columns can be traced through ${coverage.tracedModels} of the ${count(coverage.modelsWithParents, 'model')} that read another table.`,
+  ];
+  return `${[heading.join('\n'), ...sections].join('\n\n')}\n`;
 }
 
-export function renderCoverageJson(coverage: Coverage): string {
+export function renderCoverageJson(coverage: Coverage & Readability): string {
   return versionedJson(coverage);
 }

@@ -7,7 +7,7 @@ import { consumerJson, versionedJson } from './json.js';
 import { renderMermaid } from './mermaid.js';
 import { collectNotes, type Report } from './report.js';
 import { joinWithNotes, type Paint } from './terminal.js';
-import { count, describeUse, KIND_NAMES } from './words.js';
+import { count, describeUse, KIND_NAMES, subjectName } from './words.js';
 
 /** Mermaid refuses a picture with more than 500. */
 const MOST_EDGES = 490;
@@ -15,7 +15,7 @@ const MOST_INDENT = 120;
 
 /** Who would be asked about one imagined change: a tree of the paths for each set of owners. */
 export function renderImpactText(change: TracedChange, report: Report, paint: Paint): string {
-  const subject = [nodeIn(report.analysis, change.dataset).name, change.field].filter(Boolean).join('.');
+  const subject = subjectName(change, report.analysis);
   const tally = IMPACTS.flatMap((impact) => {
     const amount = change.consumers.filter((consumer) => consumer.impact === impact).length;
     return amount > 0 ? [`${amount.toLocaleString('en-US')} ${impact}`] : [];

@@ -1,5 +1,5 @@
 import {
-  isAsked,
+  askedWithPaths,
   nodeIn,
   type Analysis,
   type ConsumerSummary,
@@ -41,7 +41,7 @@ export function renderMermaid(changes: TracedChange[], analysis: Analysis, mostE
 }
 
 function sortNearestFirst(change: TracedChange): ConsumerSummary[] {
-  const asked = change.consumers.filter(isAsked);
+  const asked = askedWithPaths(change);
   const below = groupBy(asked, ({ via }) => via?.from);
   const nearestFirst = new Set(below.get(change.dataset));
   for (const consumer of nearestFirst)

@@ -1,9 +1,16 @@
-import { isAsked, nodeIn, withSeverity, type Analysis } from '../model/analysis.js';
-import type { Remedy } from '../model/change.js';
+import {
+  isAsked,
+  nodeIn,
+  withSeverity,
+  type Analysis,
+  type ConsumerSummary,
+  type TracedChange,
+} from '../model/analysis.js';
 import type { Decision } from '../gate/decide.js';
+import type { Finding } from '../owners/assign.js';
 import type { Directory } from '../owners/directory.js';
 import { groupBy } from '../support/maps.js';
-import { count } from './words.js';
+import { count, groupByNode, subjectName, type NodeFindings } from './words.js';
 
 /** All that the renderers show. */
 export interface Report {
@@ -20,34 +27,93 @@ export function breakingCount({ analysis }: Report): number {
   return withSeverity(analysis, 'breaking').length;
 }
 
+/** Changes to models with no contract that leave somebody broken, and do not hold the merge. */
+export function inferredWarnings(analysis: Analysis): TracedChange[] {
+  return withSeverity(analysis, 'warning').filter(
+    ({ inferred, consumers }) => inferred && consumers.some(isAsked),
+  );
+}
+
+export function harmfulChanges(analysis: Analysis): TracedChange[] {
+  return [...withSeverity(analysis, 'breaking'), ...inferredWarnings(analysis)];
+}
+
+/** The readers whose code still names what is gone. */
+export function leftToFix(report: Report): NodeFindings[] {
+  return readersOf(harmfulChanges(report.analysis), report, ({ willFail }) => willFail === true);
+}
+
+/** The other readers that a warning reaches. No owner's row lists them, since nobody is asked. */
+export function warnedReaders(report: Report): NodeFindings[] {
+  const failing = new Set(leftToFix(report).map(({ node }) => node.id));
+  return readersOf(
+    inferredWarnings(report.analysis),
+    report,
+    (consumer) => isAsked(consumer) && !failing.has(consumer.id),
+  );
+}
+
+function readersOf(
+  changes: TracedChange[],
+  { analysis, directory }: Report,
+  isWanted: (consumer: ConsumerSummary) => boolean,
+): NodeFindings[] {
+  const findings = changes.flatMap((change) =>
+    change.consumers.filter(isWanted).map((consumer): Finding => {
+      const node = nodeIn(analysis, consumer.id);
+      return { change, node, consumer, ownership: directory.findOwners(node) };
+    }),
+  );
+  return groupByNode(findings);
+}
+
 export function collectNotes({ analysis }: Report): string[] {
-  const unreadable = new Set(
-    withSeverity(analysis, 'breaking')
-      .flatMap((change) => change.consumers)
-      .filter((consumer) => isAsked(consumer) && consumer.unreadable)
-      .map((consumer) => consumer.id),
-  ).size;
-  const notes = [...new Set(analysis.notes)];
-  if (unreadable === 0) return notes;
+  const distinct = (changes: TracedChange[], isCounted: (consumer: ConsumerSummary) => boolean): number =>
+    new Set(changes.flatMap(({ consumers }) => consumers.filter(isCounted).map(({ id }) => id))).size;
+  const unreadable = distinct(
+    withSeverity(analysis, 'breaking'),
+    (consumer) => isAsked(consumer) && consumer.unreadable === true,
+  );
+  const doubted = distinct(
+    analysis.changes.filter(({ inferred, rule }) => inferred && rule !== 'logic-changed'),
+    ({ impact, asked }) => impact === 'possible' && asked === false,
+  );
   return [
-    ...notes,
-    `${count(unreadable, 'consumer')} could not be cleared, because SQL on the way could not be read.`,
+    ...new Set(analysis.notes),
+    ...(unreadable > 0
+      ? [`${count(unreadable, 'consumer')} could not be cleared, because SQL on the way could not be read.`]
+      : []),
+    ...(doubted > 0
+      ? [
+          `${count(doubted, 'consumer')} may use what changed, but the code on the way does not show it. Nobody is asked about a doubt in a model with no contract.`,
+        ]
+      : []),
   ];
 }
 
-/** Each remedy once, with all that it is for: `orders`, or `orders.amount` where it is for single columns. */
-export function groupRemedies({ analysis }: Report): (Remedy & { subjects: string[] })[] {
-  const withRemedy = withSeverity(analysis, 'breaking').flatMap(({ remedy, dataset, field }) => {
-    const subject = [nodeIn(analysis, dataset).name, remedy?.yaml ? undefined : field]
-      .filter(Boolean)
-      .join('.');
-    return remedy ? [{ ...remedy, subject }] : [];
+export interface GroupedRemedy {
+  subjects: string[];
+  advice: string;
+  yaml?: string;
+}
+
+/** Each remedy once, with all that it is for. The light ways come before new versions. */
+export function groupRemedies({ analysis }: Report): GroupedRemedy[] {
+  const all = harmfulChanges(analysis).flatMap((change) => {
+    const { advice, yaml, versionAdvice } = change.remedy ?? {};
+    if (advice === undefined) return [];
+    const light = { subject: subjectName(change, analysis), advice, yaml: undefined };
+    const version = { subject: nodeIn(analysis, change.dataset).name, advice: versionAdvice ?? advice, yaml };
+    if (yaml === undefined) return [light];
+    return versionAdvice === undefined ? [version] : [light, version];
   });
-  return [...groupBy(withRemedy, ({ advice, yaml = '' }) => advice + yaml).values()].flatMap((same) =>
-    same.slice(0, 1).map(({ advice, yaml }) => ({
-      advice,
-      yaml,
-      subjects: [...new Set(same.map(({ subject }) => subject))],
-    })),
-  );
+  return [...groupBy(all, ({ advice, yaml = '' }) => advice + yaml).values()]
+    .flatMap((same) =>
+      same.slice(0, 1).map(({ advice, yaml }) => ({
+        advice,
+        yaml,
+        subjects: [...new Set(same.map(({ subject }) => subject))],
+      })),
+    )
+    .sort((a, b) => Number(a.yaml !== undefined) - Number(b.yaml !== undefined));
 }

@@ -1,17 +1,28 @@
 import { styleText } from 'node:util';
+import type { Acknowledgement } from '../gate/decide.js';
 import { nodeIn, type Analysis, type TracedChange } from '../model/analysis.js';
 import type { Severity } from '../model/change.js';
-import type { Acknowledgement } from '../gate/decide.js';
 import { plain } from './escape.js';
-import { breakingCount, collectNotes, groupRemedies, verdictOf, type Report } from './report.js';
+import { describeChecked, headline } from './headline.js';
+import {
+  collectNotes,
+  groupRemedies,
+  inferredWarnings,
+  leftToFix,
+  verdictOf,
+  warnedReaders,
+  type Report,
+} from './report.js';
 import {
   count,
+  describeCauses,
   describeFinding,
+  describeFix,
   describeOwnership,
-  headline,
+  groupByNode,
   KIND_NAMES,
   listFirst,
-  onePerNode,
+  type NodeFindings,
 } from './words.js';
 
 type Style = 'bold' | 'dim' | 'red' | 'yellow' | 'green' | 'cyan';
@@ -29,14 +40,27 @@ export function painter(isColoured: boolean): Paint {
 
 export function renderText(report: Report, paint: Paint): string {
   const { analysis, decision } = report;
-  const title = headline(breakingCount(report), decision);
+  const passColour = inferredWarnings(analysis).length > 0 ? 'yellow' : 'green';
   const setApart = analysis.setApart.map((change) => `  ${summary(change, analysis)}`);
+  const toFix = listFirst(leftToFix(report), MOST_CONSUMERS, (reader) =>
+    plain(`${reader.node.file ?? reader.node.name} ${describeFix(reader, analysis)}`),
+  );
+  const titled = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? [paint('bold', title), ...lines] : [];
   const sections = [
-    [paint(verdictOf(report) === 'pass' ? 'green' : 'red', title)],
+    [
+      paint(verdictOf(report) === 'pass' ? passColour : 'red', headline(report)),
+      ...describeChecked(report).map((line) => paint('dim', line)),
+    ],
     analysis.changes.flatMap((change) => changeLines(change, analysis, paint)),
+    titled(
+      'Left to fix',
+      toFix.map((line) => `  ${line}`),
+    ),
+    titled('Who else it reaches', rowLines(warnedReaders(report), analysis, paint)),
     ...decision.acknowledgements.map((acknowledgement) => ownerLines(acknowledgement, analysis, paint)),
-    remedyLines(report, paint),
-    setApart.length > 0 ? [paint('bold', 'Not made by this branch'), ...setApart] : [],
+    titled('How to ship this safely', remedyLines(report)),
+    titled('Not made by this branch', setApart),
   ];
   return joinWithNotes(sections, report, paint);
 }
@@ -76,20 +100,24 @@ function ownerLines({ owners, findings }: Acknowledgement, analysis: Analysis, p
       ? [`no alias for ${listFirst(unmapped, 3, (name) => `"${name}"`).join(', ')}`]
       : []),
   ];
-  const rows = listFirst(onePerNode(findings), MOST_CONSUMERS, (finding) => {
-    const { kind, name } = finding.node;
-    return `${KIND_NAMES[kind]} ${paint('bold', name)} ${plain(describeFinding(finding, analysis))}`;
-  });
   return [
     `${paint('cyan', owners.join(' or ') || 'No owner')} ${paint('dim', `(${source.join('; ')})`)}`,
-    ...rows.map((row) => `  ${row}`),
+    ...rowLines(groupByNode(findings), analysis, paint),
   ];
 }
 
-function remedyLines(report: Report, paint: Paint): string[] {
-  const lines = groupRemedies(report).flatMap(({ subjects, advice, yaml }) => [
+function rowLines(rows: NodeFindings[], analysis: Analysis, paint: Paint): string[] {
+  const lines = listFirst(rows, MOST_CONSUMERS, (row) => {
+    const { kind, name } = row.node;
+    const details = describeCauses(row.changes, analysis, MOST_CONSUMERS);
+    return `${KIND_NAMES[kind]} ${paint('bold', name)} ${plain(describeFinding(row, analysis))}${details && paint('dim', ` (${details})`)}`;
+  });
+  return lines.map((line) => `  ${line}`);
+}
+
+function remedyLines(report: Report): string[] {
+  return groupRemedies(report).flatMap(({ subjects, advice, yaml }) => [
     `  ${plain(`${listFirst(subjects, 3, String).join(', ')}: ${advice}`)}`,
     ...(yaml?.trimEnd().split('\n') ?? []).map((line) => `    ${plain(line)}`),
   ]);
-  return lines.length > 0 ? [paint('bold', 'How to ship this safely'), ...lines] : [];
 }

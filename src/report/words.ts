@@ -1,10 +1,17 @@
-import { isAsked, nodeIn, type Analysis, type ConsumerSummary, type NodeSummary } from '../model/analysis.js';
+import {
+  isAsked,
+  nodeIn,
+  type Analysis,
+  type ConsumerSummary,
+  type NodeSummary,
+  type TracedChange,
+} from '../model/analysis.js';
 import { quote } from '../model/change.js';
 import type { Usage } from '../model/consumer.js';
 import { NODE_KINDS, type NodeKind } from '../model/project.js';
-import type { Decision } from '../gate/decide.js';
 import type { Finding } from '../owners/assign.js';
 import type { OwnerSource } from '../owners/directory.js';
+import { groupBy } from '../support/maps.js';
 
 export const KIND_NAMES: Record<NodeKind, string> = {
   exposure: 'exposure',
@@ -42,6 +49,8 @@ const USAGE_VERBS: Record<Usage, string> = {
   named: 'names',
 };
 
+const MOST_USES = 5;
+
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
 }
@@ -60,24 +69,18 @@ export function listFirst<Item>(
   ];
 }
 
-export function headline(breaking: number, decision: Decision): string {
-  const { acknowledgements, state, vouch, overrides } = decision;
-  const inState = (wanted: string): number => acknowledgements.filter((a) => a.state === wanted).length;
-  const changes = count(breaking, 'breaking change');
-  const owners = count(acknowledgements.length, 'owner');
-  if (state === 'objected') return `${changes}, ${inState('objected')} of ${owners} objecting`;
-  if (inState('pending') > 0) return `${changes}, waiting for ${inState('pending')} of ${owners}`;
-  if (vouch && !vouch.by) return 'From a fork, waiting for someone with write access to vouch for it';
-  if (breaking === 0) return 'No breaking changes to declared contracts';
-  if (inState('overridden') > 0)
-    return `${changes}, overridden by ${overrides.at(-1)?.author.slice(1) ?? ''}`;
-  const everyone = ['the owner', 'both owners'][acknowledgements.length - 1] ?? `all ${owners}`;
-  return `${changes}, acknowledged by ${everyone}`;
-}
-
 /** How a consumer meets a change, as a phrase with quoted names: "filters on `status`". */
 export function describeUse(consumer: ConsumerSummary, analysis: Analysis): string {
-  const { via, impact, reason, shieldedBy } = consumer;
+  const use = describeHop(consumer, analysis);
+  if (consumer.willFail) return `will fail: it ${use}`;
+  if (!consumer.updated) return use;
+  return consumer.impact === 'cleared'
+    ? 'is updated in this pull request'
+    : `is updated in this pull request; on the base it ${use}`;
+}
+
+/** The same, without saying whether it will fail or is updated. */
+function describeHop({ via, impact, reason, shieldedBy }: ConsumerSummary, analysis: Analysis): string {
   if (impact === 'cleared') return 'does not depend on it';
   if (shieldedBy) return `is behind the contract of ${quote(nodeIn(analysis, shieldedBy).name)}`;
   const from = via ? quote(nodeIn(analysis, via.from).name) : 'it';
@@ -95,18 +98,40 @@ export function exposuresFirst(a: NodeSummary, b: NodeSummary): number {
   return NODE_KINDS.indexOf(a.kind) - NODE_KINDS.indexOf(b.kind) || a.name.localeCompare(b.name, 'en');
 }
 
-/** One finding for each node, the surest one. */
-export function onePerNode(findings: Finding[]): Finding[] {
-  const surest = new Map<string, Finding>();
-  for (const finding of findings) {
-    const earlier = surest.get(finding.node.id);
-    const isSurer = earlier?.consumer?.impact === 'possible' && finding.consumer?.impact === 'affected';
-    if (!earlier || isSurer) surest.set(finding.node.id, finding);
-  }
+/** What a reader that will fail still names, for its author to fix. */
+export function describeFix({ node, changes }: NodeFindings, analysis: Analysis): string {
+  const uses = changes.flatMap(({ consumers }) => consumers.filter(({ id }) => id === node.id));
+  return listFirst([...new Set(uses.map((use) => describeHop(use, analysis)))], MOST_USES, String).join(', ');
+}
+
+/** `orders`, or `orders.amount` for a change to one column. */
+export function subjectName({ dataset, field }: TracedChange, analysis: Analysis): string {
+  return [nodeIn(analysis, dataset).name, field].filter(Boolean).join('.');
+}
+
+/** The surest of a node's findings, and every change that reaches the node. */
+export interface NodeFindings extends Finding {
+  changes: TracedChange[];
+}
+
+export function groupByNode(findings: Finding[]): NodeFindings[] {
   const doubt = ({ consumer }: Finding): number => Number(consumer?.impact === 'possible');
-  return [...surest.values()].sort(
-    (a, b) => (a.node.kind === b.node.kind && doubt(a) - doubt(b)) || exposuresFirst(a.node, b.node),
-  );
+  const passes = ({ consumer }: Finding): number => Number(!consumer?.willFail);
+  return [...groupBy(findings, ({ node }) => node.id).values()]
+    .flatMap((all) =>
+      all
+        .toSorted((a, b) => doubt(a) - doubt(b) || passes(a) - passes(b))
+        .slice(0, 1)
+        .map((surest) => ({ ...surest, changes: all.map(({ change }) => change) })),
+    )
+    .sort((a, b) => (a.node.kind === b.node.kind && doubt(a) - doubt(b)) || exposuresFirst(a.node, b.node));
+}
+
+/** Which changes reach a node, as a phrase with quoted names. Empty where the pull request has only one. */
+export function describeCauses(changes: TracedChange[], analysis: Analysis, most: number): string {
+  if (analysis.changes.filter(({ severity }) => severity !== 'info').length === 1) return '';
+  const names = new Set(changes.map((change) => subjectName(change, analysis)));
+  return `reached by ${listFirst([...names], most, quote).join(', ')}`;
 }
 
 /** With no consumer, it says why the dataset's own owner is asked. */

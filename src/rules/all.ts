@@ -11,7 +11,17 @@ import { FILE_RULES } from './definitions/files.js';
 import type { Rule } from './rule.js';
 
 // Whatever one of these files exports is a rule.
-const IN_DBT = { ...columns, ...constraints, ...deprecation, ...logic, ...meaning, ...mismatch, ...models, ...tables, ...versions };
+const IN_DBT = {
+  ...columns,
+  ...constraints,
+  ...deprecation,
+  ...logic,
+  ...meaning,
+  ...mismatch,
+  ...models,
+  ...tables,
+  ...versions,
+};
 const DEFINITIONS = [...Object.values(IN_DBT), ...FILE_RULES];
 
 export type RuleId = (typeof DEFINITIONS)[number]['id'];

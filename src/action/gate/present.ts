@@ -2,9 +2,9 @@ import { configFiles } from '../../config/settings.js';
 import type { Status } from '../../github/status.js';
 import { shorten } from '../../model/text.js';
 import { plain } from '../../report/escape.js';
+import { describeChecked, headline } from '../../report/headline.js';
 import type { Presentation } from '../../report/markdown/page.js';
 import { breakingCount } from '../../report/report.js';
-import { headline } from '../../report/words.js';
 import { DEFAULT_NAME } from '../inputs.js';
 import { lineLinker, runUrl } from '../links.js';
 import type { Assessment } from './assess.js';
@@ -54,7 +54,9 @@ export function verdictStatus({ job, found, report }: Assessment): Omit<Status, 
   if (problem && found.saved) return toStatus('error', `${problem.title}: ${problem.detail}`);
   if (problem)
     return toStatus('pending', `${problem.title}. If it is not running, re-run the analyze job or push`);
-  const title = headline(breakingCount(report), decision);
+  const title = [headline(report), ...(breakingCount(report) === 0 ? describeChecked(report) : [])].join(
+    '. ',
+  );
   if (!job.options.isEnforced) return toStatus('success', `Advisory, not enforced: ${title}`);
   if (decision.state === 'passed') return toStatus('success', title);
   return toStatus(decision.state === 'objected' ? 'failure' : 'pending', title);

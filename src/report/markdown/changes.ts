@@ -1,8 +1,8 @@
-import { isAsked, nodeIn, withSeverity, type TracedChange } from '../../model/analysis.js';
+import { isAsked, isReached, nodeIn, withSeverity, type TracedChange } from '../../model/analysis.js';
 import type { Impact } from '../../model/consumer.js';
 import { markdownBlock, markdownCode, markdownLink, markdownSentence } from '../escape.js';
 import { renderMermaid } from '../mermaid.js';
-import { groupRemedies } from '../report.js';
+import { harmfulChanges } from '../report.js';
 import { count, describeUse, exposuresFirst, listFirst } from '../words.js';
 import { mention, nodeLabel } from './owners.js';
 import { bullets, fold, table, type Page } from './page.js';
@@ -17,12 +17,16 @@ export function changeLine(change: TracedChange, page: Page): string {
 export function changesTable(page: Page): string[] {
   const changes = page.analysis.changes.filter(({ severity }) => severity !== 'info');
   if (changes.length === 0) return [];
-  const value = (text?: string): string => (text ? markdownCode(text) : '–');
+
   const rows = changes.slice(0, page.limits.changes).map((change) => {
+    // A change of logic is known by two fingerprints, which tell a reader nothing.
+    const value = (text?: string): string =>
+      text && change.rule !== 'logic-changed' ? markdownCode(text) : '–';
+    const source = change.inferred ? ', no contract' : '';
     const directions = change.breaks?.length ? `, breaks ${change.breaks.join(' and ')}` : '';
     return [
       change.severity === 'breaking' ? '🔴' : '🟡',
-      `${changeLine(change, page)}<br><sub>${change.severity}: ${markdownCode(change.rule)}${directions}</sub>`,
+      `${changeLine(change, page)}<br><sub>${change.severity}: ${markdownCode(change.rule)}${directions}${source}</sub>`,
       value(change.before),
       value(change.after),
     ];
@@ -44,7 +48,6 @@ export function foldedDetails(page: Page): string[] {
   const safe = withSeverity(analysis, 'info');
   return [
     ...fold('How it reaches them', paths(page)),
-    ...fold('For the author: how to ship this safely', remedies(page)),
     ...notAsked('shielded', 'behind another contract, not asked', page),
     ...notAsked('cleared', 'downstream but not affected', page),
     ...fold(`${count(safe.length, 'other change')}, with nothing to answer`, listed(safe)),
@@ -61,7 +64,7 @@ function datasetLink({ dataset, location }: TracedChange, page: Page): string {
 
 function paths(page: Page): string[] {
   const { analysis, limits } = page;
-  const changes = withSeverity(analysis, 'breaking').filter((change) => change.consumers.some(isAsked));
+  const changes = harmfulChanges(analysis).filter((change) => change.consumers.some(isAsked));
   if (changes.length === 0) return [];
   const routes = changes.slice(0, limits.changes).flatMap((change) => columnPaths(change, page));
   return [
@@ -86,19 +89,12 @@ function columnPaths(change: TracedChange, { analysis }: Page): (() => string)[]
   });
 }
 
-function remedies(page: Page): string[] {
-  return listFirst(groupRemedies(page), Math.ceil(page.limits.folded / 10), ({ subjects, advice, yaml }) => {
-    const words = `${listFirst(subjects, 3, markdownCode).join(', ')}: ${markdownSentence(advice)}`;
-    return yaml ? `${words}\n\n${markdownBlock('yaml', yaml)}` : words;
-  });
-}
-
 /** Those that no breaking change reaches any harder. */
 function notAsked(impact: Impact, label: string, { analysis, limits }: Page): string[] {
-  const consumers = withSeverity(analysis, 'breaking').flatMap((change) => change.consumers);
+  const consumers = harmfulChanges(analysis).flatMap((change) => change.consumers);
   const worse = new Set(
     consumers
-      .filter((c) => isAsked(c) || (impact === 'cleared' && c.impact === 'shielded'))
+      .filter((c) => isReached(c) || (impact === 'cleared' && c.impact === 'shielded'))
       .map(({ id }) => id),
   );
   const unique = new Map(

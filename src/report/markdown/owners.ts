@@ -1,10 +1,18 @@
-import { nodeIn, type NodeSummary } from '../../model/analysis.js';
 import type { Answer } from '../../gate/answers.js';
 import { isOpen, type Acknowledgement } from '../../gate/decide.js';
-import type { Finding } from '../../owners/assign.js';
+import { nodeIn, type NodeSummary } from '../../model/analysis.js';
 import { ownersKey } from '../../owners/handle.js';
 import { markdownCode, markdownLink, markdownSentence, markdownText } from '../escape.js';
-import { count, describeFinding, describeOwnership, KIND_NAMES, listFirst, onePerNode } from '../words.js';
+import {
+  count,
+  describeCauses,
+  describeFinding,
+  describeOwnership,
+  groupByNode,
+  KIND_NAMES,
+  listFirst,
+  type NodeFindings,
+} from '../words.js';
 import { table, type Page } from './page.js';
 
 const ORDER: Acknowledgement['state'][] = ['objected', 'pending', 'overridden', 'acknowledged'];
@@ -82,13 +90,14 @@ function answerCell(acknowledgement: Acknowledgement, page: Page): string {
 }
 
 function consumersCell({ findings, unanswered, state }: Acknowledgement, page: Page): string {
-  const shown = onePerNode(state === 'pending' ? unanswered : findings);
+  const shown = groupByNode(state === 'pending' ? unanswered : findings);
   return listFirst(shown, page.limits.consumersPerOwner, (finding) => findingLine(finding, page)).join(
     '<br>',
   );
 }
 
-function findingLine(finding: Finding, { analysis }: Page): string {
+export function findingLine(finding: NodeFindings, page: Page): string {
+  const { analysis, limits } = page;
   const { node, consumer, change } = finding;
   // Why it is only possible is folded away with its path, to keep the first screen short.
   const how = describeFinding(
@@ -103,5 +112,6 @@ function findingLine(finding: Finding, { analysis }: Page): string {
     ...(others > 0 ? [count(others, exposures > 0 ? 'other consumer' : 'consumer')] : []),
   ];
   const answersFor = behind.length > 0 ? `; you also answer for ${shielded.join(' and ')} behind it` : '';
-  return `${nodeLabel(node)} ${markdownSentence(how)}${answersFor}`;
+  const causes = describeCauses(finding.changes, analysis, limits.changes);
+  return `${nodeLabel(node)} ${markdownSentence(how)}${answersFor}${causes && ` <sub>${markdownSentence(causes)}</sub>`}`;
 }

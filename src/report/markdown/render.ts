@@ -1,11 +1,14 @@
 import { withSeverity } from '../../model/analysis.js';
-import { markdownBlock, markdownCode, markdownLink, markdownSentence, shorten } from '../escape.js';
-import { breakingCount, collectNotes, type Report } from '../report.js';
-import { count, listFirst, headline } from '../words.js';
+import { shorten } from '../../model/text.js';
+import { markdownBlock, markdownCode, markdownLink, markdownSentence } from '../escape.js';
+import { describeChecked, headline } from '../headline.js';
+import { breakingCount, collectNotes, harmfulChanges, type Report } from '../report.js';
+import { count, listFirst } from '../words.js';
+import { forTheAuthor } from './author.js';
 import { changeLine, changesTable, foldedDetails } from './changes.js';
-import { rejectedAnswers, howToAnswer, overrideNotices, rosterToPaste } from './guidance.js';
+import { howToAnswer, overrideNotices, rejectedAnswers, rosterToPaste } from './guidance.js';
 import { ownersTable } from './owners.js';
-import { bullets, type Page, type ListLimits, type Presentation } from './page.js';
+import { bullets, type ListLimits, type Page, type Presentation } from './page.js';
 
 const ICONS = { passed: '✅', waiting: '⏳', objected: '❌', unanalysed: '⚠️' };
 const LEADING_CHANGES = 3;
@@ -43,21 +46,24 @@ export function renderMarkdown(report: Report, presentation: Presentation): stri
 }
 
 function renderBlocks(page: Page): string[] {
-  const breaking = withSeverity(page.analysis, 'breaking');
+  const harmful = harmfulChanges(page.analysis);
+  const isWarning = page.decision.state === 'passed' && harmful.length > 0 && breakingCount(page) === 0;
   return [
-    `## ${ICONS[page.decision.state]} ${page.gate ? `${markdownCode(page.gate)}: ` : ''}${renderTitle(page)}`,
+    `## ${isWarning ? '🟡' : ICONS[page.decision.state]} ${page.gate ? `${markdownCode(page.gate)}: ` : ''}${renderTitle(page)}`,
     ...(page.isAdvisory
       ? ['> **Advisory:** the gate is not enforced yet, so this does not hold the merge.']
       : []),
     ...problemBlocks(page),
+    ...describeChecked(page).map((line) => `${line}.`),
     ...bullets(
-      listFirst(breaking, LEADING_CHANGES, (change) => changeLine(change, page), 'more, listed below'),
+      listFirst(harmful, LEADING_CHANGES, (change) => changeLine(change, page), 'more, listed below'),
     ),
     ...overrideNotices(page),
     ...ownersTable(page),
     ...howToAnswer(page),
     ...rosterToPaste(page),
     ...rejectedAnswers(page),
+    ...forTheAuthor(page),
     ...changesTable(page),
     ...listFirst(collectNotes(page), page.limits.changes, markdownSentence).map((note) => `> ℹ️ ${note}`),
     ...foldedDetails(page),
@@ -67,8 +73,10 @@ function renderBlocks(page: Page): string[] {
 function renderTitle(page: Page): string {
   if (page.problem) return page.problem.title;
   const warnings = withSeverity(page.analysis, 'warning').length;
-  const title = headline(breakingCount(page), page.decision);
-  return warnings > 0 && breakingCount(page) === 0 ? `${title} (${count(warnings, 'warning')})` : title;
+  const title = headline(page);
+  return warnings > 0 && harmfulChanges(page.analysis).length === 0
+    ? `${title} (${count(warnings, 'warning')})`
+    : title;
 }
 
 /** An error's first line is a sentence; any more is a program's output. */

@@ -36,7 +36,7 @@ export function withVersionRemedies(changes: Change[], pairs: Pair[], context: R
       remedy: {
         advice: change.remedy?.advice ?? remedy.advice,
         yaml: remedy.yaml,
-        versionAdvice: change.remedy && remedy.advice,
+        versionAdvice: change.remedy && remedy.advice.replace(/^Ship/, 'Or ship'),
       },
     };
   });

@@ -126,4 +126,3 @@ export const ownerChanged: Rule<'owner-changed'> = {
     return [{ before, after, text, at: { setting } }];
   },
 };
-

@@ -1,0 +1,35 @@
+import type { Checked } from '../model/analysis.js';
+import { breakingCount, inferredWarnings, type Report } from './report.js';
+import { count } from './words.js';
+
+export function headline(report: Report): string {
+  const { acknowledgements, state, vouch, overrides } = report.decision;
+  const inState = (wanted: string): number => acknowledgements.filter((a) => a.state === wanted).length;
+  const breaking = breakingCount(report);
+  const changes = count(breaking, 'breaking change');
+  const owners = count(acknowledgements.length, 'owner');
+  if (state === 'objected') return `${changes}, ${inState('objected')} of ${owners} objecting`;
+  if (inState('pending') > 0) return `${changes}, waiting for ${inState('pending')} of ${owners}`;
+  if (vouch && !vouch.by) return 'From a fork, waiting for someone with write access to vouch for it';
+  if (breaking === 0) return headlineWithNoBreak(report);
+  if (inState('overridden') > 0)
+    return `${changes}, overridden by ${overrides.at(-1)?.author.slice(1) ?? ''}`;
+  const everyone = ['the owner', 'both owners'][acknowledgements.length - 1] ?? `all ${owners}`;
+  return `${changes}, acknowledged by ${everyone}`;
+}
+
+function headlineWithNoBreak({ analysis }: Report): string {
+  const warnings = inferredWarnings(analysis).length;
+  if (warnings > 0) return `${count(warnings, 'change')} can break readers, but nothing is held`;
+  return analysis.checked?.inferred ? 'No breaking changes' : 'No breaking changes to declared contracts';
+}
+
+/** How much a pass covers. */
+export function describeChecked({ analysis: { checked }, decision }: Report): string[] {
+  return checked && decision.state === 'passed' ? [checkedSentence(checked)] : [];
+}
+
+function checkedSentence({ declared, inferred, unreadable }: Checked): string {
+  const unread = unreadable > 0 ? `; ${count(unreadable, 'changed model')} could not be read` : '';
+  return `Checked ${count(declared, 'model')} by contract and ${inferred.toLocaleString('en-US')} from SQL${unread}`;
+}
