@@ -1,4 +1,4 @@
-import { draftContract } from '../dbt/analyzer/draft.js';
+import { draftContracts } from '../dbt/analyzer/draft.js';
 import type { DbtNode, DbtProject } from '../dbt/project.js';
 import { openAnalyzer } from '../engine/snapshots.js';
 import { renderScaffoldJson, renderScaffoldYaml } from '../report/scaffold.js';
@@ -32,7 +32,7 @@ export const scaffold: Command = {
       const project = await loadProject(flags, repository, workspace, onEnd);
       const analyzer = openAnalyzer(project, onEnd);
       const models = flags.all ? ownModels(project) : new Set(names.map((name) => findModel(name, project)));
-      const drafts = [...models].map((model) => draftContract(model, analyzer));
+      const drafts = draftContracts([...models], analyzer);
       return format === 'json' ? renderScaffoldJson(drafts) : renderScaffoldYaml(drafts);
     });
     process.stdout.write(text);

@@ -1,4 +1,4 @@
-import { folded } from '../model/names.js';
+import { escapeRegExp, folded } from '../model/names.js';
 import { withinStack } from '../support/error.js';
 import { once } from '../support/maps.js';
 import { computedType } from '../warehouses/types/inferred.js';
@@ -33,11 +33,15 @@ export function listOutputs(query: Query, columnsOf: ColumnLookup, warehouse: Wa
   const [unknown, ...others] = columns.filter((column): column is UnknownColumns => !isKnown(column));
   const ids = new Map(columns.filter(isKnown).map(({ name, value }) => [name, value.id]));
   const isComplete = names.length === columns.length;
+  const partial = columns
+    .filter(isKnown)
+    .flatMap(({ name, written = name }) => (written?.includes(UNKNOWN_NAME) ? namePattern(written) : []));
   // Few tables are asked for a type, so the values are not kept until one is.
   const again = once(() => resolveExactly(query, { columnsOf })?.columns ?? []);
   return {
     names,
     isComplete,
+    otherNames: !isComplete && names.length + partial.length === columns.length ? partial : undefined,
     idOf: (name) => ids.get(name) ?? (isComplete ? undefined : outputValue(again(), name)?.id),
     absent: unknown?.except.filter((name) => others.every(({ except }) => except.includes(name))),
     typeOf(name) {
@@ -46,6 +50,10 @@ export function listOutputs(query: Query, columnsOf: ColumnLookup, warehouse: Wa
       return warehouse.nullType === undefined ? undefined : computedType(warehouse.nullType, warehouse);
     },
   };
+}
+
+function namePattern(written: string): RegExp {
+  return new RegExp(`^${written.split(UNKNOWN_NAME).map(escapeRegExp).join('.*')}$`, 'i');
 }
 
 /** Nothing where no column, or more than one, may have this name. */
@@ -83,7 +91,11 @@ export function hasColumn({ names }: ColumnList, name: string): boolean {
 }
 
 export function mayHave(list: ColumnList, name: string): boolean {
-  return hasColumn(list, name) || (!list.isComplete && !list.absent?.includes(name));
+  const { isComplete, absent, otherNames } = list;
+  return (
+    hasColumn(list, name) ||
+    (!isComplete && !absent?.includes(name) && (otherNames?.some((pattern) => pattern.test(name)) ?? true))
+  );
 }
 
 /** Puts columns that a list has lost back where they stood in an earlier one. */

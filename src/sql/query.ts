@@ -16,6 +16,8 @@ export interface ColumnList {
   isComplete: boolean;
   /** Names, in lower case, that are known not to be among the others. */
   absent?: string[];
+  /** Where all the others have names that are partly known, such as a pivot's `count_…`: those names. */
+  otherNames?: RegExp[];
   /** By a name in lower case. It may take parsing, and may know a column that `names` does not. */
   typeOf(name: string): InferredType | undefined;
   /** Equal for columns that are computed alike from their tables, and so have the same type if those do. */

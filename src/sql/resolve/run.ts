@@ -42,6 +42,7 @@ export class Resolution {
       id: identify(key, this.tables.formerName?.(id, name) ?? name),
       type: () => this.tables.columnsOf(id).typeOf(name),
       isColumn: true,
+      origin: { table: id, name },
     });
     const pick = (name: string): ResolvedValue => {
       const value = valueOf(name);

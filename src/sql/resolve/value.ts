@@ -9,6 +9,8 @@ export interface ResolvedValue {
   type: () => MaybeType;
   /** It is null wherever an outer join finds no row, as a table's column is and `coalesce(…)` of one is not. */
   isColumn?: boolean;
+  /** The table's column that it is, unchanged. */
+  origin?: { table: string; name: string };
   /** To say what changed: where it was last computed, and from what. */
   written?: Expression;
   inputs?: ResolvedValue[];

@@ -64,6 +64,12 @@ function baseName(type: DataType): string {
   return type.kind === 'scalar' ? type.name : typeText(type).replace(/\([\d,]*\)/g, '');
 }
 
+/** Whether a contract that declares it proves it of the data. dbt's check ignores sizes, and so decimal places. */
+export function isProvenByContract({ family, name = '(' }: InferredType, warehouse: Warehouse): boolean {
+  const mayHaveScale = family === 'decimal' || (family === 'integer' && integersAreDecimals(warehouse));
+  return !name.includes('(') && !(mayHaveScale && !warehouse.familyTypes?.decimal);
+}
+
 function integersAreDecimals(warehouse: Warehouse): boolean {
   return isSameName('integer', 'decimal', warehouse);
 }
