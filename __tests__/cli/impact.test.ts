@@ -27,6 +27,7 @@ test('gives the readers of a whole model as JSON and as Mermaid', async () => {
 test.each([
   ['ordrs.discount', 'Did you mean `orders`?'],
   ['orders.discont', 'Did you mean `discount`?'],
+  ['stg_orders.discont', 'it has no column `discont`'],
 ])('refuses the typo %s, which would find nobody', async (target, hint) => {
   expect(await impact(target)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining(hint) });
 });

@@ -27,6 +27,8 @@ test('init writes an advisory workflow and a config with the teams and names tha
     '@acme/fulfilment',
     '@acme/marketing',
   ]);
+  expect(parse(read(CONFIG)).inferred).toBe('breaking');
+  expect(stdout).toMatch(/Models with none \(3\) are judged from their SQL.*holds the merge/);
   expect(read(CONFIG)).toContain('# "growth@example.com"');
   expect((await cli(root, ['audit', '--manifest', 'manifest.json'])).code).toBe(0);
 });

@@ -68,7 +68,13 @@ export function project(raws: Raw[], { name = 'shop', schema = 'main', vars = {}
       refs: reads.map((target) => ({ name: target.split(' v')[0], version: target.split(' v')[1] })),
       ...raw,
     };
-    return readNode(idOf(raw), raw.resource_type, full, { project: name, groups: new Map() }, () => full);
+    return readNode(
+      idOf(raw),
+      raw.resource_type,
+      full,
+      { project: name, projectDir: '.', groups: new Map() },
+      () => full,
+    );
   });
   return { ...projectOf(nodes), name, warehouse: 'duckdb', vars, macros: () => [] };
 }

@@ -72,3 +72,9 @@ export function findSuccessors(base: DbtNode[], head: Map<string, DbtNode>): Map
     }),
   );
 }
+
+/** As YAML should write it. */
+export function versionOf({ dataset }: DbtNode): string | number {
+  const version = dataset?.version ?? '1';
+  return String(Number(version)) === version ? Number(version) : version;
+}

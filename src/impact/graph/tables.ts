@@ -34,9 +34,11 @@ export function tableFinder(graph: Graph, productionNames: boolean | undefined):
     return built.flatMap((vertex): Match[] => {
       const isVague = vertex.node.kind !== 'contract' && Math.min(parts.length, tableOf(vertex).length) === 1;
       if (isExact(vertex)) return [{ vertex, doubt: isVague ? BY_NAME_ALONE : undefined }];
+      // A removed model belongs to the base's copy of the reader's project.
+      const isOwnProject = !reader.outside && vertex.project.name === reader.project.name;
       // Where either was built under another target, only the table's own name can match.
       const mayDiffer = isBuiltByDbt(vertex)
-        ? !vertex.outside && vertex.project !== reader.project && !isAnotherTable
+        ? !vertex.outside && !isOwnProject && !isAnotherTable
         : vertex.node.kind === 'contract' && !reader.outside;
       return mayDiffer && !hasProductionNames() ? [{ vertex, doubt: BY_NAME_ALONE }] : [];
     });

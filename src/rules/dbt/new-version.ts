@@ -1,7 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Document, isSeq, visit } from 'yaml';
 import type { Pair } from '../../dbt/pairing/pair.js';
-import { aliasOf, defaultAlias, latestVersion, versionlessKey, type Model } from '../../dbt/versions.js';
+import {
+  aliasOf,
+  defaultAlias,
+  latestVersion,
+  versionlessKey,
+  versionOf,
+  type Model,
+} from '../../dbt/versions.js';
 import { quote, type Change, type Remedy } from '../../model/change.js';
 import type { Column, Constraint } from '../../model/dataset.js';
 import { readDate } from '../../model/date.js';
@@ -85,10 +92,6 @@ function adviceFor(broken: Pair[], { base, head }: Pair, next: number): string {
 
 function nextVersion(models: Model[]): number {
   return Math.floor(Math.max(1, ...models.map(({ dataset }) => Number(dataset.version) || 0))) + 1;
-}
-
-function versionOf({ dataset: { version = '1' } }: Model): string | number {
-  return String(Number(version)) === version ? Number(version) : version;
 }
 
 /** The version's entry as the head has it. Where the YAML cannot be read, one that spells everything out. */

@@ -1,0 +1,73 @@
+import { expect, test } from '@jest/globals';
+import { savedReportSchema } from '../../src/action/store/report.js';
+import { painter, renderText } from '../../src/report/terminal.js';
+import { edit } from '../support/edited-project.js';
+import { contracted, exposure, model } from '../support/lineage.js';
+
+const columnsSql = (names: string[]) => `select ${names.map((name) => `1 as ${name}`).join(', ')}`;
+const orders = (...names: string[]) => contracted('orders', names, columnsSql(names));
+const readers = [
+  model('revenue', 'select amount from [orders]'),
+  model('taxes', 'select tax from [orders]'),
+  exposure('board', ['orders']),
+];
+const both = edit(
+  [orders('id', 'amount', 'tax'), ...readers],
+  [orders('id'), model('taxes', 'select 0 as tax from [orders]')],
+);
+
+test('each reader is said to be updated or to fail, and those left to fix are linked before any advice', () => {
+  expect(both.comment).toContain('**revenue** (model) will fail: it selects `amount` of `orders`');
+  expect(both.comment).toContain('**taxes** (model) is updated in this pull request');
+  expect(both.comment).toMatch(
+    /left to fix\n\n- \[`models\/revenue.sql`\]\(http:\/\/127.0.0.1\/models\/revenue.sql\) selects `amount` of `orders`\n\n.*how to ship this safely/,
+  );
+});
+
+test('a row lists every change that reaches its dashboard', () => {
+  expect(both.comment).toMatch(/\*\*board\*\*[^|]*?reached by `orders.amount`, `orders.tax`/);
+  expect(renderText(both.report, painter(false))).toMatch(/board .*reached by `orders.amount`, `orders.tax`/);
+});
+
+test('the light way comes first, and the YAML of a new version once', () => {
+  expect(both.comment).toMatch(/remove_after.*Or ship it as a new version/s);
+  expect(both.comment.match(/latest_version/g)).toHaveLength(1);
+});
+
+test('2,500 dropped columns make a small report, and a comment that names their reader', () => {
+  const names = Array.from({ length: 2500 }, (_, index) => `column_${index}`);
+  const { analysis, comment } = edit([orders('id', ...names), readers[2]!], [orders('id')]);
+  expect(JSON.stringify(analysis).length).toBeLessThan(3_000_000);
+  expect(comment).toMatch(/2,500 breaking changes.*\*\*board\*\*.*\/override/s);
+});
+
+test('a green says what it checked, and what it could not read', () => {
+  const nodes = [orders('id'), model('a', 'select 1 as id'), model('b', 'select 1 as id')];
+  expect(edit(nodes, [model('b', 'select select')]).comment).toContain(
+    '## ✅ No breaking changes\n\nChecked 1 model by contract and 1 from SQL; 1 changed model could not be read.',
+  );
+});
+
+test('a warning about a model with no contract says who it reaches, and how to hold the merge', () => {
+  const nodes = [model('orders', columnsSql(['amount', 'tax'])), ...readers];
+  const { comment } = edit(nodes, [model('orders', columnsSql(['tax']))], {
+    config: { inferred: 'warning' },
+  });
+  expect(comment).toMatch(
+    /^## 🟡 1 change can break readers, but nothing is held.*left to fix.*revenue.sql.*Who else it reaches.*board.*set `inferred: breaking`/s,
+  );
+});
+
+test('the saved report keeps all that the comment shows', () => {
+  const commit = 'a'.repeat(40);
+  const heading = {
+    formatVersion: 1,
+    pull: 1,
+    head: commit,
+    baseBranch: 'main',
+    baseCommit: commit,
+    checkoutCommit: commit,
+  };
+  const saved = JSON.parse(JSON.stringify({ ...heading, analysis: both.analysis }));
+  expect(savedReportSchema.parse(saved)).toEqual(saved);
+});

@@ -1,0 +1,224 @@
+import { describe, expect, test } from '@jest/globals';
+import { edit } from '../support/edited-project.js';
+import { macro } from '../support/jinja.js';
+import { contracted, exposure, model, source } from '../support/lineage.js';
+
+const raw = source('raw.orders', 'raw.orders');
+const orders = (columns: string, more = {}) => model('orders', `select ${columns} from [raw.orders]`, more);
+const [before, dropped] = [orders('id, amount'), orders('id')];
+const revenue = model('revenue', 'select sum(amount) as total from [orders]');
+const everything = model('everything', 'select * from [orders]');
+
+describe('a column that is gone from a model with no contract', () => {
+  test.each([
+    ['nobody reads the model', [], 'info column-removed orders.amount'],
+    [
+      'its reader takes another column',
+      [model('ids', 'select id from [orders]')],
+      'info column-removed orders.amount',
+    ],
+    ['a star only passes it on', [everything], 'info column-removed orders.amount'],
+    [
+      'a dashboard lists other columns',
+      [exposure('board', ['orders'], ['id'])],
+      'info column-removed orders.amount',
+    ],
+    ['a model still names it', [revenue], 'breaking column-removed orders.amount: revenue'],
+    [
+      'a dashboard may use it',
+      [exposure('board', ['orders'])],
+      'breaking column-removed orders.amount: board',
+    ],
+    [
+      'it is named behind a star',
+      [everything, model('big', 'select id from [everything] where amount > 9'), exposure('board', ['big'])],
+      'breaking column-removed orders.amount: big, board',
+    ],
+  ])('where %s', (_, readers, line) => {
+    expect(edit([raw, before, ...readers], [dropped]).lines).toEqual([line]);
+  });
+
+  test('is no break once its reader is fixed in the same pull request', () => {
+    const renamed = [
+      orders('id, amount as price'),
+      model('revenue', 'select sum(price) as total from [orders]'),
+    ];
+    const { lines, analysis } = edit([raw, before, revenue, exposure('board', ['revenue'])], renamed);
+    expect(lines).toEqual(['info column-removed orders.amount']);
+    expect(analysis.changes.find(({ field }) => field === 'amount')).toMatchObject({
+      inferred: true,
+      message: expect.stringContaining('probably renamed to `price`'),
+      consumers: expect.arrayContaining([
+        expect.objectContaining({ id: 'model.shop.revenue', updated: true }),
+      ]),
+    });
+  });
+
+  test('still breaks a dashboard whose exposure alone was edited', () => {
+    const board = (columns: string[]) => exposure('board', ['orders'], columns);
+    expect(edit([raw, before, board(['amount'])], [dropped, board(['id'])]).lines).toEqual([
+      'breaking column-removed orders.amount: board',
+    ]);
+  });
+
+  test("is not raised by a doubt about a reader's code, which is counted", () => {
+    const python = { ...model('forecast', 'dbt.ref([orders])'), language: 'python' };
+    const { lines, comment } = edit([raw, before, python], [dropped]);
+    expect(lines).toEqual(['info column-removed orders.amount']);
+    expect(comment).toContain('1 consumer may use what changed');
+  });
+
+  test.each([
+    ['warning', ['warning column-removed orders.amount: revenue']],
+    ['info', ['info column-removed orders.amount']],
+    ['off', []],
+  ])('is at most %s where the config says so', (inferred, lines) => {
+    expect(edit([raw, before, revenue], [dropped], { config: { inferred } }).lines).toEqual(lines);
+  });
+
+  test('is found where a macro dropped it', () => {
+    const macros = (columns: string) => ({ macros: () => [macro('shop.order_columns()', columns)] });
+    const nodes = [raw, orders('{{ order_columns() }}'), revenue];
+    expect(edit(nodes, [], { base: macros('id, amount'), head: macros('id') }).lines).toEqual([
+      'breaking column-removed orders.amount: revenue',
+    ]);
+  });
+});
+
+describe('a column list that is only partly known', () => {
+  const pivot = `{% for kind in env_var('KINDS').split(',') %}, 1 as count_{{ kind }}{% endfor %}`;
+  const board = exposure('board', ['orders']);
+
+  test.each([
+    [
+      'a star leaves it out',
+      '*',
+      '* exclude (amount)',
+      [board],
+      'breaking column-removed orders.amount: board',
+    ],
+    [
+      'no name of a pivot can be it',
+      `id, amount ${pivot}`,
+      `id ${pivot}`,
+      [board],
+      'breaking column-removed orders.amount: board',
+    ],
+    ['a star may still give it', '*, 1 as amount', '*', [board], undefined],
+    [
+      'a star may still give it, and a model names it',
+      '*, 1 as amount',
+      '*',
+      [revenue],
+      'breaking column-removed orders.amount: revenue',
+    ],
+    ['a star gives the very column that was named', 'id, amount', '*', [revenue], undefined],
+  ])('where %s', (_, old, now, readers, line) => {
+    const removals = edit([raw, orders(old), ...readers], [orders(now)]).lines.filter((it) =>
+      it.includes('removed'),
+    );
+    expect(removals).toEqual(line ? [line] : []);
+  });
+
+  test("is completed by a catalog, which knows a source's types", () => {
+    const catalog = new Map([
+      [
+        'source.shop.raw.orders',
+        [
+          { name: 'id', type: 'INTEGER' },
+          { name: 'amount', type: 'DOUBLE' },
+        ],
+      ],
+    ]);
+    expect(
+      edit([raw, orders('*'), board], [orders('cast(id as text) as id')], { base: { catalog } }).lines,
+    ).toEqual(
+      expect.arrayContaining([
+        'breaking column-removed orders.amount: board',
+        'breaking type-changed orders.id: board',
+      ]),
+    );
+  });
+});
+
+test.each([
+  ['cast(amount as int)', 'cast(amount as text)', 'type-changed'],
+  ['cast(amount as decimal(12,2))', 'cast(amount as decimal(6,2))', 'type-narrowed'],
+  ['count(*)', "'many'", 'type-changed'],
+  ['cast(amount as int)', 'amount::integer', undefined],
+  ['amount', 'cast(amount as text)', undefined],
+  ['cast(amount as decimal(12,2))', 'cast(amount as decimal(12,2)) * 2', undefined],
+])('a type is claimed only on proof: %s to %s is %s', (old, now, rule) => {
+  const { lines } = edit(
+    [raw, orders(`${old} as amount`), exposure('board', ['orders'])],
+    [orders(`${now} as amount`)],
+  );
+  expect(lines.filter((line) => line.includes('type-'))).toEqual(
+    rule ? [`breaking ${rule} orders.amount: board`] : [],
+  );
+});
+
+test('a removed model breaks the dashboard that read it, and a renamed one that keeps its table does not', () => {
+  const nodes = [raw, before, exposure('board', ['orders'])];
+  expect(edit(nodes, [exposure('board', [])], { without: ['orders'] }).lines).toEqual([
+    'breaking model-removed orders: board',
+  ]);
+  const renamed = { ...before, name: 'sales', alias: 'orders', config: { alias: 'orders' } };
+  expect(edit(nodes, [renamed, exposure('board', ['sales'])], { without: ['orders'] }).lines).toEqual([]);
+});
+
+test("a seed's columns are its header, however the file is saved", () => {
+  const seed = (checksum: string) => ({
+    resource_type: 'seed',
+    name: 'rates',
+    checksum: { name: 'sha256', checksum },
+  });
+  const nodes = [seed('a'), model('fees', 'select rate from [rates]')];
+  const lines = (text: string) =>
+    edit(nodes, [seed('b')], {
+      base: { readFile: () => 'code,rate\nEU,1\nUS,2\n' },
+      head: { readFile: () => text },
+    }).lines;
+  expect(lines('code\nEU\nUS\n')).toEqual(['breaking column-removed rates.rate: fees']);
+  expect(lines('"RATE",code\r\n2,US\r\n1,EU')).toEqual([]);
+  expect(lines('code,rate\nEU,1\nUS,3\n')).toEqual(['info logic-changed rates']);
+});
+
+test('only edited models and those below a changed column are read', () => {
+  const unrelated = model('people', 'select 1 as person');
+  expect(edit([raw, before, revenue, unrelated], []).parsed).toEqual([]);
+  expect(edit([raw, before, revenue, unrelated], [dropped]).parsed.join()).not.toContain('person');
+});
+
+describe('contract-mismatch', () => {
+  const typed = {
+    columns: { id: { name: 'id', data_type: 'int' }, amount: { name: 'amount', data_type: 'int' } },
+  };
+  const mart = (sql: string) => contracted('mart', [], sql, typed);
+  const mismatches = (nodes: any[], edits: any[]) =>
+    edit([raw, ...nodes], edits).lines.filter((line) => line.includes('mismatch'));
+
+  test.each([
+    ['id, amount as price', ['amount', 'price']],
+    ['id, cast(amount as text) as amount', ['amount']],
+    ['amount, id', []],
+    ['id, cast(amount as integer) as amount', []],
+  ])('select %s disagrees about %j', (columns, fields) => {
+    const select = (list: string) => mart(`select ${list} from [raw.orders]`);
+    expect(mismatches([select('id, amount')], [select(columns)])).toEqual(
+      fields.map((field) => `warning contract-mismatch mart.${field}`),
+    );
+  });
+
+  test('may come through a star from an edit upstream, which is named as its cause', () => {
+    expect(mismatches([before, mart('select * from [orders]')], [dropped])).toEqual([
+      'warning contract-mismatch mart.amount',
+    ]);
+  });
+
+  test('is not reported again where the base had it', () => {
+    expect(
+      mismatches([mart('select id from [raw.orders]')], [mart('select id + 1 as id from [raw.orders]')]),
+    ).toEqual([]);
+  });
+});

@@ -1,0 +1,185 @@
+import { describe, expect, test } from '@jest/globals';
+import { decide } from '../../src/gate/decide.js';
+import { EMPTY_LEDGER, findingKeys, recordShown } from '../../src/gate/ledger.js';
+import { edit } from '../support/edited-project.js';
+import { macro } from '../support/jinja.js';
+import { contracted, exposure, model, source } from '../support/lineage.js';
+
+const sources = [source('raw.orders', 'raw.orders'), source('raw.people', 'raw.people')];
+const sales = (sql: string) => model('sales', sql);
+const watcher = (name: string, reads: string, columns?: string[]) => ({
+  ...exposure(name, [reads]),
+  meta: { columns, watch_values: true },
+});
+const SALES = 'select id, sum(amount) as revenue from [raw.orders] where paid and id > 0 group by id';
+
+function logicOf(old: string, now: string, options = {}) {
+  const { analysis } = edit([...sources, sales(old)], [sales(now)], options);
+  return analysis.changes.find(({ rule }) => rule === 'logic-changed');
+}
+
+test.each([
+  'SELECT o.id, SUM(o.amount) revenue -- gross\nFROM [raw.orders] o WHERE o.paid AND o.id > 0 GROUP BY 1',
+  'select sum(amount) as revenue, id from [raw.orders] where 0 < id and paid group by id',
+  'with paid as (select * from [raw.orders] where paid), unused as (select 1) select id, sum(amount) as revenue from paid where id > 0 group by id',
+  SALES.replace('revenue', 'revenue, count(*) as orders'),
+])('no change of logic: %s', (sql) => {
+  expect(logicOf(SALES, sql)).toBeUndefined();
+});
+
+test('a changed expression is one column, said in words', () => {
+  expect(logicOf(SALES, SALES.replace('amount', 'amount * 100'))).toMatchObject({
+    severity: 'info',
+    rows: false,
+    columns: ['revenue'],
+    message: '`revenue` is computed differently: `sum(amount)` → `sum(amount * 100)`.',
+  });
+});
+
+test.each([
+  [SALES, SALES.replace('paid', 'paid and not refunded'), 'a filter was added'],
+  [
+    'select o.id from [raw.orders] o left join [raw.people] p on p.id = o.id',
+    'select o.id from [raw.orders] o join [raw.people] p on p.id = o.id',
+    'a join',
+  ],
+  [
+    'select id, 1 as n from [raw.orders] union select 1, 2',
+    'select id, 2 as n from [raw.orders] union select 1, 2',
+    'distinct',
+  ],
+  ['select distinct id from [raw.orders]', 'select distinct id, paid from [raw.orders]', 'distinct'],
+  [
+    'select 1 as id {% if is_incremental() %}where 1 > 2{% endif %}',
+    'select 1 as id {% if is_incremental() %}where 1 < 2{% endif %}',
+    'a filter changed',
+  ],
+  ['select id from [raw.orders]', 'select id from from [raw.orders]', 'could not be parsed'],
+])('other rows: %s to %s', (old, now, why) => {
+  expect(logicOf(old, now)).toMatchObject({ rows: true, message: expect.stringContaining(why) });
+});
+
+test('a macro or a var can change a model whose own file is the same', () => {
+  const sql = `select {{ money('amount') }} * {{ var('rate') }} as revenue from [raw.orders]`;
+  const macros = (body: string) => () => [macro('shop.money(column)', body)];
+  const base = { macros: macros('{{ column }}'), vars: { rate: 1 } };
+  const columnsAfter = (head: object) => logicOf(sql, sql, { base, head })?.columns;
+  expect(columnsAfter({ macros: macros('{{ column }} * 100') })).toEqual(['revenue']);
+  expect(columnsAfter({ vars: { rate: 2 } })).toEqual(['revenue']);
+  expect(columnsAfter({ macros: macros('{# the same #} ({{ column }})') })).toBeUndefined();
+});
+
+test('a step that moves into a new model is no change', () => {
+  const edits = [
+    model('paid', 'select id, amount from [raw.orders] where paid'),
+    sales('select id, sum(amount) as revenue from [paid] where id > 0 group by id'),
+  ];
+  expect(edit([...sources, sales(SALES), watcher('board', 'sales')], edits).lines).toEqual([]);
+});
+
+describe('watchers', () => {
+  const nodes = [
+    ...sources,
+    sales(SALES),
+    contracted('mart', ['id', 'revenue'], 'select id, revenue from [sales]'),
+    watcher('money', 'mart', ['revenue']),
+    watcher('counts', 'mart', ['id']),
+    exposure('casual', ['mart']),
+  ];
+  const inCents = sales(SALES.replace('amount', 'amount * 100'));
+
+  test('alone are asked, behind a contract too, whatever `inferred` says', () => {
+    const { lines, comment } = edit(nodes, [inCents], { config: { inferred: 'off' } });
+    expect(lines).toEqual(['breaking logic-changed sales: money']);
+    expect(comment).toContain('`sales.revenue` (selected) → `mart.revenue` (named) → `money`');
+  });
+
+  test('are all asked about other rows', () => {
+    expect(edit(nodes, [sales(`${SALES} limit 1`)]).lines).toEqual([
+      'breaking logic-changed sales: counts, money',
+    ]);
+  });
+
+  test('are those of the base', () => {
+    const { lines } = edit(nodes, [inCents, exposure('money', ['mart'], ['revenue'])]);
+    expect(lines).toEqual(['breaking logic-changed sales: money']);
+  });
+
+  test("answer for one meaning: reformatting keeps the finding's key, and a further edit does not", () => {
+    const keysAfter = (sql: string) =>
+      findingKeys(edit(nodes, [sales(sql)]).report.decision.acknowledgements);
+    const first = keysAfter(SALES.replace('amount', 'amount * 100'));
+    expect(keysAfter(SALES.replace('sum(amount)', 'SUM( amount*100 ) /* cents */'))).toEqual(first);
+    expect(keysAfter(SALES.replace('amount', 'amount * 1000'))).not.toEqual(first);
+  });
+});
+
+test('an answer that the first release recorded for a change of logic still counts, until the code changes again', () => {
+  const mart = (factor: number) =>
+    contracted('mart', ['revenue'], `select amount * ${factor} as revenue from [raw.orders]`);
+  // As that release made it, from the two sides' raw code.
+  const ledger = recordShown(
+    EMPTY_LEDGER,
+    new Set(['83f4ff51f30be675:055539df4a0b804c']),
+    '2026-01-01T10:00:00Z',
+  );
+  const ack = { author: '@analyst', intent: 'ack', at: '2026-01-01T11:00:00Z', reason: '', url: '' } as any;
+  const people = {
+    author: '@author',
+    overrideBy: [],
+    membersOf: () => [],
+    canWrite: () => true,
+    isAdmin: () => false,
+  };
+  const stateAfter = (factor: number) => {
+    const config = { rules: { 'logic-changed': 'breaking' } };
+    const { report } = edit([...sources, mart(1), exposure('board', ['mart'])], [mart(factor)], { config });
+    return decide({ assignments: report.decision.acknowledgements }, [ack], ledger, people).state;
+  };
+  expect([stateAfter(100), stateAfter(1000)]).toEqual(['passed', 'waiting']);
+});
+
+describe('a metric', () => {
+  const semantic = (dimensions: string[], expr = 'amount') => ({
+    resource_type: 'semantic_model',
+    name: 'facts',
+    reads: ['sales'],
+    dimensions: dimensions.map((name) => ({ name })),
+    measures: [{ name: 'gross', agg: 'sum', expr }],
+  });
+  const metric = (name: string, filter?: string) => ({
+    resource_type: 'metric',
+    name,
+    reads: ['facts'],
+    type_params: { measure: { name: 'gross' } },
+    filter: filter && { where_filters: [{ where_sql_template: filter }] },
+  });
+  const nodes = [
+    sales('select 1 as amount, 2 as region'),
+    semantic(['region']),
+    metric('income'),
+    watcher('board', 'income'),
+  ];
+
+  test('that is renamed breaks the dashboard that read it', () => {
+    const { lines } = edit(nodes, [metric('turnover'), watcher('board', 'turnover')], {
+      without: ['income'],
+    });
+    expect(lines).toEqual(['breaking metric-removed income: board']);
+  });
+
+  test('that is filtered, or whose measure changes, reaches its watcher', () => {
+    expect(edit(nodes, [metric('income', 'region = 1')]).lines).toEqual([
+      'breaking logic-changed income: board',
+    ]);
+    expect(edit(nodes, [semantic(['region'], 'amount * 2')]).lines).toEqual([
+      'breaking logic-changed facts: board',
+    ]);
+  });
+
+  test('may be queried by a dimension that is removed', () => {
+    expect(edit(nodes, [semantic([])]).lines).toEqual([
+      expect.stringMatching(/^breaking metric-removed facts.region: .*board/),
+    ]);
+  });
+});
