@@ -97,7 +97,11 @@ function built(run: Run, schema: string, own: Entry, config: object, code: strin
   };
 }
 
-export function modelEntry(run: Run, model: Model, edit: { dropped?: string; comment?: string } = {}): Entry {
+export function modelEntry(
+  run: Run,
+  model: Model,
+  edit: { dropped?: string; addedSql?: string } = {},
+): Entry {
   const { name, domain, enforced, source } = model;
   const columns = model.columns.filter((column) => column !== edit.dropped);
   const config = {
@@ -124,7 +128,7 @@ export function modelEntry(run: Run, model: Model, edit: { dropped?: string; com
     contract: { enforced, alias_types: true },
     access: 'protected',
   };
-  const code = (edit.comment ?? '') + sqlOf(model.query, edit.dropped);
+  const code = sqlOf(model.query, edit.dropped) + (edit.addedSql ?? '');
   return {
     ...built(run, domain, identity('model', name, `${domain}/${name}.sql`), config, code),
     description: SENTENCE.repeat(2),

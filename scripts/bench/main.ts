@@ -43,6 +43,17 @@ const COMPARISONS: Comparison[] = [
     workload: SMALL,
     goal: { time: 3, peakMiB: 350 },
   },
+  {
+    name: 'ten-edits',
+    work: '1,000 models, the logic of ten edited',
+    workload: { ...SMALL, drops: 0, logic: 'models' },
+    goal: { time: 3, peakMiB: 350 },
+  },
+  {
+    name: 'macro-edit',
+    work: '3,000 models, a macro edited that every one calls',
+    workload: { ...SMALL, models: 3_000, drops: 0, logic: 'macro' },
+  },
 ];
 
 const GROWTHS: { name: string; work: string; from: Workload; to: Workload }[] = [

@@ -11,13 +11,17 @@ import {
 } from './entries.js';
 import type { Model, Project } from './project.js';
 import { Random } from './random.js';
-import { MACROS } from './sql.js';
+import { MACROS, rowLimitMacro } from './sql.js';
+
+/** What gives other rows: an edit to ten models, or to a macro that every model calls. */
+export type LogicEdit = 'models' | 'macro';
 
 export interface Side {
   isHead: boolean;
   target?: string;
   /** The column that each model loses. */
   dropped?: Map<Model, string>;
+  logic?: LogicEdit;
 }
 
 type Member = [key: string, value: unknown];
@@ -38,7 +42,7 @@ export function writeManifest(file: string, project: Project, side: Side): void 
     metadata: () => Object.entries(metadataOf(run)),
     nodes: () => linked(nodesOf(run, project, side, random)),
     sources: () => linked(sourcesOf(run, project)),
-    macros: () => macrosOf(run, project).map((macro) => [macro.unique_id, macro]),
+    macros: () => macrosOf(run, project, side).map((macro) => [macro.unique_id, macro]),
     docs: () => [],
     exposures: () => linked(exposuresOf(run, project)),
     metrics: () => [],
@@ -82,13 +86,21 @@ function metadataOf(run: Run): object {
 function* nodesOf(run: Run, project: Project, side: Side, random: Random): Generator<Entry> {
   // Every pull request edits some SQL, whether or not it touches a contract.
   const edited = side.isHead ? project.models.filter((model) => !model.enforced).slice(0, 3) : [];
+  const step = Math.floor(project.models.length / 10);
+  const refiltered =
+    side.isHead && side.logic === 'models'
+      ? project.models.filter((_, index) => index % step === step - 1)
+      : [];
   const models = project.models
     .map((model, index) => ({ model, place: index + random.between(0, 100) }))
     .sort((a, b) => a.place - b.place)
     .map(({ model }) => model);
   for (const model of models) {
-    const comment = edited.includes(model) ? '-- Rebuilt nightly.\n' : undefined;
-    yield modelEntry(run, model, { dropped: side.dropped?.get(model), comment });
+    const addedSql = [
+      side.logic === 'macro' || refiltered.includes(model) ? '\n{{ row_limit() }}' : '',
+      edited.includes(model) ? '\n-- Rebuilt nightly.' : '',
+    ].join('');
+    yield modelEntry(run, model, { dropped: side.dropped?.get(model), addedSql });
   }
   for (const model of models) yield* ['unique', 'not_null'].map((test) => testEntry(run, model, test));
 }
@@ -104,7 +116,7 @@ function exposuresOf(run: Run, { models }: Project): Entry[] {
   );
 }
 
-function macrosOf(run: Run, { models }: Project): Entry[] {
+function macrosOf(run: Run, { models }: Project, { isHead, logic }: Side): Entry[] {
   const body = '    {% if relation is not none %} select count(*) from {{ relation }} {% endif %}\n'.repeat(
     6,
   );
@@ -112,7 +124,8 @@ function macrosOf(run: Run, { models }: Project): Entry[] {
     `helper_${n}`,
     `{% macro helper_${n}(relation) %}\n${body}{% endmacro %}`,
   ]);
-  return [...Object.entries(MACROS), ...unused].map(([name, code]) => macroEntry(run, name, code));
+  const limit = ['row_limit', rowLimitMacro(isHead && logic === 'macro' ? 2000 : 1000)] as const;
+  return [...Object.entries(MACROS), limit, ...unused].map(([name, code]) => macroEntry(run, name, code));
 }
 
 function* disabledOf(run: Run, { models }: Project): Generator<Member> {

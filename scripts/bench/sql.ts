@@ -17,6 +17,8 @@ export interface Query {
 
 export const DROPPED_COLUMN = 'currency_code';
 
+export const rowLimitMacro = (rows: number): string => `{% macro row_limit() %} limit ${rows} {% endmacro %}`;
+
 export const MACROS = {
   cents_to_dollars: `{% macro cents_to_dollars(column, scale=2) -%}
     round(cast({{ column }} as numeric) / 100, {{ scale }})

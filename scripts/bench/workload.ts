@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { PROJECT } from './entries.js';
-import { writeManifest } from './manifest.js';
+import { writeManifest, type LogicEdit } from './manifest.js';
 import { measure, type Measurement } from './measure.js';
 import { codeownersOf, generateProject, type Model, type Project, type Size } from './project.js';
 import { DROPPED_COLUMN } from './sql.js';
@@ -12,11 +12,12 @@ export interface Workload extends Size {
   drops: number;
   /** The head's target, where it is not the base's. */
   target?: string;
+  logic?: LogicEdit;
   codeownersLines?: number;
 }
 
 interface Report {
-  changes: { severity: string; consumers: { id: string; impact: string }[] }[];
+  changes: { rule: string; severity: string; consumers: { id: string; impact: string }[] }[];
 }
 
 export interface Prepared {
@@ -30,13 +31,13 @@ const BASELINE = `globalThis.manifests = process.argv.slice(1).map((file) => JSO
 
 /** Writes a workload's files into `folder`. A manifest that an earlier workload wrote is used again. */
 export function prepare(folder: string, workload: Workload): Prepared {
-  const { models, downstream, width = 1, drops, target, codeownersLines = 100 } = workload;
+  const { models, downstream, width = 1, drops, target, logic, codeownersLines = 100 } = workload;
   const project = generateProject(workload);
-  const stem = path.join(folder, `${models}-${downstream}-${width}`);
+  const stem = path.join(folder, `${models}-${downstream}-${width}${logic ?? ''}`);
   const [base, head] = [`${stem}-base.json`, `${stem}-${drops}-${target ?? 'head'}.json`];
-  if (!fs.existsSync(base)) writeManifest(base, project, { isHead: false });
+  if (!fs.existsSync(base)) writeManifest(base, project, { isHead: false, logic });
   if (!fs.existsSync(head))
-    writeManifest(head, project, { isHead: true, target, dropped: dropsIn(project, drops) });
+    writeManifest(head, project, { isHead: true, target, logic, dropped: dropsIn(project, drops) });
   const root = fs.mkdtempSync(path.join(folder, 'repository-'));
   fs.writeFileSync(path.join(root, 'CODEOWNERS'), codeownersOf(project, codeownersLines));
   fs.writeFileSync(path.join(root, 'dbt_project.yml'), `name: ${PROJECT}\nvars:\n  first_year: 2021\n`);
@@ -76,7 +77,10 @@ function dropsIn({ models, hub }: Project, count: number): Map<Model, string> {
 }
 
 /** A fast answer counts only if it is the right one, and was not reached by giving up on the SQL. */
-function verify(report: Report, { drops, downstream }: Workload): void {
+function verify(report: Report, { models: total, drops, downstream, logic }: Workload): void {
+  const changedLogic = report.changes.filter(({ rule }) => rule === 'logic-changed').length;
+  if (logic && changedLogic !== (logic === 'macro' ? total : 10))
+    throw new Error(`check found ${changedLogic} changes of logic`);
   const breaking = report.changes.filter((change) => change.severity === 'breaking');
   if (breaking.length !== drops)
     throw new Error(`check found ${breaking.length} of ${drops} breaking changes`);

@@ -1,4 +1,4 @@
-import { escapeRegExp, folded } from '../model/names.js';
+import { folded } from '../model/names.js';
 import { withinStack } from '../support/error.js';
 import { once } from '../support/maps.js';
 import { computedType } from '../warehouses/types/inferred.js';
@@ -33,15 +33,13 @@ export function listOutputs(query: Query, columnsOf: ColumnLookup, warehouse: Wa
   const [unknown, ...others] = columns.filter((column): column is UnknownColumns => !isKnown(column));
   const ids = new Map(columns.filter(isKnown).map(({ name, value }) => [name, value.id]));
   const isComplete = names.length === columns.length;
-  const partial = columns
-    .filter(isKnown)
-    .flatMap(({ name, written = name }) => (written?.includes(UNKNOWN_NAME) ? namePattern(written) : []));
+  const patterns = [unknown, ...others].flatMap((column) => column?.pattern ?? []);
   // Few tables are asked for a type, so the values are not kept until one is.
   const again = once(() => resolveExactly(query, { columnsOf })?.columns ?? []);
   return {
     names,
     isComplete,
-    otherNames: !isComplete && names.length + partial.length === columns.length ? partial : undefined,
+    otherNames: !isComplete && names.length + patterns.length === columns.length ? patterns : undefined,
     idOf: (name) => ids.get(name) ?? (isComplete ? undefined : outputValue(again(), name)?.id),
     absent: unknown?.except.filter((name) => others.every(({ except }) => except.includes(name))),
     typeOf(name) {
@@ -50,10 +48,6 @@ export function listOutputs(query: Query, columnsOf: ColumnLookup, warehouse: Wa
       return warehouse.nullType === undefined ? undefined : computedType(warehouse.nullType, warehouse);
     },
   };
-}
-
-function namePattern(written: string): RegExp {
-  return new RegExp(`^${written.split(UNKNOWN_NAME).map(escapeRegExp).join('.*')}$`, 'i');
 }
 
 /** Nothing where no column, or more than one, may have this name. */

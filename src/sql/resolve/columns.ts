@@ -14,6 +14,8 @@ export interface UnknownColumns {
   id: string;
   /** Names that are known not to be among them. */
   except: string[];
+  /** What their names match, where those are partly known. */
+  pattern?: RegExp;
   /** The column of this name, if there is one. */
   pick: (name: string) => ResolvedValue;
 }

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../model/names.js';
 import { groupBy, remembered } from '../../support/maps.js';
 import { operandsIn, partsWithin } from '../plan/parts.js';
 import type { Expression, Item, Key, Select } from '../plan/plan.js';
@@ -141,9 +142,13 @@ export class SelectList {
       if (spreads) return [unknownColumns(identify('spread', value.id, name))];
       return [
         name?.includes(UNKNOWN_NAME)
-          ? unknownColumns(identify('unknown name', value.id, name))
+          ? { ...unknownColumns(identify('unknown name', value.id, name)), pattern: namePattern(name) }
           : { name, written, value },
       ];
     });
   }
+}
+
+function namePattern(name: string): RegExp {
+  return new RegExp(`^${name.split(UNKNOWN_NAME).map(escapeRegExp).join('.*')}$`);
 }
