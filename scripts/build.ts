@@ -22,7 +22,6 @@ async function bundle(name: string, entry: string, shebang = ''): Promise<void> 
     target: 'node20',
     format: 'esm',
     minify: true,
-    keepNames: true,
     banner: { js: shebang + REQUIRE },
     define: { VERSION: JSON.stringify(manifest.version) },
     legalComments: 'none',

@@ -186,7 +186,7 @@ test("a seed's columns are its header, however the file is saved", () => {
 
 test('only edited models and those below a changed column are read', () => {
   const unrelated = model('people', 'select 1 as person');
-  expect(edit([raw, before, revenue, unrelated], []).parsed).toEqual([]);
+  expect(edit([raw, before, revenue, unrelated], [orders('id, /* gross */\n amount')]).parsed).toEqual([]);
   expect(edit([raw, before, revenue, unrelated], [dropped]).parsed.join()).not.toContain('person');
 });
 

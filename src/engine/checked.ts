@@ -12,7 +12,7 @@ export function countChecked({ base, head }: Record<Side, ModelAnalyzer>, { infe
   const models = [...base.project.nodes.values()].filter(isModel);
   const isUnreadable = (before: DbtNode): boolean => {
     const after = head.project.nodes.get(before.id);
-    if (!before.code || !after?.code || !head.edits?.mayDiffer(after)) return false;
+    if (!before.code || !after?.code || !head.isEdited(after)) return false;
     return (head.sqlOf(after).doubt ?? base.sqlOf(before).doubt) !== undefined;
   };
   const unreadable = new Set(models.filter(isUnreadable));

@@ -3,6 +3,7 @@ import type { DbtProject } from '../dbt/project.js';
 import type { Side } from '../model/change.js';
 import type { Project } from '../model/project.js';
 import { openSqlParser } from '../sql/parser/open.js';
+import type { SqlParser } from '../sql/parser/parser.js';
 import type { OnEnd } from '../support/clean-up.js';
 import { loadDbtSides, type DbtSides } from './dbt-sides.js';
 import { loadOutside } from './outside.js';
@@ -22,11 +23,14 @@ export async function openSnapshots(
   comparison: Comparison,
   onEnd: OnEnd,
 ): Promise<Snapshots> {
+  const parser = openParser(onEnd);
+  // With no dbt to wait for, loading the parser is a large part of the run.
+  if (request.headManifest) parser.start();
   const dbt = await loadDbtSides(request, comparison, onEnd);
   const outside = await loadOutside(request, comparison.config, comparison.workspace, onEnd);
   const none = { nodes: new Map() };
-  const base = openAnalyzer(dbt?.base ?? none, onEnd);
-  const head = new ModelAnalyzer(dbt?.head ?? none, base.parser, { earlier: base });
+  const base = new ModelAnalyzer(dbt?.base ?? none, parser);
+  const head = new ModelAnalyzer(dbt?.head ?? none, parser, { earlier: base });
   return {
     dbt,
     models: { base, head },
@@ -36,7 +40,11 @@ export async function openSnapshots(
 }
 
 export function openAnalyzer(project: DbtProject, onEnd: OnEnd): ModelAnalyzer {
+  return new ModelAnalyzer(project, openParser(onEnd));
+}
+
+function openParser(onEnd: OnEnd): SqlParser {
   const parser = openSqlParser();
   onEnd(() => parser.close());
-  return new ModelAnalyzer(project, parser);
+  return parser;
 }

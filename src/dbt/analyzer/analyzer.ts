@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { listOutputs, sharedColumns } from '../../sql/outputs.js';
 import type { SqlParser } from '../../sql/parser/parser.js';
 import { allNames, UNKNOWN_COLUMNS, type ColumnList, type ColumnLookup } from '../../sql/query.js';
+import { tokenize } from '../../sql/tokens.js';
 import { cached, once, remembered } from '../../support/maps.js';
 import { warehouseNamed } from '../../warehouses/find.js';
 import { catalogType } from '../../warehouses/types/inferred.js';
@@ -12,13 +13,12 @@ import { createRenderer } from '../render/render.js';
 import { isLatest } from '../versions.js';
 import { Edits, isBuiltIn, seedText } from './edits.js';
 import { catalogList, declaredList, isContracted, seedList } from './listed.js';
-import { startReading, type ModelSql } from './read.js';
+import { renderCode, type ModelSql, type RenderedCode } from './read.js';
 
 /** How many models may wait on each other's columns before the rest are worked out from the top down. */
 const MAX_DEPTH = 20;
 
-interface RenderedModel {
-  sql: () => ModelSql;
+interface RenderedModel extends RenderedCode {
   /** The parents whose columns its Jinja asked for, with the answers. */
   asked: Map<string, string[] | undefined>;
 }
@@ -57,11 +57,31 @@ export class ModelAnalyzer {
 
   /** Lets the parser work on a model that will be asked about, while others are being resolved. */
   anticipate(node: DbtNode): void {
-    this.rendering(node);
+    this.rendering(node).anticipate();
   }
 
   sqlOf(node: DbtNode): ModelSql {
-    return this.rendering(node).sql();
+    return this.rendering(node).read();
+  }
+
+  /** Whether a model's SQL or a seed's file may differ from the base's, in more than comments and layout. Nothing is parsed. */
+  readonly isEdited = cached(
+    (node: DbtNode): boolean =>
+      this.edits?.mayDiffer(node) === true &&
+      (this.edits.readsOtherTables(node) || !this.rendersAsBefore(node)),
+  );
+
+  private rendersAsBefore(node: DbtNode): boolean {
+    const before = this.base?.project.nodes.get(node.id);
+    if (!before?.code || !node.code) return false;
+    const [old, now] = [this.base?.rendering(before).texts, this.rendering(node).texts];
+    const tokens = (sql = ''): string[] =>
+      tokenize(sql, this.warehouse.dialect).flatMap(({ kind, text }) => (kind === 'comment' ? [] : text));
+    return (
+      old !== undefined &&
+      old.length === now?.length &&
+      old.every((sql, index) => sql === now[index] || isDeepStrictEqual(tokens(sql), tokens(now[index])))
+    );
   }
 
   /** What a dataset's readers can count on: its contract, or else what its SQL, its header or a catalog shows. */
@@ -135,7 +155,7 @@ export class ModelAnalyzer {
   private renderAnew(node: DbtNode): RenderedModel {
     if (!node.code) throw new Error(`${node.id} has no code to read`);
     const asked: RenderedModel['asked'] = new Map();
-    const finish = startReading(node, node.code, {
+    const code = renderCode(node, node.code, {
       project: this.project,
       warehouse: this.warehouse,
       parser: this.parser,
@@ -143,7 +163,7 @@ export class ModelAnalyzer {
       onBase: (id) => this.base?.project.nodes.get(id),
       columnsOf: (parent) => remembered(asked, parent, () => allNames(this.columnsOf(parent))),
     });
-    return { sql: once(finish), asked };
+    return { ...code, asked };
   }
 
   /** With the base's copy of dbt's own macros, so that another version of dbt changes nothing. */

@@ -39,11 +39,16 @@ export class Edits {
       );
     if (!node.code || !before?.code) return node.code !== before?.code;
     const isSame =
-      node.code.digest === before.code.digest &&
-      node.code.settingsDigest === before.code.settingsDigest &&
-      node.parents.join() === before.parents.join();
-    return !isSame || node.parents.some((id) => this.isRepointed(id)) || this.usesEditedName(node.code);
+      node.code.digest === before.code.digest && node.code.settingsDigest === before.code.settingsDigest;
+    return !isSame || this.readsOtherTables(node) || this.usesEditedName(node.code);
   });
+
+  readsOtherTables({ id, parents }: DbtNode): boolean {
+    return (
+      parents.join() !== this.base.nodes.get(id)?.parents.join() ||
+      parents.some((parent) => this.isRepointed(parent))
+    );
+  }
 
   /** Whether a source now names another table. */
   private isRepointed(id: string): boolean {

@@ -47,19 +47,29 @@ export interface ReadContext {
 const INLINED = '__dbt__cte__';
 const INLINED_DEFINITION = /__dbt__cte__(?=\w+["`]?\s+as\s*\()/gi;
 
-/** Renders the model and sets the parser going. The rest of the reading is done when the result is called. */
-export function startReading(node: DbtNode, code: ModelCode, context: ReadContext): () => ModelSql {
+/** A model whose Jinja has been run, and whose SQL is still to be parsed. */
+export interface RenderedCode {
+  /** Each SQL text after the condition that gives it. Absent where it could not be rendered. */
+  texts?: string[];
+  /** Sets the parser going. */
+  anticipate: () => void;
+  read: () => ModelSql;
+}
+
+export function renderCode(node: DbtNode, code: ModelCode, context: ReadContext): RenderedCode {
   const { raw, compiled, config } = code.load();
   if (code.language !== 'sql') {
     const language = code.language === 'python' ? 'Python' : code.language;
-    return () => ({
+    const doubt = { reason: `it is a ${language} model` };
+    const read = (): ModelSql => ({
       raw,
       config,
       variants: [],
-      doubt: { reason: `it is a ${language} model` },
+      doubt,
       sketches: () => [],
       rendered: () => undefined,
     });
+    return { anticipate: () => undefined, read };
   }
   const { project, warehouse, parser } = context;
   const parents = node.parents.flatMap((id) => project.nodes.get(id) ?? []);
@@ -80,8 +90,7 @@ export function startReading(node: DbtNode, code: ModelCode, context: ReadContex
   const asCompiled = compiled === undefined ? [] : [compiled.replace(INLINED_DEFINITION, '__dbt__pasted__')];
   const isFaithful = asCompiled.length > 0 && !rendering.dependsOnRun;
   const firstTried = isFaithful || 'reason' in rendering ? asCompiled : rendering.variants;
-  for (const sql of firstTried) parser.anticipate(sql, warehouse.dialect.name);
-  return () => {
+  const finish = (): ModelSql => {
     if ('reason' in rendering) {
       const sketches = once(() => read(rendering.sketches?.() ?? []).variants.map(({ query }) => query));
       // One run's SQL can still prove a use, though never the lack of one.
@@ -113,6 +122,21 @@ export function startReading(node: DbtNode, code: ModelCode, context: ReadContex
               condition: rendering.conditions[index] ?? '',
             })),
     };
+  };
+  let isStarted = false;
+  return {
+    texts:
+      'reason' in rendering
+        ? undefined
+        : rendering.variants.flatMap((sql, index) => [rendering.conditions[index] ?? '', sql]),
+    anticipate() {
+      for (const sql of isStarted ? [] : firstTried) parser.anticipate(sql, warehouse.dialect.name);
+      isStarted = true;
+    },
+    read: once(() => {
+      isStarted = true;
+      return finish();
+    }),
   };
 }
 

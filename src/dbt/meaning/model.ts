@@ -18,12 +18,21 @@ export function compareModelMeaning(
   projects: ProjectPair,
 ): MeaningDifference | undefined {
   const { sql } = projects;
-  const [before, after] = [sql.base.sqlOf(base), sql.head.sqlOf(head)];
-  const settings = compareWhole(
-    runSettings(before, projects.base),
-    runSettings(after, projects.head),
-    'its hooks, or how a run merges rows, changed',
-  );
+  const settings = sql.head.edits?.mayDiffer(head)
+    ? compareWhole(
+        runSettings(base, projects.base),
+        runSettings(head, projects.head),
+        'its hooks, or how a run merges rows, changed',
+      )
+    : undefined;
+  return mergeMeanings([
+    sql.touched().has(head.id) ? compareCode(base, head, projects) : undefined,
+    settings,
+  ]);
+}
+
+function compareCode(base: DbtNode, head: DbtNode, projects: ProjectPair): MeaningDifference | undefined {
+  const [before, after] = [projects.sql.base.sqlOf(base), projects.sql.head.sqlOf(head)];
   const [olds, news] = comparableVariants(before, after);
   if (!olds || !news) {
     // Python's layout is part of its meaning.
@@ -32,18 +41,17 @@ export function compareModelMeaning(
       ? [sourceText(before.raw, projects.base), sourceText(after.raw, projects.head)]
       : [base.code?.digest, head.code?.digest];
     const reason = (after.doubt ?? before.doubt)?.reason ?? 'its Jinja could not be run';
-    return mergeMeanings([compareWhole(texts[0], texts[1], `its code changed, and ${reason}`), settings]);
+    return compareWhole(texts[0], texts[1], `its code changed, and ${reason}`);
   }
   const conditions = [olds, news].map((variants) =>
     variants.map(({ condition }) => (variants.length > 1 ? condition : '')),
   );
   if (olds.length !== news.length || !isDeepStrictEqual(conditions[0], conditions[1])) {
-    return mergeMeanings([compareBranches(olds, news, base, head, projects), settings]);
+    return compareBranches(olds, news, base, head, projects);
   }
-  return mergeMeanings([
-    ...olds.map((old, index) => compareVariants(old, news[index] ?? old, base, head, projects)),
-    settings,
-  ]);
+  return mergeMeanings(
+    olds.map((old, index) => compareVariants(old, news[index] ?? old, base, head, projects)),
+  );
 }
 
 /** Compiled code stands in only where both sides have it, since dbt and we write the same query in other words. */

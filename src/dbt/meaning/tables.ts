@@ -36,11 +36,11 @@ export function sideTables(
           node?.kind === 'model' && node.code && id !== reader.id ? analyzer.sqlOf(node) : undefined;
         const [only, other] = model?.rendered() ?? [];
         const isPlain =
-          model &&
+          node &&
           only &&
           !other &&
           !only.query.tables.includes(id) &&
-          runSettings(model, isHead ? projects.head : projects.base).length === 0;
+          runSettings(node, isHead ? projects.head : projects.base).length === 0;
         return isPlain ? only.query.resolve(tables, true) : undefined;
       }),
     };

@@ -2,9 +2,9 @@ import { plainSql } from '../../sql/tokens.js';
 import { fieldsOf } from '../../support/json.js';
 import { warehouseNamed } from '../../warehouses/find.js';
 import { hooksOf, isHarmless, mergeSettings } from '../analyzer/config.js';
-import type { ModelSql } from '../analyzer/read.js';
 import { plainJinja, withoutComments } from '../pairing/macros.js';
 import type { IndexedProject } from '../pairing/projects.js';
+import type { DbtNode } from '../project.js';
 import { JINJA_TAG } from '../render/compiled.js';
 
 // What cannot be resolved is compared as text, with the macros and vars that it uses.
@@ -29,7 +29,8 @@ export function sourceText(code: string, { project, macros }: IndexedProject): s
 }
 
 /** What decides a table's contents beside its query. Empty for a plain table or view. */
-export function runSettings({ config }: ModelSql, side: IndexedProject): unknown[] {
+export function runSettings({ code }: DbtNode, side: IndexedProject): unknown[] {
+  const config = code?.load().config ?? {};
   const { materialized, incremental_strategy: strategy } = config;
   const keepsRows = materialized === 'incremental' || materialized === 'snapshot';
   const merging = keepsRows

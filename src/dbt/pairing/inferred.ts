@@ -22,7 +22,8 @@ export function pairInferred(base: Model, head: Model, { sql }: ProjectPair): Pa
 }
 
 function inferDifferences(base: Model, head: Model, sql: SqlPair): ColumnDifference[] {
-  const [old, now] = [sql.base.outputsOf(base), sql.restored.outputsOf(head)];
+  const hasOtherInputs = Boolean(sql.touched().get(head.id)?.causes.size);
+  const [old, now] = [sql.base.outputsOf(base), (hasOtherInputs ? sql.restored : sql.head).outputsOf(head)];
   if (old.idOf === UNKNOWN_COLUMNS.idOf || now.idOf === UNKNOWN_COLUMNS.idOf) return [];
   const column = (kind: 'removed' | 'added', name: string, list: ColumnList): ColumnDifference => {
     const key = name.toLowerCase();

@@ -41,9 +41,8 @@ export class SqlPair {
     this.restored = new ModelAnalyzer(head.project, head.parser, { earlier: head, amend });
   }
 
-  /** Whether its code, its file or what they use may differ. */
   isEdited(node: DbtNode): boolean {
-    return this.head.edits?.mayDiffer(node) === true;
+    return this.head.isEdited(node);
   }
 
   /** By id on the head. */

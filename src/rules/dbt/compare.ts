@@ -66,7 +66,12 @@ function matchNodes(context: RuleContext): [DbtNode | undefined, DbtNode | undef
   const matched = new Set(kept.map(([, head]) => head));
   const added = [...context.head.project.nodes.values()].filter((node) => !matched.has(node));
   return [
-    ...kept.filter(([base, head]) => base !== head || context.sql.touched().has(base.id)),
+    ...kept.filter(
+      ([base, head]) =>
+        base !== head ||
+        context.sql.head.edits?.mayDiffer(base) === true ||
+        context.sql.touched().has(base.id),
+    ),
     ...added.map((node): [undefined, DbtNode] => [undefined, node]),
   ];
 }

@@ -36,7 +36,7 @@ export const logicChanged: Rule<'logic-changed'> = {
         inferred: base.dataset?.enforced ? undefined : true,
         rows: difference.rows !== undefined,
         columns: difference.rows === undefined ? columns.map(({ name }) => [name]) : undefined,
-        causes: context.sql.isEdited(head)
+        causes: context.sql.head.edits?.mayDiffer(head)
           ? undefined
           : [...(context.sql.touched().get(head.id)?.causes ?? [])],
         text:
@@ -51,8 +51,8 @@ export const logicChanged: Rule<'logic-changed'> = {
 
 function findDifference(base: DbtNode, head: DbtNode, context: RuleContext): MeaningDifference | undefined {
   if (base.semantic) return compareSemanticMeaning(base, head);
-  if (!context.sql.touched().has(head.id)) return undefined;
-  if (base.seed && head.seed) return compareSeedMeaning(base, head, context.sql);
+  const { sql } = context;
+  if (base.seed && head.seed) return sql.isEdited(head) ? compareSeedMeaning(base, head, sql) : undefined;
   return base.code?.digest && head.code?.digest ? compareModelMeaning(base, head, context) : undefined;
 }
 

@@ -100,12 +100,11 @@ export function compareQueries(
   now: Query,
   tables: Record<Side, TableSource>,
 ): MeaningDifference | undefined {
-  // Both are resolved in the same way, since a name that is no column only shows as such where the columns are known.
+  // The tables' columns may take parsing to find. Both sides use them or neither does, so that their ids can match.
   for (const knowsColumns of [false, true]) {
     const [before, after] = [old.resolve(tables.base, knowsColumns), now.resolve(tables.head, knowsColumns)];
     if (!before || !after) break;
-    const difference = compareRelations(before, after);
-    if (knowsColumns || !(difference ?? (before.wantsColumns || after.wantsColumns))) return difference;
+    if (knowsColumns || !(before.wantsColumns || after.wantsColumns)) return compareRelations(before, after);
   }
   return compareWhole(old.text(), now.text(), 'its SQL changed, and part of it could not be read');
 }

@@ -47,6 +47,7 @@ export function openSqlParser(deadlineMs = PARSE_DEADLINE_MS): SqlParser {
       replies.delete(key);
       return parsedOf(reply);
     },
+    start: () => void (thread ??= new Thread()),
     close: async () => thread?.stop(),
   };
 }

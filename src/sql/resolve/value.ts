@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Expression } from '../plan/plan.js';
 import type { MaybeType } from './types.js';
 
@@ -21,7 +21,7 @@ const LONGEST_PLAIN_ID = 48;
 /** One short text for these parts, and another for any others. */
 export function identify(...parts: unknown[]): string {
   const text = JSON.stringify(parts);
-  return text.length <= LONGEST_PLAIN_ID ? text : createHash('sha1').update(text).digest('base64');
+  return text.length <= LONGEST_PLAIN_ID ? text : hash('sha1', text, 'base64');
 }
 
 export const NO_TYPE = (): MaybeType => undefined;
