@@ -7,6 +7,7 @@ const INTRODUCTION = `<!-- Written by \`npm run docs\` from src/rules/definition
 # Rules
 
 In a dbt project the rules judge the models whose contract is enforced on the base, unless a rule says otherwise.
+Those about a removed model or column, a moved table and a type also judge [models with no contract](inferred.md).
 A \`breaking\` change waits for acknowledgement; a \`warning\` and \`info\` do not. Set another severity, or \`off\`, under
 \`rules\` in the [configuration](configuration.md).
 

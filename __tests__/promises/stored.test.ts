@@ -2,7 +2,11 @@
 import fs from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { parseConfig } from '../../src/config/config.js';
-import { isInGap, ledgerSchema, shownBefore } from '../../src/gate/ledger.js';
+import { savedReportSchema } from '../../src/action/store/report.js';
+import { assignFindings } from '../../src/owners/assign.js';
+import { parseCodeowners } from '../../src/owners/codeowners.js';
+import { createDirectory } from '../../src/owners/directory.js';
+import { findingKeys, isInGap, ledgerSchema, shownBefore } from '../../src/gate/ledger.js';
 import { dropColumn, hostShop, WORKFLOW_FILE, write } from '../stand-in/harness.js';
 
 const stored = (file: string) => fs.readFileSync(new URL(`format-1/${file}`, import.meta.url), 'utf8');
@@ -32,6 +36,17 @@ test('a ledger with `checkedAt` and a gap still opens', () => {
     true,
   ]);
   expect([...shownBefore(ledger)]).toEqual(['d299507240504da2:21c9c54688649ef1']);
+});
+
+test('a report with inferred changes and watchers opens whole, and names the same findings', () => {
+  const written = JSON.parse(stored('../format-1-inferred/report.json'));
+  const { analysis } = savedReportSchema.parse(written) as any;
+  expect(analysis).toEqual(written.analysis);
+  const directory = createDirectory(parseConfig('', 'config'), parseCodeowners('', 'CODEOWNERS'));
+  expect(findingKeys(assignFindings(analysis, directory))).toEqual([
+    'fbff9f6b34f450b5:055539df4a0b804c',
+    'a37c805db931ba5a:055539df4a0b804c',
+  ]);
 });
 
 test('its config still opens', () => {

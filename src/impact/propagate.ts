@@ -82,27 +82,21 @@ export function propagate(start: Start, context: TraceContext): Map<Vertex, Node
     const effect = applySignal(edge, signal, context);
     const outcome = outcomeOf(effect, path);
     if (outcome.impact === 'cleared' && effect.flows.length === 0) return;
-    const hasCodeDoubt = path.hasCodeDoubt === true || (to.node.code !== undefined && !effect.usage);
-    const isBroken =
-      isReached(outcome) &&
-      !hasCodeDoubt &&
-      !onlyPassesOn(to) &&
-      (effect.fails === true || readsFromOutside(to));
-    const known = outcomes.get(to);
-    const isStronger =
-      RANK[outcome.impact] > rankAt(to) ||
-      (isBroken && known?.broken !== 'itself' && outcome.impact === known?.impact);
-    const broken = isBroken
-      ? 'itself'
-      : (known?.broken ?? (path.isBelowBroken && isReached(outcome) ? 'below' : undefined));
-    const willFail = known?.willFail ?? ((effect.fails && outcome.impact === 'affected') || undefined);
-    if (isStronger || known)
-      outcomes.set(to, { ...(isStronger || !known ? outcome : known), broken, willFail });
+    const isCode = to.node.code !== undefined;
+    const isProven = isReached(outcome) && !path.hasCodeDoubt && (!isCode || effect.usage !== undefined);
+    const isBroken = isProven && !onlyPassesOn(to) && (effect.fails === true || readsFromOutside(to));
+    const isBelowBroken = path.isBelowBroken && isReached(outcome);
+    const merged = mergeImpacts(outcomes.get(to), {
+      ...outcome,
+      broken: isBroken ? 'itself' : isBelowBroken ? 'below' : undefined,
+      willFail: (effect.fails && outcome.impact === 'affected') || undefined,
+    });
+    if (merged.impact !== 'cleared') outcomes.set(to, merged);
     for (const flow of effect.flows) {
       leave(to, flow, {
         ...path,
         doubt: path.doubt ?? below(to, flow, effect),
-        hasCodeDoubt: path.hasCodeDoubt === true || (to.node.code !== undefined && flow.doubt !== undefined),
+        hasCodeDoubt: path.hasCodeDoubt === true || (isCode && flow.doubt !== undefined),
         isBelowBroken: path.isBelowBroken === true || isBroken,
       });
     }
@@ -137,6 +131,19 @@ export function propagate(start: Start, context: TraceContext): Map<Vertex, Node
   queue.forEach(announce);
   for (const pending of queue) for (const edge of pending.edges) arrive(edge, pending);
   return outcomes;
+}
+
+/** The stronger evidence stands, and a node that any path breaks stays broken. */
+function mergeImpacts(known: NodeImpact | undefined, next: NodeImpact): NodeImpact {
+  if (!known) return next;
+  const isNewlyBroken = next.broken === 'itself' && known.broken !== 'itself';
+  const isStronger =
+    RANK[next.impact] > RANK[known.impact] || (isNewlyBroken && next.impact === known.impact);
+  return {
+    ...(isStronger ? next : known),
+    broken: isNewlyBroken ? 'itself' : (known.broken ?? next.broken),
+    willFail: known.willFail ?? next.willFail,
+  };
 }
 
 function sentKey(signal: Signal, { isBelowBroken }: SignalPath): string {

@@ -48,28 +48,23 @@ export class SqlPair {
   /** By id on the head. */
   readonly touched = once((): Map<string, Touched> => {
     const nodes = [...this.head.project.nodes.values()];
-    const pending = nodes.filter((node) => this.isEdited(node) || this.isRedeclared(node));
-    const touched = new Map(
-      pending.map(({ id }): [string, Touched] => [id, { causes: new Set(), hasRetypedInput: false }]),
-    );
+    const edited = new Set(nodes.filter((node) => this.isEdited(node) || this.isRedeclared(node)));
+    const touched = new Map<string, Touched>();
+    for (const { id } of edited) touched.set(id, { causes: new Set(), hasRetypedInput: false });
     const children = once(() => childrenById(nodes));
+    const pending = [...edited];
     for (const [index, node] of pending.entries()) {
       for (const next of pending.slice(index, index + MOST_AHEAD)) this.anticipate(next);
       const readers = (children().get(node.id) ?? []).filter(({ code }) => code);
       const own = touched.get(node.id);
-      const change = readers.length > 0 && own && this.reshaping(node, own.hasRetypedInput);
-      for (const reader of change ? readers : []) {
+      const change = own && readers.length > 0 && this.reshaping(node, own.hasRetypedInput);
+      if (!change) continue;
+      const causes = [...own.causes, ...(edited.has(node) ? [node.id] : [])];
+      for (const reader of readers) {
         const known = touched.get(reader.id);
         const hasRetypedInput = change === 'types' || known?.hasRetypedInput === true;
-        touched.set(reader.id, {
-          causes: new Set([
-            ...(known?.causes ?? []),
-            ...(own?.causes ?? []),
-            ...(this.isEdited(node) || this.isRedeclared(node) ? [node.id] : []),
-          ]),
-          hasRetypedInput,
-        });
-        if (!known || known.hasRetypedInput !== hasRetypedInput) pending.push(reader);
+        touched.set(reader.id, { causes: new Set([...(known?.causes ?? []), ...causes]), hasRetypedInput });
+        if (known?.hasRetypedInput !== hasRetypedInput) pending.push(reader);
       }
     }
     return touched;
