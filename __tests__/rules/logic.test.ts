@@ -22,9 +22,23 @@ test.each([
   'SELECT o.id, SUM(o.amount) revenue -- gross\nFROM [raw.orders] o WHERE o.paid AND o.id > 0 GROUP BY 1',
   'select sum(amount) as revenue, id from [raw.orders] where 0 < id and paid group by id',
   'with paid as (select * from [raw.orders] where paid), unused as (select 1) select id, sum(amount) as revenue from paid where id > 0 group by id',
+  SALES.replace('where', 'where 1 = 1 and'),
   SALES.replace('revenue', 'revenue, count(*) as orders'),
 ])('no change of logic: %s', (sql) => {
   expect(logicOf(SALES, sql)).toBeUndefined();
+});
+
+test.each([
+  ['id <> 1', 'not (1 = id)', true],
+  ['id <> 1', 'id = 1', false],
+
+  ['rank() over (partition by a, b order by c) = 1', 'rank() over (partition by b, a order by c) = 1', true],
+  ['rank() over (partition by a, b order by c) = 1', 'rank() over (partition by a, c order by b) = 1', false],
+  ['rank() over (order by a, b) = 1', 'rank() over (order by b, a) = 1', false],
+])('%s and %s are the same: %s', (old, now, isSame) => {
+  const filtered = (condition: string) =>
+    `select id from (select *, ${condition} as x from [raw.orders]) where x`;
+  expect(logicOf(filtered(old), filtered(now)) === undefined).toBe(isSame);
 });
 
 test('a changed expression is one column, said in words', () => {
@@ -37,6 +51,7 @@ test('a changed expression is one column, said in words', () => {
 });
 
 test.each([
+  [SALES, SALES.replace('where', 'where amount = amount and'), 'a filter was added'],
   [SALES, SALES.replace('paid', 'paid and not refunded'), 'a filter was added'],
   [
     'select o.id from [raw.orders] o left join [raw.people] p on p.id = o.id',

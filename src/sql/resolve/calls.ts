@@ -7,9 +7,10 @@ import { callType, NULL_TYPE } from './types.js';
 import { identify, idSet, idsOf, type ResolvedValue } from './value.js';
 
 const MIRRORED = mapOf({ gt: 'lt', gte: 'lte' });
-const SYMMETRIC = wordSet('eq neq null_safe_eq null_safe_neq');
+const SYMMETRIC = wordSet('eq null_safe_eq null_safe_neq');
 export const NULL_VALUE: ResolvedValue = { id: identify('null', 'null'), type: () => NULL_TYPE };
 export const TRUE_ID = identify('boolean', 'true');
+const ONE_ID = identify('number', '1');
 
 /** The operands of each AND and OR that was resolved, so that brackets among them mean nothing. */
 const chains = new WeakMap<ResolvedValue, { operator: string; operands: ResolvedValue[] }>();
@@ -54,6 +55,9 @@ export function callValue(call: Call, args: ResolvedValue[], run: Resolution, ov
 
   const mirrored = MIRRORED.get(name);
   if (mirrored && second) return same(mirrored, second, first);
+  // `where 1 = 1` is a common way to start a list of conditions.
+  if (name === 'eq' && first.id === ONE_ID && second?.id === ONE_ID) return { ...value(), id: TRUE_ID };
+  if (name === 'neq') return same('not', same('eq', ...args));
   if (SYMMETRIC.has(name)) return value(name, idsOf(args).sort());
   switch (name) {
     case 'not':
@@ -85,6 +89,10 @@ export function callValue(call: Call, args: ResolvedValue[], run: Resolution, ov
       return detail.includes('expressions:')
         ? value(name, first.id, idSet(args.slice(1)))
         : value(name, detail, idsOf(args));
+    case 'window': {
+      const partitions = /^\{partition_by:\[([?,]*)\]/.exec(detail)?.[1]?.split(',').length ?? 0;
+      return value(name, detail, idSet(args.slice(0, partitions)), idsOf(args.slice(partitions)));
+    }
     case 'nvl':
     case 'if_null':
     case 'coalesce':
