@@ -11,7 +11,7 @@ export interface DbtProject extends Project {
   disabled?: Set<string>;
   /** Costly, so read only when there is SQL to render. */
   macros?: () => Macro[];
-  /** The `vars` of `dbt_project.yml`, where that file could be read. */
+  /** The `vars` of `dbt_project.yml` or `vars.yml`, where those could be read. */
   vars?: Record<string, unknown>;
   /** Every column of a dataset, by id, from a `catalog.json`. */
   catalog?: Catalog;

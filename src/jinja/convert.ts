@@ -1,6 +1,6 @@
 import { fail, nested, spend } from './limits.js';
 import { valueKey } from './text.js';
-import { Dict, known, NotKnown, Unknown, type Value } from './values.js';
+import { Dict, isGenerator, isNumeric, known, NotKnown, Unknown, WholeFloat, type Value } from './values.js';
 
 /** Does work that has no side effects. If it has to look into an unknown, its result is unknown too. */
 export function derive<T extends Value>(operation: string, inputs: Value[], work: () => T): T | Unknown {
@@ -14,9 +14,8 @@ export function derive<T extends Value>(operation: string, inputs: Value[], work
 
 export function asNumber(value: Value): number {
   const given = known(value);
-  return typeof given === 'number' || typeof given === 'boolean'
-    ? Number(given)
-    : fail('a number is expected');
+  if (given instanceof WholeFloat) return given.value;
+  return isNumeric(given) ? Number(given) : fail('a number is expected');
 }
 
 /** What a loop over the value would see, as a new list. */
@@ -31,7 +30,8 @@ export function toItems(value: Value): Value[] {
 
 export function isTrue(value: Value): boolean {
   const given = known(value);
-  if (Array.isArray(given)) return given.length > 0;
+  if (Array.isArray(given)) return given.length > 0 || isGenerator(given);
+  if (given instanceof WholeFloat) return given.value !== 0;
   return given instanceof Dict ? given.size > 0 : Boolean(given);
 }
 
@@ -39,6 +39,7 @@ export function isTrue(value: Value): boolean {
 export function fromData(data: unknown): Value {
   spend(1);
   if (typeof data === 'string' || typeof data === 'number' || typeof data === 'boolean') return data;
+  if (data instanceof WholeFloat) return data;
   if (typeof data !== 'object' || data === null) return null;
   return nested(() =>
     Array.isArray(data)

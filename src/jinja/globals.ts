@@ -1,6 +1,6 @@
 import { parseDocument } from 'yaml';
 import { mapOf } from '../support/maps.js';
-import { asNumber, derive, fromData, toItems } from './convert.js';
+import { asNumber, derive, fromData, isTrue, toItems } from './convert.js';
 import { toJson } from './filters.js';
 import { fail, spend } from './limits.js';
 import { entriesOf } from './members.js';
@@ -22,7 +22,7 @@ export const FUNCTIONS = mapOf<Callable>({
   zip_strict: pure('zip', zip),
   set: pure('set', distinct),
   set_strict: pure('set', distinct),
-  tojson: pure('tojson', (args) => toJson(args.get(0, 'value'))),
+  tojson: pure('tojson', (args) => toJson(args.get(0, 'value'), isTrue(args.get(2, 'sort_keys')))),
   fromjson: pure('fromjson', fromJson),
   fromyaml: pure('fromyaml', fromYaml),
   namespace: (args) => {

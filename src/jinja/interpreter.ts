@@ -1,10 +1,11 @@
 import { derive, isTrue, toItems } from './convert.js';
-import { applyFilter, applyTest } from './filters.js';
+import { applyFilter } from './filters.js';
 import { loopVariable, Return } from './globals.js';
 import { fail, nested, spend } from './limits.js';
 import { attribute, entriesOf, item } from './members.js';
 import { calculate, slice } from './operators.js';
 import type { Argument, JinjaExpression, Loop, MacroDefinition, Statement } from './syntax.js';
+import { applyTest } from './tests.js';
 import { concatenate, toText, valueKey } from './text.js';
 import {
   Args,

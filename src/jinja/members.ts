@@ -94,6 +94,9 @@ export function item(value: Value, key: Value): Value {
     if (known(value) === undefined) fail(`${toText(key)} is read from something undefined`);
     if (value instanceof Dict) return value.get(key);
     const index = known(key);
+    // What `groupby` gives is a pair whose halves have names.
+    if (Array.isArray(value) && Object.isFrozen(value) && typeof index === 'string')
+      return value[['grouper', 'list'].indexOf(index)];
     return isSequence(value) && typeof index === 'number' ? value.at(index) : undefined;
   });
 }

@@ -1,9 +1,19 @@
 import { mapOf } from '../support/maps.js';
 import { asNumber, derive, toItems } from './convert.js';
-import { allowText, fail, spend } from './limits.js';
+import { allowText, fail, nested, spend } from './limits.js';
 import { percentFormat } from './strings.js';
 import { concatenate, repr, toText } from './text.js';
-import { Dict, known, TemplateObject, tupleOf, Unknown, type Value } from './values.js';
+import {
+  Dict,
+  float,
+  isFloat,
+  isNumeric,
+  known,
+  TemplateObject,
+  tupleOf,
+  Unknown,
+  type Value,
+} from './values.js';
 
 const ARITHMETIC = mapOf<(left: number, right: number) => number>({
   '+': (left, right) => left + right,
@@ -34,7 +44,8 @@ export function calculate(operator: string, left: Value, right: Value): Value {
     if (operator === '*' && isSequence(left)) return repeat(left, asNumber(right));
     if (operator === '*' && isSequence(right)) return repeat(right, asNumber(left));
     const result = ARITHMETIC.get(operator)?.(asNumber(left), asNumber(right));
-    return Number.isFinite(result) ? result : fail('a calculation has no result');
+    if (result === undefined || !Number.isFinite(result)) fail('a calculation has no result');
+    return operator === '/' || isFloat(left) || isFloat(right) ? float(result) : result;
   });
 }
 
@@ -63,16 +74,16 @@ function repeat(sequence: string | Value[], count: number): Value {
 }
 
 export function equals(left: Value, right: Value): boolean {
-  if (isNumeric(known(left)) && isNumeric(known(right))) return Number(left) === Number(right);
+  if (isNumeric(known(left)) && isNumeric(known(right))) return asNumber(left) === asNumber(right);
   if (left instanceof Dict && right instanceof Dict) {
     const same = ([key, value]: [Value, Value]): boolean => right.has(key) && equals(value, right.get(key));
     return left.size === right.size && left.entries().every(same);
   }
+  if (Array.isArray(left) && Array.isArray(right)) {
+    const isAlike = left.length === right.length && Object.isFrozen(left) === Object.isFrozen(right);
+    return isAlike && nested(() => toItems(left).every((each, index) => equals(each, right[index])));
+  }
   return repr(left) === repr(right);
-}
-
-function isNumeric(value: Value): boolean {
-  return typeof value === 'number' || typeof value === 'boolean';
 }
 
 export function order(left: Value, right: Value): number {

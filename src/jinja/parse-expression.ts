@@ -2,6 +2,7 @@ import { mapOf } from '../support/maps.js';
 import { nested } from './limits.js';
 import type { Argument, Filter, JinjaExpression } from './syntax.js';
 import type { Tokens } from './tokens.js';
+import { float } from './values.js';
 
 /** From the loosest to the tightest. */
 const ARITHMETIC = [['+', '-'], ['~'], ['*', '/', '//', '%'], ['**']];
@@ -130,7 +131,10 @@ function argumentList(tokens: Tokens): Argument[] {
 }
 
 function primary(tokens: Tokens): JinjaExpression {
-  if (tokens.peek()?.kind === 'number') return { kind: 'literal', value: Number(tokens.next().text) };
+  if (tokens.peek()?.kind === 'number') {
+    const { text } = tokens.next();
+    return { kind: 'literal', value: /\D/.test(text) ? float(Number(text)) : Number(text) };
+  }
   if (tokens.peek()?.kind === 'string') {
     let value = '';
     while (tokens.peek()?.kind === 'string') value += tokens.next().text;

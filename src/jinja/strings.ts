@@ -45,8 +45,8 @@ export const STRING_METHODS = mapOf<(text: string, args: Args) => Value>({
   isnumeric: (text) => /^\p{N}+$/u.test(text),
   isalpha: (text) => /^\p{L}+$/u.test(text),
   isalnum: (text) => /^[\p{L}\p{N}]+$/u.test(text),
-  islower: (text) => text === text.toLowerCase() && text !== text.toUpperCase(),
-  isupper: (text) => text === text.toUpperCase() && text !== text.toLowerCase(),
+  islower: (text) => hasOnlyCase(text, 'lower'),
+  isupper: (text) => hasOnlyCase(text, 'upper'),
   zfill: (text, args) => text.padStart(width(args.get(0)), '0'),
   rjust: (text, args) => text.padStart(width(args.get(0)), toText(args.get(1, '', ' '))),
   ljust: (text, args) => text.padEnd(width(args.get(0)), toText(args.get(1, '', ' '))),
@@ -55,6 +55,11 @@ export const STRING_METHODS = mapOf<(text: string, args: Args) => Value>({
 
 export function capitalize(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1).toLowerCase();
+}
+
+export function hasOnlyCase(text: string, wanted: 'lower' | 'upper'): boolean {
+  const [isLower, isUpper] = [text === text.toLowerCase(), text === text.toUpperCase()];
+  return isLower !== isUpper && isLower === (wanted === 'lower');
 }
 
 export function join(items: Value[], separator: Value): Text {

@@ -1,5 +1,7 @@
+import type { WholeFloat } from './values.js';
+
 export type JinjaExpression =
-  | { kind: 'literal'; value: string | number | boolean | null }
+  | { kind: 'literal'; value: string | number | WholeFloat | boolean | null }
   | { kind: 'name'; name: string }
   | { kind: 'list' | 'tuple'; items: JinjaExpression[] }
   | { kind: 'dict'; entries: [JinjaExpression, JinjaExpression][] }

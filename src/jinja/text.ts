@@ -1,6 +1,6 @@
 import { derive } from './convert.js';
 import { allowText, fail, nested, spend } from './limits.js';
-import { Dict, known, TemplateObject, Unknown, type Text, type Value } from './values.js';
+import { Dict, known, TemplateObject, Unknown, WholeFloat, type Text, type Value } from './values.js';
 
 export function valueKey(value: Value): string {
   return repr(value, (unknown) => `?${unknown.key}`);
@@ -18,7 +18,11 @@ export function repr(value: Value, unknown: (value: Unknown) => string = known):
     return Object.isFrozen(value) ? `(${items}${value.length === 1 ? ',' : ''})` : `[${items}]`;
   }
   if (typeof value === 'function') return '<macro>';
-  if (typeof value === 'number') return String(value);
+  if (value instanceof WholeFloat)
+    return Math.abs(value.value) < 1e16 ? `${value.value}.0` : value.value.toExponential();
+  // JavaScript has rounded it, so two numbers could print alike.
+  if (typeof value === 'number')
+    return Math.abs(value) > Number.MAX_SAFE_INTEGER ? fail('a number is too large') : String(value);
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   return value === null ? 'None' : 'Undefined';
 }

@@ -6,9 +6,37 @@ import { repr } from './text.js';
  * Members are looked up in tables of our own, never on these objects, so a template cannot reach JavaScript.
  */
 export type Value =
-  undefined | null | boolean | number | string | Value[] | Dict | TemplateObject | Callable | Unknown;
+  | undefined
+  | null
+  | boolean
+  | number
+  | WholeFloat
+  | string
+  | Value[]
+  | Dict
+  | TemplateObject
+  | Callable
+  | Unknown;
 export type Callable = (args: Args) => Value;
 export type Text = string | Unknown;
+
+/** A float such as `2.0`. It prints otherwise than the integer, and SQL divides by it otherwise. */
+export class WholeFloat {
+  constructor(readonly value: number) {}
+}
+
+export function float(value: number): number | WholeFloat {
+  return Number.isInteger(value) ? new WholeFloat(value) : value;
+}
+
+export function isFloat(value: Value): boolean {
+  return value instanceof WholeFloat || (typeof value === 'number' && !Number.isInteger(value));
+}
+
+/** Python counts a boolean as a number. */
+export function isNumeric(value: Value): boolean {
+  return typeof value === 'number' || typeof value === 'boolean' || value instanceof WholeFloat;
+}
 
 export interface UnknownCause {
   reason: string;
@@ -98,6 +126,18 @@ export class Args {
 
 export function tupleOf(items: Value[]): Value[] {
   return Object.freeze([...items]) as Value[];
+}
+
+const generators = new WeakSet<Value[]>();
+
+/** Marks a list as what Python would give lazily, which counts as true even when it is empty. */
+export function generator(items: Value[]): Value[] {
+  generators.add(items);
+  return items;
+}
+
+export function isGenerator(items: Value[]): boolean {
+  return generators.has(items);
 }
 
 export function known<T extends Value>(value: T): Exclude<T, Unknown> {

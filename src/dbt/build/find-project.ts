@@ -35,7 +35,9 @@ export function projectFileIn(tree: Tree, folder: string): ProjectFile | undefin
   const file = path.posix.join(folder, PROJECT_FILE);
   const text = tree.read(file);
   // dbt is the judge of this file, and says so when it runs. Unread, it only leaves vars unknown.
-  return text === undefined ? undefined : unlessInvalid(() => readProjectFile(text, file));
+  return text === undefined
+    ? undefined
+    : unlessInvalid(() => readProjectFile(text, file, tree.read(path.posix.join(folder, 'vars.yml'))));
 }
 
 export function hasProject(tree: Tree, folder: string): boolean {

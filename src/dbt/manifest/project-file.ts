@@ -1,12 +1,13 @@
 import { parse, type ScalarTag, type Tags } from 'yaml';
-import { InputError, messageOf } from '../../support/error.js';
+import { float } from '../../jinja/values.js';
+import { InputError, messageOf, unlessInvalid } from '../../support/error.js';
 import { fieldsOf, isFields, textOf, type Fields } from '../../support/json.js';
 
 export interface ProjectFile {
   name?: string;
   profile?: string;
   /** As written: a value may hold Jinja, and a package's own vars stand under its name. */
-  vars: Fields;
+  vars?: Fields;
 }
 
 /** dbt's YAML has `yes` and `off` for booleans, but not `y` and `n`. */
@@ -17,18 +18,35 @@ const BOOLEAN: ScalarTag = {
   resolve: (text) => /^(?:yes|true|on)$/i.test(text),
 };
 
-/** Reads `dbt_project.yml` as dbt does: YAML 1.1, in which the last of two equal keys wins. */
-export function readProjectFile(text: string, file: string): ProjectFile {
+/** `rate: 2.0` lands in SQL as `2.0`. */
+const WHOLE_FLOAT: ScalarTag = {
+  tag: 'tag:yaml.org,2002:float',
+  default: true,
+  test: /^[-+]?\d+\.0*$/,
+  resolve: (text) => float(Number(text)),
+};
+
+/**
+ * Reads `dbt_project.yml` as dbt does: YAML 1.1, in which the last of two equal keys wins.
+ * `varsText` is the `vars.yml` beside it. Where that cannot be read, no var is known.
+ */
+export function readProjectFile(text: string, file: string, varsText?: string): ProjectFile {
   const project = parseLikeDbt(text, file);
   if (!isFields(project)) {
     throw new InputError(file, 'it holds no settings', 'Check that `dbt parse` accepts it.');
   }
-  return { name: plainText(project.name), profile: plainText(project.profile), vars: fieldsOf(project.vars) };
+  // dbt 1.12 refuses vars in both files, and earlier versions read only this one.
+  const vars =
+    varsText === undefined || Object.keys(fieldsOf(project.vars)).length > 0
+      ? fieldsOf(project.vars)
+      : unlessInvalid(() => fieldsOf(fieldsOf(parseLikeDbt(varsText, 'vars.yml')).vars));
+  return { name: plainText(project.name), profile: plainText(project.profile), vars };
 }
 
 function parseLikeDbt(text: string, file: string): unknown {
   // A date stays text, which is how it lands in SQL.
   const customTags = (tags: Tags): Tags => [
+    WHOLE_FLOAT,
     ...tags.filter((tag) => typeof tag === 'string' || !/:(?:bool|timestamp)$/.test(tag.tag)),
     BOOLEAN,
   ];
