@@ -67,7 +67,7 @@ function resolveBase(root: string, ref: string): { tip: string; baseCommit: stri
     );
   }
   const commitOf = (name: string): string | undefined =>
-    tryGit(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
+    name.startsWith('-') ? undefined : tryGit(root, ['rev-parse', '--verify', '--quiet', `${name}^{commit}`]);
   const tip = commitOf(ref) ?? commitOf(`origin/${ref}`);
   if (!tip)
     throw new InputError(

@@ -1,6 +1,7 @@
 import { Octokit } from '@octokit/rest';
 import { InputError, messageOf } from '../support/error.js';
 import { fieldsOf, listOf } from '../support/json.js';
+import { fetchThroughProxy } from '../support/proxy.js';
 import { withRetries } from './retry.js';
 
 export interface Endpoints {
@@ -36,6 +37,7 @@ export function connect(token: string, endpoints: Endpoints): Api {
     auth: token,
     baseUrl: endpoints.apiUrl,
     userAgent: 'contract-gate',
+    request: { fetch: fetchThroughProxy },
     log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
   });
   octokit.hook.wrap('request', (request, options) =>

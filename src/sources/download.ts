@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { InputError, messageOf } from '../support/error.js';
+import { fetchThroughProxy } from '../support/proxy.js';
 import { retry } from '../support/retry.js';
 
 export const MAX_DOWNLOAD_BYTES = 4 * 2 ** 30;
@@ -47,7 +48,7 @@ export async function saveUrl(
     ? { authorization: /^\w+ \S/.test(token) ? token : `Bearer ${token}` }
     : {};
   const save = async (): Promise<void> => {
-    const response = await fetch(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const response = await fetchThroughProxy(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
     if (response.status >= 500 || response.status === 429) throw new Error(`HTTP ${response.status}`);
     if (!response.ok || !response.body) throw refusal(response.status, label);
     await pipeline(capped(response.body, options), fs.createWriteStream(target));

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Side } from '../model/change.js';
 import { InputError } from '../support/error.js';
-import { gitBytes, tryGit } from '../support/git.js';
+import { readCommitted, tryGit } from '../support/git.js';
 import type { WantedFile } from './archive.js';
 import { download } from './download.js';
 
@@ -78,7 +78,7 @@ function committedFile(file: string, side: Side, target: string, { root, baseCom
       "Commit it, or correct the path from the repository's root.",
     );
   }
-  fs.writeFileSync(target, gitBytes(root, ['cat-file', 'blob', object]));
+  fs.writeFileSync(target, readCommitted(root, commit, repositoryPath(file)));
   return { path: target, label };
 }
 

@@ -2,14 +2,25 @@ import { spawnSync } from 'node:child_process';
 import { InputError } from './error.js';
 
 const MAX_OUTPUT_BYTES = 2 ** 31;
+const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
 
-export function gitBytes(root: string, args: string[], env: NodeJS.ProcessEnv = {}): Buffer {
-  // In a container job the workspace belongs to another user, and git would refuse it.
-  const workspace = process.env.GITHUB_WORKSPACE;
-  const trust = workspace ? ['-c', `safe.directory=${workspace}`] : [];
-  const result = spawnSync('git', [...trust, ...args], {
+let sharedEnvironment: NodeJS.ProcessEnv = {};
+
+/** Gives every later git call these variables. They stay out of `process.env`, which dbt inherits. */
+export function setGitEnvironment(variables: NodeJS.ProcessEnv): void {
+  sharedEnvironment = variables;
+}
+
+export interface GitOptions {
+  env?: NodeJS.ProcessEnv;
+  input?: Buffer | string;
+}
+
+export function gitBytes(root: string, args: string[], { env, input }: GitOptions = {}): Buffer {
+  const result = spawnSync('git', args, {
     cwd: root,
-    env: { ...process.env, GIT_TERMINAL_PROMPT: '0', ...env },
+    env: { ...process.env, GIT_TERMINAL_PROMPT: '0', ...sharedEnvironment, ...env },
+    input,
     maxBuffer: MAX_OUTPUT_BYTES,
   });
   if (result.status === 0) return result.stdout;
@@ -17,12 +28,12 @@ export function gitBytes(root: string, args: string[], env: NodeJS.ProcessEnv = 
   throw new InputError(
     root,
     `git ${args[0] ?? ''} failed (${cause})`,
-    'Check that git is installed and that this is a git checkout.',
+    'Check that git 2.18 or later is installed, and that it can read this checkout and its remote.',
   );
 }
 
-export function git(root: string, args: string[], env?: NodeJS.ProcessEnv): string {
-  return gitBytes(root, args, env).toString().replace(/\n$/, '');
+export function git(root: string, args: string[], options?: GitOptions): string {
+  return gitBytes(root, args, options).toString().replace(/\n$/, '');
 }
 
 /** For questions to which git answers "no" by failing. */
@@ -32,4 +43,19 @@ export function tryGit(root: string, args: string[]): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Swaps a Git LFS pointer for its file. It stays a pointer where Git LFS cannot fetch that. */
+export function resolveLfs(root: string, bytes: Buffer): Buffer {
+  if (bytes.toString('latin1', 0, LFS_POINTER.length) !== LFS_POINTER) return bytes;
+  try {
+    return gitBytes(root, ['lfs', 'smudge'], { input: bytes, env: { GIT_LFS_SKIP_SMUDGE: '0' } });
+  } catch {
+    return bytes;
+  }
+}
+
+/** A file as it is committed. With no commit, as it is in the index. */
+export function readCommitted(root: string, commit: string, file: string): Buffer {
+  return resolveLfs(root, gitBytes(root, ['cat-file', 'blob', `${commit}:./${file}`]));
 }

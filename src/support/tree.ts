@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { git, gitBytes, tryGit } from './git.js';
+import { git, readCommitted, resolveLfs, tryGit } from './git.js';
+import { once } from './maps.js';
 import { decodeText } from './text.js';
 
 /** The repository's files on one side of the pull request. Paths are relative to its root, with `/`. */
@@ -12,11 +13,22 @@ export interface Tree {
 export function folderTree(root: string): Tree {
   const isFile = (file: string): boolean =>
     fs.existsSync(path.join(root, file)) && fs.statSync(path.join(root, file)).isFile();
-  let files: string[] | undefined;
+  const entries = once(() => gitEntries(root));
+  // A sparse checkout leaves these off the disk, but the pull request has not removed them.
+  const sparse = once(
+    () => new Set(entries()?.flatMap((entry) => (entry.startsWith('S ') ? entry.slice(2) : []))),
+  );
   return {
-    list: () => (files ??= (unignoredFiles(root) ?? walk(root, '')).filter(isFile)),
-    read: (file) =>
-      staysInside(file) && isFile(file) ? decodeText(fs.readFileSync(path.join(root, file))) : undefined,
+    list: once(() =>
+      (entries()?.map((entry) => entry.slice(2)) ?? walk(root, '')).filter(
+        (file) => isFile(file) || sparse().has(file),
+      ),
+    ),
+    read(file) {
+      if (!staysInside(file)) return undefined;
+      if (isFile(file)) return decodeText(resolveLfs(root, fs.readFileSync(path.join(root, file))));
+      return sparse().has(file) ? decodeText(readCommitted(root, '', file)) : undefined;
+    },
   };
 }
 
@@ -28,8 +40,7 @@ export function commitTree(root: string, commit: string): Tree {
     ));
   return {
     list: () => [...all()],
-    read: (file) =>
-      all().has(file) ? decodeText(gitBytes(root, ['cat-file', 'blob', `${commit}:./${file}`])) : undefined,
+    read: (file) => (all().has(file) ? decodeText(readCommitted(root, commit, file)) : undefined),
   };
 }
 
@@ -37,8 +48,9 @@ function staysInside(file: string): boolean {
   return !path.isAbsolute(file) && path.normalize(file).split(path.sep)[0] !== '..';
 }
 
-function unignoredFiles(root: string): string[] | undefined {
-  return tryGit(root, ['ls-files', '-z', '--cached', '--others', '--exclude-standard'])
+/** The files that git does not ignore, each after a letter for its state and a space. */
+function gitEntries(root: string): string[] | undefined {
+  return tryGit(root, ['ls-files', '-t', '-z', '--cached', '--others', '--exclude-standard'])
     ?.split('\0')
     .filter(Boolean);
 }

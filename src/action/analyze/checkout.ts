@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import type { Api } from '../../github/api.js';
 import { mergeBase, type CommitOnBase } from '../../github/commits.js';
 import { InputError } from '../../support/error.js';
@@ -19,17 +21,15 @@ export async function prepareCheckout(
   expected: CommitOnBase,
   event: Event,
   api: Api,
-  token: string,
 ): Promise<Checkout> {
-  const commit = tryGit(root, ['rev-parse', 'HEAD']);
-  if (!commit) throw new InputError('The workspace', 'it holds no git checkout', CHECK_OUT);
+  if (!fs.existsSync(path.join(root, '.git'))) {
+    const nextStep = `${CHECK_OUT} In a container, install git 2.18 or later before that.`;
+    throw new InputError('The workspace', 'it holds no git checkout', nextStep);
+  }
+  const commit = git(root, ['rev-parse', 'HEAD']);
   const baseCommit = await findBaseCommit(root, commit, expected, event, api);
   if (tryGit(root, ['cat-file', '-t', baseCommit]) !== 'commit') {
-    git(
-      root,
-      ['fetch', '--quiet', '--no-tags', '--depth=1', 'origin', baseCommit],
-      credentials(root, api, token),
-    );
+    git(root, ['fetch', '--quiet', '--no-tags', '--depth=1', 'origin', baseCommit]);
   }
   return { commit, baseCommit };
 }
@@ -64,16 +64,4 @@ async function findBaseCommit(
     );
   }
   return first;
-}
-
-/** In git's environment only, so that the token is never on disk where dbt could read it. */
-function credentials(root: string, { serverUrl }: Api, token: string): NodeJS.ProcessEnv {
-  const key = `http.${serverUrl}/.extraheader`;
-  if (tryGit(root, ['config', '--get', key])) return {};
-  const login = Buffer.from(`x-access-token:${token}`).toString('base64');
-  return {
-    GIT_CONFIG_COUNT: '1',
-    GIT_CONFIG_KEY_0: key,
-    GIT_CONFIG_VALUE_0: `AUTHORIZATION: basic ${login}`,
-  };
 }

@@ -14,6 +14,7 @@ import { saveJson } from '../store/json-artifact.js';
 import { REPORT_FILE, reportName, type SavedReport } from '../store/report.js';
 import { fetchArtifact } from './artifact-source.js';
 import { prepareCheckout } from './checkout.js';
+import { withGitAccess } from './git-access.js';
 
 export interface Analyzed {
   saved: SavedReport;
@@ -31,7 +32,10 @@ export async function runAnalyze(job: ActionJob, target: GateTarget, token: stri
     head: target.commit ?? '',
     baseBranch: target.baseBranch ?? '',
   };
-  const analyzed = await analyzeCheckout(job, heading, token).catch((error: unknown): Analyzed => ({
+  const root = process.env.GITHUB_WORKSPACE ?? process.cwd();
+  const analyzed = await withGitAccess(root, job.api.serverUrl, token, () =>
+    analyzeCheckout(job, heading, root),
+  ).catch((error: unknown): Analyzed => ({
     saved: { ...heading, error: explain(error) },
   }));
   await saveJson(job.upload, reportName(job.options.name, heading.head), REPORT_FILE, analyzed.saved);
@@ -41,12 +45,11 @@ export async function runAnalyze(job: ActionJob, target: GateTarget, token: stri
 async function analyzeCheckout(
   { api, event, options }: ActionJob,
   heading: Heading,
-  token: string,
+  root: string,
 ): Promise<Analyzed> {
   const request = readRequest();
-  const root = process.env.GITHUB_WORKSPACE ?? process.cwd();
   const expected = { commit: heading.head, baseBranch: heading.baseBranch };
-  const { commit, baseCommit } = await prepareCheckout(root, expected, event, api, token);
+  const { commit, baseCommit } = await prepareCheckout(root, expected, event, api);
   const [base, head] = [commitTree(root, baseCommit), folderTree(root)];
   const settings = readBaseSettings(base.read, options.config);
   const configNotes = reviewConfigChange(base.read, head.read, options.config);

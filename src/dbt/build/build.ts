@@ -34,16 +34,9 @@ export async function buildManifest(
   if (side === 'head') return parseProject(side, path.join(root, folder), folder, dbt, workspace);
   if (!baseCommit) throw new InputError('The base', 'it is not known', 'Give --base-ref or --base-manifest.');
   const worktree = path.join(scratch, 'base');
-  git(root, [
-    '-c',
-    `core.hooksPath=${scratch}`,
-    'worktree',
-    'add',
-    '--detach',
-    '--quiet',
-    worktree,
-    baseCommit,
-  ]);
+  git(root, ['-c', `core.hooksPath=${scratch}`, 'worktree', 'add', '--detach', worktree, baseCommit], {
+    env: { GIT_LFS_SKIP_SMUDGE: '1' },
+  });
   try {
     const below = git(root, ['rev-parse', '--show-prefix']);
     return await parseProject(side, path.join(worktree, below, folder), folder, dbt, workspace);

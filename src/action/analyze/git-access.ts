@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { withScratch } from '../../sources/scratch.js';
+import { setGitEnvironment, tryGit } from '../../support/git.js';
+
+// In a container job the workspace belongs to another user, and git would refuse it.
+const TRUST = 'safe.directory=*';
+
+/**
+ * Lets git read the workspace and its remote while `work` runs. Any git call may need the remote, since a sparse
+ * checkout and Git LFS fetch a file only when it is first read.
+ */
+export function withGitAccess<Result>(
+  root: string,
+  serverUrl: string,
+  token: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  return withScratch(async (scratch) => {
+    const trusting = { XDG_CONFIG_HOME: writeTrustingConfig(scratch), ...withSettings([TRUST]) };
+    const header = `http.${serverUrl}/.extraheader`;
+    const login = Buffer.from(`x-access-token:${token}`).toString('base64');
+    try {
+      setGitEnvironment(trusting);
+      if (!tryGit(root, ['config', '--get', header])) {
+        // In git's environment only, so that the token is never on disk where dbt could read it.
+        setGitEnvironment({
+          ...trusting,
+          ...withSettings([TRUST, `${header}=AUTHORIZATION: basic ${login}`]),
+        });
+      }
+      return await work();
+    } finally {
+      setGitEnvironment({});
+    }
+  });
+}
+
+/** Before 2.38, git takes `safe.directory` only from a file. */
+function writeTrustingConfig(scratch: string): string {
+  const usual = path.join(process.env.XDG_CONFIG_HOME ?? path.join(os.homedir(), '.config'), 'git/config');
+  fs.mkdirSync(path.join(scratch, 'git'));
+  const settings = `[include]\npath = ${JSON.stringify(usual)}\n[safe]\ndirectory = *\n`;
+  fs.writeFileSync(path.join(scratch, 'git/config'), settings);
+  return scratch;
+}
+
+/** The variable behind `git -c`, which every version of git reads. */
+function withSettings(settings: string[]): NodeJS.ProcessEnv {
+  const quoted = settings.map((setting) => `'${setting}'`);
+  return { GIT_CONFIG_PARAMETERS: [process.env.GIT_CONFIG_PARAMETERS, ...quoted].filter(Boolean).join(' ') };
+}
