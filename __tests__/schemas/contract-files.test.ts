@@ -29,7 +29,7 @@ describe('finding contracts', () => {
   });
 
   test('a listed file in no known format is an error', () => {
-    expect(() => edit('a.json', { id: 1 }, { id: 1 })).toThrow(
+    expect(() => edit('a.json', { id: 1 }, { id: 2 })).toThrow(
       'a.json:1: it is in none of the contract formats',
     );
   });
@@ -85,6 +85,72 @@ describe('finding contracts', () => {
       changes: [],
       notes: [expect.stringContaining('order.avsc')],
     });
+  });
+});
+
+describe('files with no extension', () => {
+  const schema = (name, ...fields) => ({
+    self: { name },
+    properties: Object.fromEntries(fields.map((field) => [field, { type: 'string' }])),
+  });
+  const others = {
+    'p/LICENSE': 'Anyone may use this.',
+    'p/.gitkeep': '',
+    'p/tap/sql/1-0-0': 'create table tap ();',
+  };
+
+  test.each([{}, { format: 'json-schema' }])('are told by their content: %j', (entry) => {
+    const files = (...fields) => ({
+      ...others,
+      'p/tap/1-0-0': schema('tap', ...fields),
+      'p/tip/1.0.0': 'type: object',
+    });
+    const { changes, base, notes } = pullRequest(files('x'), files(), [{ files: 'p/**', ...entry }]);
+    expect(changes).toMatchObject([{ rule: 'column-removed', dataset: 'contract.tap' }]);
+    expect([base.nodes.size, notes]).toEqual([2, []]);
+  });
+
+  test('are still contracts when the pull request breaks them', () => {
+    expect(() => pullRequest({ 'p/tap': schema('tap') }, { 'p/tap': '{' }, [{ files: 'p/*' }])).toThrow(
+      'p/tap:1: invalid JSON',
+    );
+  });
+});
+
+describe('a file that is invalid on the base', () => {
+  const invalid = { 'tests/bad.avsc': { type: 'recrod' } };
+
+  test('is a note while the pull request leaves it as it is, and its neighbours are judged', () => {
+    const { changes, notes } = pullRequest(
+      { ...invalid, 'a.avsc': ORDER },
+      { ...invalid, 'a.avsc': SHORTER },
+    );
+    expect(told(changes)).toEqual(['breaking column-removed userId [forward]']);
+    expect(notes).toEqual([expect.stringContaining('tests/bad.avsc is not compared, because it is invalid')]);
+    expect(pullRequest(invalid, { 'moved/bad.avsc': { type: 'recrod' } })).toMatchObject({
+      changes: [],
+      hasFiles: true,
+    });
+  });
+
+  test('is an error once it is edited and still invalid', () => {
+    expect(() => pullRequest(invalid, { 'tests/bad.avsc': { type: 'recorde' } })).toThrow('tests/bad.avsc:1');
+  });
+
+  const order = (more) => ({ properties: { total: { $ref: 'money.json' }, ...more } });
+  const compare = (base, head) => pullRequest(base, head, [{ files: '*.json' }]);
+
+  test('does not hide the changes of a contract that refers to it', () => {
+    const base = { 'order.json': order({ id: {} }), 'money.json': '{' };
+    expect(
+      told(compare(base, { 'order.json': order({}), 'money.json': { type: 'number' } }).changes),
+    ).toEqual(['breaking column-removed id', 'warning contract-unreadable']);
+    expect(() => compare(base, { ...base, 'order.json': order({}) })).toThrow('money.json:1: invalid JSON');
+  });
+
+  test('is not one that the pull request makes invalid by deleting what it refers to', () => {
+    const head = { 'order.json': order({}) };
+    expect(() => compare({ ...head, 'money.json': { type: 'number' } }, head)).toThrow('points to nothing');
   });
 });
 
@@ -194,6 +260,29 @@ describe('two files on disk', () => {
     expect(told(diffFiles(...files, { ...SETTINGS, compatibility: 'backward' }).changes)).toEqual([
       'warning type-changed total [forward]',
     ]);
+  });
+
+  test('may be a copy that refers to itself by the name of the other', () => {
+    const schema = (type) => ({
+      properties: { a: { $ref: 'file://sale.json#/$defs/a' } },
+      $defs: { a: { type } },
+    });
+    const { changes } = diffFiles(
+      save('copy.json', schema('integer')),
+      save('sale.json', schema('number')),
+      SETTINGS,
+    );
+    expect(told(changes)).toEqual(['breaking type-changed a [forward]']);
+  });
+
+  test('must be valid, even if they are the same', () => {
+    expect(() => diffFiles(save('x.avsc', 'x'), save('y.avsc', 'x'), SETTINGS)).toThrow('y.avsc:1');
+  });
+
+  test('may hold the replacement character, and a new field cannot arrive with a date that is past', () => {
+    const tip = { field: { type: 'int', default: 0, doc: '\uFFFD', remove_after: '2020-01-01' } };
+    const { changes } = diffFiles(save('x.avsc', record({})), save('y.avsc', record({ tip })), SETTINGS);
+    expect(told(changes)).toEqual(['breaking deprecation-too-soon tip', 'info column-added tip']);
   });
 
   test('must both exist', () => {

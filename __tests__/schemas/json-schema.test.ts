@@ -138,6 +138,40 @@ test('thirty choices side by side are not multiplied out, and what they share is
   expect(changes(before, after)).toEqual(['breaking type-changed x [forward]']);
 });
 
+test.each([
+  ['loses its tag', [object({ amount: text() }), object({ note: text() })], ['kind']],
+  ['loses its tag and its place', [object({ note: text() }), object({ amount: text() })], ['kind']],
+  ['goes, and another takes its values', [object({ note: text() })], ['amount', 'kind']],
+])('a branch that %s loses its fields in every mode', (_name, anyOf, fields) => {
+  const before = { anyOf: [object({ kind: { const: 'paid' }, amount: text() }), object({ note: text() })] };
+  const found = edit('order.json', before, { anyOf }, { compatibility: 'forward' });
+  expect(told(found).filter((it) => it.startsWith('breaking'))).toEqual(
+    fields.map((field) => `breaking column-removed ${field}`),
+  );
+});
+
+test('branches with no tag are paired by what they share, not by their order', () => {
+  const [card, bank] = [
+    { pan: text(), cvc: text() },
+    { iban: text(), bic: text() },
+  ];
+  const after = [
+    { ...bank, holder: text() },
+    { ...card, brand: text() },
+  ];
+  expect(
+    changes({ anyOf: [card, bank].map((it) => object(it)) }, { anyOf: after.map((it) => object(it)) }),
+  ).toEqual(['info column-added brand', 'info column-added holder']);
+});
+
+test('properties beside a closed part of an allOf are judged as they are declared', () => {
+  const allOf = [object({ id: text() }, { additionalProperties: false })];
+  const before = object({ qty: { type: 'number' }, line: object({ a: text(), b: text() }) }, { allOf });
+  expect(changes(before, object({ qty: text(), line: object({ a: text() }), n: text() }, { allOf }))).toEqual(
+    ['breaking column-removed line.b', 'breaking type-changed qty [backward,forward]', 'info column-added n'],
+  );
+});
+
 test('cycles end', () => {
   const tree = (type) =>
     object({

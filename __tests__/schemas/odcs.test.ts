@@ -80,6 +80,50 @@ test.each([
   expect(told(changes(from, to))).toEqual(expected);
 });
 
+const SHELF = `apiVersion: v3.2.0
+servers: [{ server: prod, type: postgres, port: "\${PORT:-5432}", database: "\${DB}", schema: shelf }]
+schema:
+  - name: books
+    properties:
+      - { name: binding, enum: [{ value: hard }, { value: soft }] }
+      - { name: blurb, logicalType: vector, logicalTypeOptions: { dimensions: 256 } }
+      - name: stock
+        logicalType: map
+        map:
+          key: { logicalType: string }
+          value: { logicalType: object, properties: [{ name: copies, logicalType: integer }] }
+`;
+
+test.each([
+  ['{ name: copies, logicalType: integer }', '', ['breaking column-removed stock.*.copies']],
+  ['logicalType: integer', 'logicalType: string', ['breaking type-changed stock.*.copies']],
+  ['logicalType: object', 'logicalType: string', ['breaking type-changed stock.*']],
+  ['key: { logicalType: string', 'key: { logicalType: integer', ['breaking type-changed stock']],
+  ['dimensions: 256', 'dimensions: 512', ['breaking type-changed blurb']],
+  ['dimensions: 256', 'dimensions: 256, elementType: int8', ['breaking type-changed blurb']],
+  ['dimensions: 256', 'dimensions: 256, elementType: float32, normalized: false', []],
+  ['dimensions: 256', 'dimensions: 256, embeddingModel: large', ['warning keyword-changed blurb']],
+  ['{ value: hard }, { value: soft }', '{ value: soft, label: Paperback }, { value: hard }', []],
+  ['value: soft', 'value: spiral', ['warning values-narrowed binding', 'warning values-widened binding']],
+  [', enum: [{ value: hard }, { value: soft }]', '', ['warning values-widened binding']],
+  ['name: blurb,', 'name: blurb, enum: [{ value: 1 }],', ['info constraint-added blurb']],
+  ['name: binding', 'name: binding, deprecated: true', ['warning deprecation-announced binding']],
+  ['name: books', 'name: books\n    deprecated: true', ['warning deprecation-announced']],
+  [
+    'name: binding',
+    'name: binding, deprecated: false, semanticType: column, synonyms: [{ synonym: cover }]',
+    [],
+  ],
+  ['name: binding', 'name: binding, semanticType: measure', ['warning keyword-changed binding']],
+  ['name: books', 'name: books\n    context: Count each title once', []],
+  ['schema: shelf', 'schema: "${SCHEMA:-shelf}"', []],
+  ['schema: shelf', 'schema: "${SCHEMA:-store}"', ['breaking relation-changed']],
+  ['schema: shelf', 'schema: "${SCHEMA}"', ['warning keyword-changed']],
+])('ODCS 3.2: %j becomes %j', (from, to, expected) => {
+  expect(SHELF).toContain(from);
+  expect(told(edit('shelf.odcs.yaml', SHELF, SHELF.replace(from, to)))).toEqual(expected);
+});
+
 test('a break with no major version is pointed out', () => {
   expect(told(changes('required: true', 'required: false', '2.2.0'))).toEqual([
     'breaking constraint-removed amount',

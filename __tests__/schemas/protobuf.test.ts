@@ -82,6 +82,74 @@ test('a file that does not compile is an error on the head, and a warning on the
   expect(told(compare(broken, BASE))).toEqual(['warning contract-unreadable', 'warning contract-unreadable']);
 });
 
+const inFolder = (files) =>
+  Object.fromEntries(
+    Object.entries(files).map(([name, body]) => [`p/${name}`, name === 'buf.yaml' ? body : proto(body)]),
+  );
+const rules = (name) => ({ 'buf.yaml': `version: v2\nbreaking:\n  use: [${name}]\n` });
+const INVALID = 'message Bad { string id = 1 == }';
+
+test.each([
+  [
+    'a message moves and loses a nested one',
+    { 'a.proto': 'message Keep {} message Order { message Line {} }' },
+    { 'a.proto': 'message Keep {}', 'b.proto': 'message Order {}' },
+    ['breaking protobuf-breaking', 'breaking protobuf-breaking'],
+  ],
+  [
+    'a file is renamed and loses a nested enum',
+    { 'a.proto': 'message Order { enum Kind { NEW = 0; } }' },
+    { 'b.proto': 'message Order {}' },
+    ['breaking protobuf-breaking'],
+  ],
+  [
+    'an option changes in a file whose first message is new',
+    { 'a.proto': 'option go_package = "a"; message Order {}' },
+    { 'a.proto': 'option go_package = "b"; message New {} message Order {}' },
+    ['breaking protobuf-breaking', 'info model-added'],
+  ],
+  [
+    'a nested message changes when its field goes as the rules allow',
+    { ...rules('WIRE'), 'a.proto': 'message Order { message Line { int32 n = 1; } Line line = 1; }' },
+    { ...rules('WIRE'), 'a.proto': 'message Order { message Line { string n = 1; } reserved 1; }' },
+    ['breaking type-changed line.n'],
+  ],
+  [
+    'the only listed files go as the rules allow',
+    { ...rules('WIRE'), 'a.proto': 'message Order {}', 'b.proto': '', 'x/c.proto': 'message Other {}' },
+    { ...rules('WIRE'), 'x/c.proto': 'message Other {}' },
+    ['info model-retired', 'info model-retired'],
+  ],
+  [
+    'a message leaves the glob and loses a field',
+    { ...rules('PACKAGE'), 'a.proto': 'message Keep {} message Order { int32 n = 1; }' },
+    { ...rules('PACKAGE'), 'a.proto': 'message Keep {}', 'x/b.proto': 'message Order {}' },
+    ['breaking column-removed n', 'warning contract-disabled'],
+  ],
+  [
+    'a neighbour stays invalid',
+    { 'a.proto': 'message Order { int32 n = 1; }', 'bad.proto': INVALID },
+    { 'a.proto': 'message Order {}', 'bad.proto': INVALID },
+    ['breaking column-removed n'],
+  ],
+  [
+    'a neighbour is fixed',
+    { 'a.proto': 'message Order { int32 n = 1; }', 'bad.proto': INVALID },
+    { 'a.proto': 'message Order {}', 'bad.proto': 'message Bad {}' },
+    ['breaking column-removed n', 'warning contract-unreadable'],
+  ],
+  [
+    'an imported file is fixed',
+    { 'a.proto': 'import "bad.proto"; message Order { Bad bad = 1; int32 n = 2; }', 'bad.proto': INVALID },
+    { 'a.proto': 'import "bad.proto"; message Order { Bad bad = 1; }', 'bad.proto': 'message Bad {}' },
+    ['breaking column-removed n', 'warning contract-unreadable'],
+  ],
+])('what buf finds is told, and no more, when %s', (_name, base, head, expected) => {
+  expect(told(pullRequest(inFolder(base), inFolder(head), [{ files: 'p/*.proto' }]).changes)).toEqual(
+    expected,
+  );
+});
+
 test('two files on disk are compared under one name, with what they import', () => {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'proto-'));
   fs.mkdirSync(path.join(folder, 'shop'));

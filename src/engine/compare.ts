@@ -35,7 +35,7 @@ export function compareSnapshots(
   const setApart = new Set(dbt && inDbt.length > 0 ? inDbt.filter(madeByOthers(dbt, comparison)) : []);
   const files =
     base && compareContractFiles({ base, head, entries: config.contracts, policy: config, today });
-  if (!dbt && !files?.base.nodes.size && !files?.head.nodes.size) {
+  if (!dbt && !files?.hasFiles) {
     throw new InputError(
       'This repository',
       'it has no dbt project and no contract files',

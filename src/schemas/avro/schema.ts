@@ -1,5 +1,6 @@
 import { unlessInvalid } from '../../support/error.js';
 import { isFields, textsOf } from '../../support/json.js';
+import { nearestFirst } from '../common/addresses.js';
 import type { ContractFile } from '../common/contract.js';
 import type { Place } from '../common/place.js';
 
@@ -131,7 +132,7 @@ class Parser {
   private borrow(fullName: string): AvroType | undefined {
     const here = this.file.document().file;
     const others = this.file.tree.list().filter((path) => /\.avsc$/i.test(path) && path !== here);
-    for (const path of others.sort((a, b) => sharedStart(b, here) - sharedStart(a, here))) {
+    for (const path of nearestFirst(others, here)) {
       if (!this.file.tree.read(path)?.includes(`${shortName(fullName)}"`)) continue;
       const document = unlessInvalid(() => this.file.open(path));
       const found = definitionIn(document, fullName, '');
@@ -167,11 +168,6 @@ function qualified(name: string, namespace: string): string {
 
 function namespaceOf(fullName: string): string {
   return fullName.slice(0, Math.max(0, fullName.lastIndexOf('.')));
-}
-
-function sharedStart(path: string, other: string): number {
-  const parts = other.split('/');
-  return path.split('/').findIndex((part, index) => part !== parts[index]);
 }
 
 function checkEnum(at: Place): void {

@@ -17,8 +17,8 @@ export interface ContractFormat<Parsed = unknown> {
   /** The datasets of one file. Throws `InvalidContract`. */
   read(file: ContractFile): Contract<Parsed>[];
   compare(before: Contract<Parsed>, after: Contract<Parsed>): SchemaDifference[];
-  /** For a format whose own settings decide whether a dataset may go. */
-  allowsRemoval?(before: Contract<Parsed>, head: Tree): boolean;
+  /** What to report of a dataset that no listed file holds on the head, where that is not a plain removal. */
+  removal?(before: Contract<Parsed>, head: Tree): SchemaDifference[] | undefined;
 }
 
 export interface ContractFile {
@@ -32,6 +32,8 @@ export interface ContractFile {
   document(): Place;
   /** Parses another file of the same side. */
   open(path: string): Place | undefined;
+  /** Reads another file of the same side, in whatever language, as part of this contract. */
+  text(path: string): string | undefined;
 }
 
 /** One dataset of a contract file. */
@@ -99,6 +101,13 @@ export const DIRECTIONS: Direction[] = ['backward', 'forward'];
 
 export function directions(backward: boolean, forward: boolean): Direction[] {
   return DIRECTIONS.filter((direction) => (direction === 'backward' ? backward : forward));
+}
+
+export function removalOf(
+  at: Position,
+  rule: 'model-removed' | 'model-retired' = 'model-removed',
+): SchemaDifference {
+  return { rule, says: 'is removed', at, gone: true };
 }
 
 export function columnOf(name: string, type: string | undefined, description = ''): Column {

@@ -16,12 +16,17 @@ export function parseDocument(text: string, file: string): Place {
     throw new InvalidContract(file, 'it is larger than the limit of 16 MiB', 'Split it into smaller files.');
   }
   if (text.trim() === '') throw new InvalidContract(file, 'it is empty', 'Fill it in, or delete it.', 1);
-  const parsed = withinStack(() => (/\.(json|avsc)$/i.test(file) ? jsonOf : yamlOf)(text, file), undefined);
+  const parsed = withinStack(() => (isJson(text, file) ? jsonOf : yamlOf)(text, file), undefined);
   if (!parsed || isDeeperThan(parsed.value, MAX_DEPTH)) {
     const problem = `it nests deeper than the limit of ${MAX_DEPTH} levels`;
     throw new InvalidContract(file, problem, 'Name the inner types and refer to them.');
   }
   return new Place(parsed.value, file, (path) => parsed.lineOf(path));
+}
+
+/** Told by its extension, or where that is neither's, by its first character. */
+function isJson(text: string, file: string): boolean {
+  return /\.(json|avsc)$/i.test(file) || (!/\.ya?ml$/i.test(file) && /^\s*[{[]/.test(text));
 }
 
 function yamlOf(text: string, file: string): YamlFile {

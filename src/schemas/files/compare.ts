@@ -9,12 +9,13 @@ import { applyPolicy, sortChanges } from '../../rules/policy.js';
 import { InputError } from '../../support/error.js';
 import { decodeText } from '../../support/text.js';
 import type { Tree } from '../../support/tree.js';
-import type { SchemaDifference } from '../common/contract.js';
+import { removalOf, type SchemaDifference } from '../common/contract.js';
 import { describe } from './describe.js';
 import type { ContractEntry } from './entry.js';
+import { invalidNotes, newFault, notCompared, withFixedFiles } from './faults.js';
 import { findContracts, type ListedFile } from './find.js';
 import { assignIds, pairReadings, toProject } from './pair.js';
-import { formatOf, readSide, type Documents, type ReadContract } from './read.js';
+import { formatOf, readSide, remembering, type Documents, type ReadContract } from './read.js';
 import { termChanges, versionChange } from './terms.js';
 
 interface ContractComparison {
@@ -22,6 +23,8 @@ interface ContractComparison {
   head: Project;
   changes: Change[];
   notes: string[];
+  /** Whether either side has a contract file, valid or not. */
+  hasFiles: boolean;
 }
 
 interface Files {
@@ -33,13 +36,16 @@ interface Files {
 export function compareContractFiles(
   input: Clock & { base: Tree; head: Tree; entries: ContractEntry[] },
 ): ContractComparison {
-  const { base, head, unmatched } = findContracts(input.base.list(), input.head.list(), input.entries);
+  const [baseTree, headTree] = [remembering(input.base), remembering(input.head)];
+  const { base, head, unmatched } = findContracts(baseTree.list(), headTree.list(), input.entries, (file) =>
+    [baseTree, headTree].flatMap((tree) => tree.read(file) ?? []),
+  );
   const isIgnored = picomatch(input.policy.ignore.filter(Boolean), { dot: true, nonegate: true });
   const filesOf = (tree: Tree, found: ListedFile[]): Files => ({
     tree,
     found: found.filter((it) => !isIgnored(it.path)),
   });
-  const result = compareSides(filesOf(input.base, base), filesOf(input.head, head), (file) => file, input);
+  const result = compareSides(filesOf(baseTree, base), filesOf(headTree, head), (file) => file, input);
   const notes = unmatched.map(
     ({ files }) => `The glob \`${files}\` under \`contracts\` matches no contract file.`,
   );
@@ -53,13 +59,13 @@ export function diffFiles(
   options: Clock & { compatibility?: Compatibility },
 ): ContractComparison {
   const [base, head] = [
-    fileOnDisk(oldPath, options.compatibility),
-    fileOnDisk(newPath, options.compatibility),
+    fileOnDisk(oldPath, options.compatibility, newPath),
+    fileOnDisk(newPath, options.compatibility, oldPath),
   ];
   return compareSides(base, head, () => 'the file', options);
 }
 
-function fileOnDisk(given: string, compatibility: Compatibility | undefined): Files {
+function fileOnDisk(given: string, compatibility: Compatibility | undefined, other = given): Files {
   const file = given.split(path.sep).join('/');
   const folder = path.posix.dirname(file);
   const isFile = (name: string): boolean => fs.existsSync(name) && fs.statSync(name).isFile();
@@ -69,9 +75,14 @@ function fileOnDisk(given: string, compatibility: Compatibility | undefined): Fi
       fs.existsSync(file) ? 'it is a folder' : 'there is no such file',
       'Give the paths of two contract files.',
     );
+  // A copy of a schema may still refer to itself by the name that the other file has.
+  const otherName = path.posix.join(folder, path.basename(other));
   const tree: Tree = {
     list: () => fs.readdirSync(folder).map((name) => path.posix.join(folder, name)),
-    read: (name) => (isFile(name) ? decodeText(fs.readFileSync(name)) : undefined),
+    read: (name) => {
+      const source = name === otherName ? file : name;
+      return isFile(source) ? decodeText(fs.readFileSync(source)) : undefined;
+    },
   };
   return {
     tree,
@@ -87,8 +98,10 @@ function compareSides(
 ): ContractComparison {
   const documents: Documents = new Map();
   const head = readSide(now.found, now.tree, documents);
-  if (head.faults[0]) throw head.faults[0].fault;
-  const base = readSide(old.found, old.tree, documents);
+  const asItWas = readSide(old.found, old.tree, documents);
+  const fault = newFault(asItWas, head);
+  if (fault) throw fault;
+  const base = withFixedFiles(asItWas, head.tree, documents);
   const pairing = pairReadings(base.readings, head.readings, (reading) => placeOf(reading.source.path));
   const ids = assignIds(pairing);
   const changesOf = (contract: ReadContract, differences: SchemaDifference[]): Change[] => {
@@ -106,7 +119,7 @@ function compareSides(
       const breaks = found.some(({ severity }) => severity === 'breaking');
       return breaks ? [...found, ...changesOf(before, versionChange(before, after))] : found;
     }),
-    ...pairing.removed.flatMap((before) => changesOf(before, [removal(before, head.tree)])),
+    ...pairing.removed.flatMap((before) => changesOf(before, removal(before, head.tree))),
     ...pairing.added.flatMap((after) =>
       changesOf(after, [arrival(after, unreadable.get(placeOf(after.source.path)))]),
     ),
@@ -116,9 +129,8 @@ function compareSides(
     base: toProject(base.readings, ids),
     head: toProject(head.readings, ids),
     changes: sortChanges(changes),
-    notes: [...unreadable]
-      .filter(([file]) => !fixed.has(file))
-      .map(([, fault]) => `On the base, ${fault.file} is not compared: ${fault.problem}.`),
+    notes: invalidNotes(base.faults.filter(({ source }) => !fixed.has(placeOf(source.path)))),
+    hasFiles: old.found.length + now.found.length > 0,
   };
 }
 
@@ -127,22 +139,11 @@ function differencesOf(before: ReadContract, after: ReadContract): SchemaDiffere
   return [...formatOf(before.format).compare(before, after), ...termChanges(before, after)];
 }
 
-function removal(before: ReadContract, head: Tree): SchemaDifference {
-  const isAllowed = formatOf(before.format).allowsRemoval?.(before, head) === true;
-  return {
-    rule: isAllowed ? 'model-retired' : 'model-removed',
-    says: 'is removed',
-    at: before.at,
-    gone: true,
-  };
+function removal(before: ReadContract, head: Tree): SchemaDifference[] {
+  return formatOf(before.format).removal?.(before, head) ?? [removalOf(before.at)];
 }
 
 function arrival({ at }: ReadContract, faultOnBase: InputError | undefined): SchemaDifference {
   if (!faultOnBase) return { rule: 'model-added', says: 'is added', at };
-  const where = `${faultOnBase.file}${faultOnBase.line === undefined ? '' : `:${faultOnBase.line}`}`;
-  return {
-    rule: 'contract-unreadable',
-    says: `is not compared, because it is invalid on the base (${where}: ${faultOnBase.problem})`,
-    at,
-  };
+  return { rule: 'contract-unreadable', says: notCompared(faultOnBase), at };
 }

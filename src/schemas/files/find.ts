@@ -1,10 +1,15 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { unlessInvalid } from '../../support/error.js';
+import { cached } from '../../support/maps.js';
 import type { ContractFormat } from '../common/contract.js';
+import { parseDocument } from '../common/document.js';
 import { FORMATS, type ContractEntry } from './entry.js';
 
 const NOT_OURS = /(^|\/)(dbt_packages|dbt_internal_packages|node_modules|target)\//;
 const DOCUMENT = /\.(json|ya?ml)$/i;
+/** Such as `order`, `1-0-0`, `order.v1.2` and `order.jsonschema`, but not `README.md` or `.gitkeep`. */
+const MAYBE_DOCUMENT = /(^|\/)[^./][^./]*$|\.(v?\d[\w-]*|schema|jsonschema|jsonc|avro)$/i;
 const BUF_SETTINGS = /(^|\/)buf(\.\w+)*\.ya?ml$/;
 
 export interface ListedFile {
@@ -15,13 +20,17 @@ export interface ListedFile {
   alone?: boolean;
 }
 
-/** The contract files on each side, and the entries that match nothing on either. */
+/**
+ * The contract files on each side, and the entries that match nothing on either.
+ * `versionsOf` gives a file's text on both sides, for one whose name does not tell.
+ */
 export function findContracts(
   baseFiles: string[],
   headFiles: string[],
   entries: ContractEntry[],
+  versionsOf: (file: string) => string[] = () => [],
 ): { base: ListedFile[]; head: ListedFile[]; unmatched: ContractEntry[] } {
-  const matchers = entries.map((entry) => ({ entry, matches: matcherOf(entry) }));
+  const matchers = entries.map((entry) => ({ entry, matches: cached(matcherOf(entry, versionsOf)) }));
   const formats: ContractFormat[] = Object.values(FORMATS);
   const discovered = formats.filter((format) => format.discovered);
   const find = (files: string[]): ListedFile[] =>
@@ -48,15 +57,21 @@ function globOf(entry: ContractEntry): string {
 }
 
 /** A wide glob also meets READMEs and buf's settings, which are no contracts. */
-function matcherOf(entry: ContractEntry): (file: string) => boolean {
+function matcherOf(entry: ContractEntry, versionsOf: (file: string) => string[]): (file: string) => boolean {
   const glob = globOf(entry);
   const matches = picomatch(glob || '**', { dot: true, nonegate: true });
   const formats: ContractFormat[] = entry.format ? [FORMATS[entry.format]] : Object.values(FORMATS);
+  const readable = formats.filter((format) => format.recognizes !== undefined);
+  const holdsContract = (file: string, text: string): boolean => {
+    if (entry.format && /^\s*\{/.test(text)) return true;
+    const document = unlessInvalid(() => parseDocument(text, file));
+    return readable.some((format) => document && format.recognizes?.(document));
+  };
+  const isDocument = (file: string): boolean =>
+    DOCUMENT.test(file) ||
+    (MAYBE_DOCUMENT.test(file) && versionsOf(file).some((text) => holdsContract(file, text)));
   const fits = (file: string): boolean =>
-    formats.some(
-      (format) =>
-        format.named?.test(file) === true || (format.recognizes !== undefined && DOCUMENT.test(file)),
-    );
+    formats.some((format) => format.named?.test(file)) || (readable.length > 0 && isDocument(file));
   return (file) => file === glob || (matches(file) && fits(file) && !BUF_SETTINGS.test(file));
 }
 

@@ -59,17 +59,22 @@ function tooDeep(file: string): InvalidContract {
 }
 
 /** Reads each file once, with the same line ends however it was saved. */
-function remembering(tree: Tree): Tree {
+export function remembering(tree: Tree): Tree {
   return { list: once(tree.list), read: cached((file) => tree.read(file)?.replace(/\r\n?/g, '\n')) };
 }
 
 function readFile(source: ListedFile, tree: Tree, documents: Documents): ReadContract[] {
   const opened = new Map<string, string>();
+  const text = (file: string): string | undefined => {
+    const content = tree.read(file);
+    if (content !== undefined)
+      remembered(opened, file, () => createHash('sha1').update(content).digest('hex'));
+    return content;
+  };
   const open = (file: string): Place | undefined => {
-    const text = tree.read(file);
-    if (text === undefined) return undefined;
-    const digest = remembered(opened, file, () => createHash('sha1').update(text).digest('hex'));
-    return remembered(documents, digest + file, () => parseDocument(text, file));
+    const content = text(file);
+    if (content === undefined) return undefined;
+    return remembered(documents, `${opened.get(file) ?? ''} ${file}`, () => parseDocument(content, file));
   };
   const whole = (): Place => {
     const document = open(source.path);
@@ -80,7 +85,7 @@ function readFile(source: ListedFile, tree: Tree, documents: Documents): ReadCon
   const document = (): Place => wrapper?.schema ?? whole();
   const [entry] = source.entries;
   const folder = entry ? folderOf(entry) : path.posix.dirname(source.path);
-  const file: ContractFile = { path: source.path, tree, folder, alone: source.alone, document, open };
+  const file: ContractFile = { path: source.path, tree, folder, alone: source.alone, document, open, text };
   const contracts = formatOf(format).read(file);
   return contracts.map((contract) => ({
     ...contract,

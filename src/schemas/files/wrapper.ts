@@ -16,7 +16,9 @@ const MODES = ['backward', 'forward', 'full', 'none'] as const;
 
 export function unwrap(document: Place, open: ContractFile['open']): Wrapper | undefined {
   const held = document.get('schema');
-  const isSchemaItself = ['$schema', 'properties', 'fields'].some((key) => document.has(key));
+  const isSchemaItself = ['$schema', 'properties', 'fields', 'dataContractSpecification'].some((key) =>
+    document.has(key),
+  );
   if (isSchemaItself || (!isFields(held) && typeof held !== 'string')) return undefined;
   const table = ['topic', 'table', 'physical_name'].map((key) => document.text(key)).find(Boolean);
   return {

@@ -1,4 +1,6 @@
 import { canonical } from '../common/keywords.js';
+import { pairBy, type Pairing } from '../common/pairing.js';
+import { ANNOTATIONS } from './keywords.js';
 import { declaredOf, propertyOf, requiredOf } from './members.js';
 import type { Schema, Variant } from './schema.js';
 
@@ -17,6 +19,55 @@ export function tagsOf(variant: Variant): [name: string, values: string[]][] {
   return found;
 }
 
+/** The branch that sets a variant apart, as written. */
+export function contentOf({ parts }: Variant): string {
+  const branch = parts.at(-1);
+  const keys = branch?.keys().filter((key) => !ANNOTATIONS.has(key)) ?? [];
+  return canonical(Object.fromEntries(keys.map((key) => [key, branch?.get(key)])));
+}
+
+/** Which branch of a union became which: by their content, their tags, their properties, and last their order. */
+export function pairVariants(olds: Variant[], news: Variant[]): Pairing<Variant> {
+  const isOnly = (kind: string): boolean =>
+    [olds, news].every((side) => side.filter((one) => one.kind === kind).length === 1);
+  const sure = pairBy(
+    olds,
+    news,
+    (variant) => (isOnly(variant.kind) ? variant.kind : `${variant.kind} ${contentOf(variant)}`),
+    (variant) =>
+      tagsOf(variant)
+        .map(([name, values]) => `${name} ${values.join()}`)
+        .join() || undefined,
+    (variant) => (variant.kind === 'object' ? [...declaredOf(variant)].sort().join() : undefined),
+  );
+  const [removed, added] = [new Set(sure.removed), new Set(sure.added)];
+  const candidates = sure.removed
+    .flatMap((old) => sure.added.map((now) => ({ old, now, score: likeness(old, now) })))
+    .filter(({ score }) => score > 0);
+  for (const { old, now } of candidates.sort((a, b) => b.score - a.score)) {
+    if (!removed.has(old) || !added.delete(now)) continue;
+    removed.delete(old);
+    sure.pairs.push([old, now]);
+  }
+  const rest = pairBy([...removed], [...added], (one) => (tagsOf(one).length === 0 ? one.kind : undefined));
+  return { ...rest, pairs: [...sure.pairs, ...rest.pairs] };
+}
+
+/** The share of their properties that two objects have in common; none if a tag tells them apart. */
+function likeness(one: Variant, other: Variant): number {
+  if (one.kind !== 'object' || other.kind !== 'object' || rivalTags(one, other).length > 0) return 0;
+  const [own, others] = [declaredOf(one), declaredOf(other)];
+  const shared = [...own].filter((name) => others.has(name)).length;
+  return shared && shared / (own.size + others.size - shared);
+}
+
+/** The tags that both have, with different values. */
+function rivalTags(one: Variant, other: Variant): string[] {
+  return tagsOf(one)
+    .filter(([name, [value]]) => tagsOf(other).some(([tag, [rival]]) => tag === name && rival !== value))
+    .map(([name]) => name);
+}
+
 /** Whether it is certain that no value fits both. */
 export function isDisjoint(one: Variant, other: Variant): boolean {
   if (one.kind !== other.kind) return true;
@@ -24,11 +75,7 @@ export function isDisjoint(one: Variant, other: Variant): boolean {
     const values = new Set(one.values.map(canonical));
     return !other.values.some((value) => values.has(canonical(value)));
   }
-  return tagsOf(one).some(
-    ([name, [value]]) =>
-      tagsOf(other).some(([tag, [rival]]) => tag === name && rival !== value) &&
-      (requiredOf(one).has(name) || requiredOf(other).has(name)),
-  );
+  return rivalTags(one, other).some((name) => requiredOf(one).has(name) || requiredOf(other).has(name));
 }
 
 /** `oneOf` is `anyOf` as long as no value can fit two of its branches. */

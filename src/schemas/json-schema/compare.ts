@@ -2,7 +2,6 @@ import type { Direction } from '../../model/change.js';
 import { fieldsOf } from '../../support/json.js';
 import { ANY_KEY, type SchemaDifference } from '../common/contract.js';
 import {
-  canonical,
   defaultChange,
   descriptionChange,
   quoteShort,
@@ -11,14 +10,14 @@ import {
   sunsetOf,
   unjudged,
 } from '../common/keywords.js';
-import { pairBy } from '../common/pairing.js';
 import type { Place } from '../common/place.js';
 import { branchStep, type Step } from '../common/walk.js';
-import { isDisjoint, overlaps, tagsOf } from './alternatives.js';
-import { ANNOTATIONS, JUDGED } from './keywords.js';
+import { contentOf, isDisjoint, overlaps, pairVariants, tagsOf } from './alternatives.js';
+import { fingerprint } from './fingerprint.js';
+import { ANNOTATIONS, JUDGED, referenceKeyOf } from './keywords.js';
 import { limitChanges } from './limits.js';
-import { declaredOf, itemOf, tupleLength } from './members.js';
-import { objectSteps } from './objects.js';
+import { itemOf, tupleLength } from './members.js';
+import { lostPropertySteps, objectSteps } from './objects.js';
 import { partWith, typeName, type Schema, type Variant } from './schema.js';
 
 export type SchemaOrVariant = Schema | Variant;
@@ -31,19 +30,7 @@ export function compareSchemas(before: SchemaOrVariant, after: SchemaOrVariant):
 
 function choiceSteps(before: Schema, after: Schema): Step<SchemaOrVariant>[] {
   const [olds, news] = [before.variants(), after.variants()];
-  const isOnly = (kind: string): boolean =>
-    [olds, news].every((side) => side.filter((one) => one.kind === kind).length === 1);
-  const { pairs, removed, added } = pairBy(
-    olds,
-    news,
-    (variant) => (isOnly(variant.kind) ? variant.kind : `${variant.kind} ${contentOf(variant)}`),
-    (variant) =>
-      tagsOf(variant)
-        .map(([name, values]) => `${name} ${values.join()}`)
-        .join() || undefined,
-    (variant) => (variant.kind === 'object' ? [...declaredOf(variant)].sort().join() : undefined),
-    (variant) => (tagsOf(variant).length === 0 ? variant.kind : undefined),
-  );
+  const { pairs, removed, added } = pairVariants(olds, news);
   const excuse = (old?: Variant, now?: Variant): Step<SchemaOrVariant> =>
     branchStep([olds, news], old, now, isDisjoint);
   return [
@@ -52,6 +39,10 @@ function choiceSteps(before: Schema, after: Schema): Step<SchemaOrVariant>[] {
       difference: unpaired(old, 'backward', before, after),
       ...excuse(old),
     })),
+    // Another branch may take a lost branch's values, and still not name its properties.
+    ...removed
+      .filter((old) => news.some((now) => !isDisjoint(old, now)))
+      .flatMap((old) => lostPropertySteps(old, news)),
     ...added.map((now) => ({
       difference: unpaired(now, 'forward', before, after),
       ...excuse(undefined, now),
@@ -98,13 +89,6 @@ function unpaired(variant: Variant, direction: Direction, before: Schema, after:
       };
 }
 
-/** The branch that sets a variant apart, as written. */
-function contentOf({ parts }: Variant): string {
-  const branch = parts.at(-1);
-  const keys = branch?.keys().filter((key) => !ANNOTATIONS.has(key)) ?? [];
-  return canonical(Object.fromEntries(keys.map((key) => [key, branch?.get(key)])));
-}
-
 function choicesOf({ parts }: Schema): Place[] {
   return parts.flatMap((part) =>
     ['anyOf', 'oneOf'].filter((key) => part.has(key)).map((key) => part.at(key)),
@@ -113,7 +97,7 @@ function choicesOf({ parts }: Schema): Place[] {
 
 function listsOf(schema: Schema, lists = choicesOf(schema)): string[] {
   return lists.map((list) => {
-    const branches = list.items().map((branch) => schema.schemas.fingerprint('not', branch));
+    const branches = list.items().map((branch) => fingerprint(schema.schemas.references, branch));
     return `${schema.exclusive().includes(list) ? 'one' : 'any'} of ${branches.sort().join(', ')}`;
   });
 }
@@ -178,12 +162,12 @@ function unjudgedOf({ schemas, parts }: Variant): Map<string, string[]> {
   const settings = new Map<string, string[]>();
   for (const part of parts) {
     const isJudged = (key: string): boolean => {
-      if (key === '$ref') return schemas.references.target(part) !== undefined;
+      if (key === referenceKeyOf(part)) return schemas.references.target(part) !== undefined;
       if (key === 'dependencies') return Object.values(fieldsOf(part.get(key))).every(Array.isArray);
       return JUDGED.has(key) || ANNOTATIONS.has(key);
     };
     for (const key of part.keys().filter((it) => !isJudged(it))) {
-      settings.set(key, [...(settings.get(key) ?? []), schemas.fingerprint(key, part.at(key))]);
+      settings.set(key, [...(settings.get(key) ?? []), fingerprint(schemas.references, part, key)]);
     }
   }
   return settings;

@@ -4,7 +4,7 @@ import type { Place } from '../common/place.js';
 import { walk, type Step } from '../common/walk.js';
 import { compareSchemas, type SchemaOrVariant } from './compare.js';
 import { ANNOTATIONS, DEFINITIONS, JUDGED } from './keywords.js';
-import { declaredOf, propertyOf } from './members.js';
+import { asDeclared, declaredOf } from './members.js';
 import { partWith, Schemas, typeName, type Schema } from './schema.js';
 
 interface SchemaRoot {
@@ -30,9 +30,10 @@ export const jsonSchema: ContractFormat<SchemaRoot> = {
     const library = new Map([...definitions].map(([name, at]) => [name, schemas.of([at])]));
     const objects = root.variants().filter((variant) => variant.kind === 'object');
     const properties = objects.flatMap((variant) =>
-      [...declaredOf(variant)].map((name) => [name, propertyOf(variant, name)] as const),
+      [...declaredOf(variant)].map((name) => [name, asDeclared(variant, name)] as const),
     );
-    const name = document.text('title') ?? stemOf(file.path);
+    // An Iglu schema's file is named by its version alone.
+    const name = document.text('title') ?? document.at('self').text('name') ?? stemOf(file.path);
     return [
       {
         name,

@@ -6,6 +6,7 @@ export const KINDS = ['array', 'boolean', 'null', 'number', 'object', 'string'] 
 export type Kind = (typeof KINDS)[number];
 
 export const DEFINITIONS = ['$defs', 'definitions'];
+const REFERENCES = ['$ref', '$dynamicRef'];
 const MAPS = ['properties', 'patternProperties', 'dependentSchemas', 'dependencies'];
 const LISTS = ['allOf', 'anyOf', 'oneOf', 'prefixItems'];
 const SINGLES = [
@@ -28,6 +29,7 @@ export const ANNOTATIONS = new Set([
     '$id',
     'id',
     '$anchor',
+    '$dynamicAnchor',
     '$comment',
     '$vocabulary',
     'title',
@@ -46,8 +48,13 @@ export const JUDGED = new Set([
   ...['properties', 'patternProperties', 'additionalProperties', 'unevaluatedProperties'],
 ]);
 
-function isSchema(value: unknown): boolean {
+export function isSchema(value: unknown): boolean {
   return isFields(value) || typeof value === 'boolean';
+}
+
+/** The keyword by which a schema refers to another. */
+export function referenceKeyOf(schema: Place): string | undefined {
+  return REFERENCES.find((key) => schema.text(key) !== undefined);
 }
 
 export function holdsSchemas(keyword: string): 'by-name' | 'directly' | undefined {

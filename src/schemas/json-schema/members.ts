@@ -22,13 +22,26 @@ export function patternsOf({ parts }: Variant): string[] {
 }
 
 export function propertyOf(variant: Variant, name: string): Schema {
-  return memberOf(variant, (part) => {
-    const patterns = part.at('patternProperties');
-    const fitting = patterns
-      .keys()
-      .filter((pattern) => matching(pattern, [name], patterns.at(pattern)).length > 0);
-    return [...present(part.at('properties'), name), ...fitting.map((pattern) => patterns.at(pattern))];
-  });
+  return memberOf(variant, (part) => schemasNaming(part, name));
+}
+
+/**
+ * A closed part of an `allOf` rules out what the other parts declare. Authors do not mean that, and their tools merge
+ * the parts, so such a property is read as it is declared.
+ */
+export function asDeclared(variant: Variant, name: string): Schema {
+  const strict = propertyOf(variant, name);
+  const named =
+    strict.variants().length > 0 ? [] : variant.parts.flatMap((part) => schemasNaming(part, name));
+  return named.length > 0 ? variant.schemas.of(named) : strict;
+}
+
+function schemasNaming(part: Place, name: string): Place[] {
+  const patterns = part.at('patternProperties');
+  const fitting = patterns
+    .keys()
+    .filter((pattern) => matching(pattern, [name], patterns.at(pattern)).length > 0);
+  return [...present(part.at('properties'), name), ...fitting.map((pattern) => patterns.at(pattern))];
 }
 
 /** What applies to properties that match this pattern; with none, to those that are not named at all. */

@@ -1,8 +1,16 @@
 import { EVERY_READER } from '../../model/change.js';
-import { ANY_KEY, directions, type SchemaDifference } from '../common/contract.js';
+import { ANY_KEY, directions, type SchemaDifference, type Sunset } from '../common/contract.js';
 import { settingChange, sunsetChange, sunsetOf, unjudged } from '../common/keywords.js';
 import type { Step } from '../common/walk.js';
-import { allowsAnything, declaredOf, othersOf, patternsOf, propertyOf, requiredOf } from './members.js';
+import {
+  allowsAnything,
+  asDeclared,
+  declaredOf,
+  othersOf,
+  patternsOf,
+  propertyOf,
+  requiredOf,
+} from './members.js';
 import { partWith, typeName, type Schema, type Variant } from './schema.js';
 
 type ObjectStep = Step<Schema | Variant>;
@@ -10,6 +18,8 @@ type ObjectStep = Step<Schema | Variant>;
 /** One side's word on one property. */
 interface PropertyTerms {
   schema: Schema;
+  /** The same, unless a closed part of an `allOf` rules the property out. */
+  written: Schema;
   declared: boolean;
   required: boolean;
 }
@@ -25,10 +35,21 @@ export function objectSteps(before: Variant, after: Variant): ObjectStep[] {
   ];
 }
 
+/** The removal of each property of a lost branch that no branch on the head declares. */
+export function lostPropertySteps(before: Variant, branches: Variant[]): ObjectStep[] {
+  if (before.kind !== 'object') return [];
+  const kept = new Set(branches.flatMap((branch) => [...declaredOf(branch)]));
+  const termsOf = propertiesOf(before);
+  return [...declaredOf(before)]
+    .filter((name) => !kept.has(name))
+    .map((name) => ({ name, difference: { ...removalOf(termsOf(name)), breaks: [] } }));
+}
+
 function propertiesOf(variant: Variant): (name: string) => PropertyTerms {
   const [declared, required] = [declaredOf(variant), requiredOf(variant)];
   return (name) => ({
     schema: propertyOf(variant, name),
+    written: asDeclared(variant, name),
     declared: declared.has(name),
     required: required.has(name),
   });
@@ -36,40 +57,44 @@ function propertiesOf(variant: Variant): (name: string) => PropertyTerms {
 
 function propertySteps(old: PropertyTerms, now: PropertyTerms): ObjectStep[] {
   if (!now.declared) return removalSteps(old, now);
-  const dated = sunsetChange(
-    undefined,
-    old.declared ? undefined : now.schema.parts.map(sunsetOf).find(Boolean),
-  );
+  const dated = sunsetChange(undefined, old.declared ? undefined : sunsetIn(now));
   if (!old.declared) return [...additionSteps(old, now), ...dated.map((difference) => ({ difference }))];
-  const inner: ObjectStep = {
-    inner: [old.schema, now.schema],
-    sunset: old.schema.parts.map(sunsetOf).find(Boolean),
-  };
-  if (old.required === now.required) return [inner];
+  const inner: ObjectStep[] = [{ inner: [old.schema, now.schema], sunset: sunsetIn(old) }];
+  if (old.written !== old.schema || now.written !== now.schema)
+    inner.push({ inner: [old.written, now.written], sunset: sunsetIn(old) });
+  if (old.required === now.required) return inner;
   const change: Omit<SchemaDifference, 'at'> = now.required
     ? { rule: 'column-made-required', says: 'is now required', before: 'optional', after: 'required' }
     : { rule: 'column-made-optional', says: 'is no longer required', before: 'required', after: 'optional' };
   return [
-    inner,
-    { difference: { ...change, breaks: directions(now.required, old.required), at: now.schema.at } },
+    ...inner,
+    { difference: { ...change, breaks: directions(now.required, old.required), at: now.written.at } },
   ];
 }
 
-function removalSteps(old: PropertyTerms, now: PropertyTerms): ObjectStep[] {
-  const difference: SchemaDifference = {
+function sunsetIn({ written }: PropertyTerms): Sunset | undefined {
+  return written.parts.map(sunsetOf).find(Boolean);
+}
+
+function removalOf(old: PropertyTerms): SchemaDifference {
+  return {
     rule: 'column-removed',
     says: 'is removed',
-    before: typeName(old.schema),
+    before: typeName(old.written),
     breaks: directions(false, old.required),
-    sunsets: { before: old.schema.parts.map(sunsetOf).find(Boolean) },
-    at: old.schema.at,
+    sunsets: { before: sunsetIn(old) },
+    at: old.written.at,
     gone: true,
   };
+}
+
+function removalSteps(old: PropertyTerms, now: PropertyTerms): ObjectStep[] {
+  const difference = removalOf(old);
   return [{ difference }, ...clashSteps(difference, old, now)];
 }
 
 function additionSteps(old: PropertyTerms, now: PropertyTerms): ObjectStep[] {
-  const addition = { after: typeName(now.schema), at: now.schema.at };
+  const addition = { after: typeName(now.written), at: now.written.at };
   if (now.required) {
     const advice = 'Leave it out of `required`, so that old data stays valid.';
     const difference: SchemaDifference = {

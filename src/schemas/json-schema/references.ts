@@ -1,11 +1,21 @@
 import path from 'node:path';
-import { isFields } from '../../support/json.js';
+import { unlessInvalid } from '../../support/error.js';
+import { remembered } from '../../support/maps.js';
+import {
+  atPointer,
+  fileBeside,
+  fileFromAbove,
+  namesakes,
+  nearestFirst,
+  splitReference,
+} from '../common/addresses.js';
 import type { ContractFile } from '../common/contract.js';
 import type { Place } from '../common/place.js';
-import { subschemasOf } from './keywords.js';
+import { isSchema, referenceKeyOf, subschemasOf } from './keywords.js';
 
 /** Gives files an address against which a relative `$id` or `$ref` resolves. Nothing is ever fetched. */
 const LOCAL = 'local:/';
+const META_SCHEMA = /^https?:\/\/json-schema\.org\//;
 
 interface ReferenceBase {
   /** The address of the schema resource that a subschema is part of. */
@@ -13,11 +23,21 @@ interface ReferenceBase {
   root: Place;
 }
 
+interface Resolution {
+  target?: Place;
+  /** What a reference that is not followed may well mean. */
+  likely?: Place;
+  /** It names something in the repository that is not there. */
+  isBroken?: boolean;
+}
+
 /** Resolves `$ref`s within one side's files. */
 export class References {
   private readonly scopes = new Map<Place, ReferenceBase>();
+  private readonly documents = new Map<string, ReferenceBase>();
   private readonly byAddress = new Map<string, Place>();
-  private readonly targets = new Map<Place, Place | undefined>();
+  private readonly published = new Map<string, Place | undefined>();
+  private readonly resolutions = new Map<Place, Resolution>();
 
   constructor(private readonly file: ContractFile) {
     this.adopt(file.document());
@@ -25,79 +45,140 @@ export class References {
 
   /** What a schema's `$ref` points to; nothing where it has none, or where it is remote. */
   target(schema: Place): Place | undefined {
-    const ref = schema.text('$ref');
-    if (ref !== undefined && !this.targets.has(schema)) this.targets.set(schema, this.resolve(ref, schema));
-    return this.targets.get(schema);
+    return this.resolution(schema).target;
+  }
+
+  /** The target, or failing that the likely one, so that an edit of it can be told. */
+  likelyTarget(schema: Place): Place | undefined {
+    const { target, likely } = this.resolution(schema);
+    return target ?? likely;
+  }
+
+  check(schema: Place): void {
+    const key = referenceKeyOf(schema);
+    if (key === undefined || !this.resolution(schema).isBroken) return;
+    const problem = `the ${key} "${schema.text(key) ?? ''}" points to nothing`;
+    throw schema.at(key).fault(problem, 'Correct it, or add what it names.');
+  }
+
+  private resolution(schema: Place): Resolution {
+    const key = referenceKeyOf(schema);
+    return key === undefined ? {} : remembered(this.resolutions, schema, () => this.resolve(schema, key));
   }
 
   private adopt(document: Place): Place {
-    if (!this.scopes.has(document))
-      this.index(document, { base: addressOf(document.file, LOCAL), root: document });
+    if (this.scopes.has(document)) return document;
+    const scope = { base: addressOf(document.file, LOCAL), root: document };
+    this.index(document, scope);
+    if (!this.documents.has(document.file))
+      this.documents.set(document.file, this.scopes.get(document) ?? scope);
     return document;
   }
 
   private index(schema: Place, outer: ReferenceBase): void {
-    const id = schema.text('$id');
+    const id = idOf(schema);
     const scope = id && !id.startsWith('#') ? { base: addressOf(id, outer.base), root: schema } : outer;
     this.scopes.set(schema, scope);
-    if (scope.root === schema) this.byAddress.set(scope.base, schema);
+    if (scope.root === schema && !this.byAddress.has(scope.base)) this.byAddress.set(scope.base, schema);
     const anchors = [schema.text('$anchor'), schema.text('$dynamicAnchor'), id?.split('#')[1]];
     for (const anchor of anchors) if (anchor) this.byAddress.set(`${scope.base}#${anchor}`, schema);
     for (const inner of subschemasOf(schema, true)) this.index(inner, scope);
   }
 
-  private resolve(ref: string, schema: Place): Place | undefined {
-    const scope = this.scopes.get(schema) ?? { base: LOCAL, root: this.file.document() };
-    const [address = '', fragment = ''] = ref.split('#');
-    const absolute = addressOf(address, scope.base);
-    const root = address === '' ? scope.root : this.resource(address, absolute, schema);
-    if (!root && !absolute.startsWith(LOCAL)) return undefined;
-    const target = root && this.within(root, decoded(fragment));
-    if (target) return target;
-    throw schema.at('$ref').fault(`the $ref "${ref}" points to nothing`, 'Correct it, or add what it names.');
+  private resolve(schema: Place, key: string): Resolution {
+    const { address, fragment } = splitReference(schema.text(key) ?? '');
+    const document = this.documents.get(schema.file) ?? { base: LOCAL, root: this.file.document() };
+    const scope = this.scopes.get(schema) ?? document;
+    const outermost = key === '$dynamicRef' ? this.within(this.file.document(), fragment) : undefined;
+    if (outermost?.text('$dynamicAnchor') === fragment) return { target: outermost };
+    if (address === '') {
+      // Generators give every property an `$id`, and still mean the file by `#`.
+      const target = this.within(scope.root, fragment) ?? this.within(document.root, fragment);
+      return { target, isBroken: !target };
+    }
+    const root = this.resource(address, scope, schema.file);
+    if (root) {
+      const target = this.within(root, fragment);
+      return { target, isBroken: !target };
+    }
+    if (META_SCHEMA.test(address)) return {};
+    const documents = namesakes(address, schema.file, this.file.tree).slice(0, 1);
+    const likely = [
+      ...documents.map((file) => this.valid(file)),
+      fragment.length > 1 ? document.root : undefined,
+    ]
+      .map((candidate) => candidate && this.within(this.adopt(candidate), fragment))
+      .find(Boolean);
+    return { likely, isBroken: addressOf(address, scope.base).startsWith(LOCAL) };
   }
 
-  private resource(address: string, absolute: string, from: Place): Place | undefined {
-    const beside = path.posix.join(path.posix.dirname(from.file), decoded(address).replaceAll('\\', '/'));
-    const isRelative = !/^([a-z][\w+.-]*:|\/)/i.test(address);
-    const document = isRelative ? this.file.open(beside) : undefined;
-    return document ? this.adopt(document) : (this.byAddress.get(absolute) ?? this.withId(absolute));
+  private resource(address: string, scope: ReferenceBase, from: string): Place | undefined {
+    const absolute = addressOf(address, scope.base);
+    const { tree } = this.file;
+    const opened = (file: string | undefined): Place | undefined => {
+      const document = file === undefined ? undefined : this.file.open(file);
+      return document && this.adopt(document);
+    };
+    return (
+      opened(fileBeside(address, from, tree)) ??
+      this.byAddress.get(absolute) ??
+      this.withId(absolute, namesakes(address, from, tree)) ??
+      opened(fileFromAbove(address, from, tree) ?? this.publishedWith(absolute, from)) ??
+      remembered(this.published, absolute, () => this.withId(absolute, this.ofTheSameKind(absolute, from)))
+    );
   }
 
   /** A repository's schemas often refer to each other by the addresses at which they are published. */
-  private withId(address: string): Place | undefined {
-    const name = (file: string): string =>
-      path.posix.basename(file).replace(/(\.schema)?\.(json|ya?ml)$/i, '');
-    const candidates = this.file.tree
-      .list()
-      .filter((file) => /\.(json|ya?ml)$/i.test(file) && name(file) === name(address));
-    for (const file of candidates.filter((known) => this.file.tree.read(known)?.includes('$id'))) {
-      const document = this.file.open(file);
-      if (document && addressOf(document.text('$id') ?? '', LOCAL) === address) return this.adopt(document);
+  private withId(address: string, candidates: string[]): Place | undefined {
+    const name = address.replace(/^.*[/:]/, '');
+    for (const file of candidates) {
+      const text = this.file.tree.read(file);
+      const document = text?.includes(name) && /\bid["']?\s*:/.test(text) ? this.valid(file) : undefined;
+      const id = document && idOf(document);
+      if (document && id && addressOf(id, LOCAL) === address) return this.adopt(document);
     }
     return undefined;
   }
 
+  /** Files that are published together keep their places, so one's `$id` tells where its neighbours are. */
+  private publishedWith(address: string, from: string): string | undefined {
+    const base = this.documents.get(from)?.base ?? '';
+    const [site, ownSite] = [address, base].map((url) => /^https?:\/\/[^/]+\//.exec(url)?.[0]);
+    if (site === undefined || site !== ownSite) return undefined;
+    const way = path.posix.relative(path.posix.dirname(`/${base}`), `/${address}`);
+    return fileBeside(way, from, this.file.tree);
+  }
+
+  /** An `$id` need not be like its file's name. */
+  private ofTheSameKind(address: string, from: string): string[] {
+    const files = META_SCHEMA.test(address) ? [] : this.file.tree.list();
+    const extension = path.posix.extname(from);
+    return nearestFirst(
+      files.filter((file) => path.posix.extname(file) === extension),
+      from,
+    );
+  }
+
+  private valid(file: string): Place | undefined {
+    return unlessInvalid(() => this.file.open(file));
+  }
+
   private within(root: Place, fragment: string): Place | undefined {
     const scope = this.scopes.get(root) ?? { base: LOCAL, root };
-    if (!/^(\/|$)/.test(fragment)) return this.byAddress.get(`${scope.base}#${fragment}`);
-    const keys = fragment === '/' ? [] : fragment.split('/').slice(1);
-    const target = keys.reduce((at, key) => at.at(key.replaceAll('~1', '/').replaceAll('~0', '~')), root);
-    if (!isFields(target.value) && typeof target.value !== 'boolean') return undefined;
+    const anchored = fragment.startsWith('/') ? undefined : this.byAddress.get(`${scope.base}#${fragment}`);
+    const target = anchored ?? atPointer(root, fragment);
+    if (!isSchema(target.value)) return undefined;
     // A pointer can lead where no keyword does, such as to `components/schemas`.
     if (!this.scopes.has(target)) this.index(target, scope);
     return target;
   }
 }
 
-function addressOf(reference: string, base: string): string {
-  return (URL.canParse(reference, base) ? new URL(reference, base).href : reference).replace(/#.*/, '');
+/** Draft 4 calls it `id`. */
+function idOf(schema: Place): string | undefined {
+  return schema.text('$id') ?? schema.text('id');
 }
 
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
+function addressOf(reference: string, base: string): string {
+  return (URL.canParse(reference, base) ? new URL(reference, base).href : reference).replace(/#.*/, '');
 }

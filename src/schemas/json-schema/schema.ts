@@ -1,5 +1,4 @@
-import { createHash } from 'node:crypto';
-import { isFields, listOf } from '../../support/json.js';
+import { listOf } from '../../support/json.js';
 import type { ContractFile } from '../common/contract.js';
 import { canonical } from '../common/keywords.js';
 import type { Place } from '../common/place.js';
@@ -8,10 +7,12 @@ import {
   checkKeywords,
   holdsSchemas,
   KINDS,
+  referenceKeyOf,
   subschemasOf,
   typesOf,
   type Kind,
 } from './keywords.js';
+import { fingerprint } from './fingerprint.js';
 import { References } from './references.js';
 import { admitted, isInteger, kindOf } from './values.js';
 
@@ -60,11 +61,17 @@ export class Schemas {
     this.references = new References(file);
   }
 
-  /** Checks these schemas and all that they lead to. */
+  /** Checks these schemas, and opens every file that they lead to or likely lead to. */
   check(roots: Place[]): void {
     const reached = new Set(roots);
     for (const schema of reached) {
       checkKeywords(schema);
+      this.references.check(schema);
+      for (const key of schema.keys()) {
+        const mayRefer =
+          key === referenceKeyOf(schema) ? !this.references.target(schema) : !holdsSchemas(key);
+        if (mayRefer && !ANNOTATIONS.has(key)) fingerprint(this.references, schema, key);
+      }
       for (const inner of [...subschemasOf(schema), this.references.target(schema)])
         if (inner) reached.add(inner);
     }
@@ -75,38 +82,6 @@ export class Schemas {
     const schema = this.known.get(key) ?? this.build(places);
     this.known.set(key, schema);
     return schema;
-  }
-
-  /** Stands for a keyword's value and all that it refers to, however the definitions are named. */
-  fingerprint(keyword: string, at: Place): string {
-    const reached = new Map<Place, number>();
-    const plain = (schema: Place): unknown => {
-      if (Array.isArray(schema.value)) return schema.items().map(plain);
-      if (!isFields(schema.value)) return schema.value;
-      const target = this.references.target(schema);
-      if (target && !reached.has(target)) reached.set(target, reached.size);
-      const keys = schema.keys().filter((key) => !ANNOTATIONS.has(key));
-      return Object.fromEntries(
-        keys.map((key) => [
-          key,
-          target && key === '$ref' ? `#${reached.get(target)}` : under(key, schema.at(key)),
-        ]),
-      );
-    };
-    const under = (key: string, place: Place): unknown => {
-      if (holdsSchemas(key) === 'directly') return plain(place);
-      if (!holdsSchemas(key)) return place.value;
-      return Object.fromEntries(
-        place
-          .keys()
-          .sort()
-          .map((name) => [name, plain(place.at(name))]),
-      );
-    };
-    const text = canonical(under(keyword, at));
-    const hash = createHash('sha1');
-    for (const target of reached.keys()) hash.update(canonical(plain(target)));
-    return reached.size === 0 ? text : `${text} (${hash.digest('hex').slice(0, 8)})`;
   }
 
   private keyOf(places: Place[]): string {
@@ -170,7 +145,9 @@ export class Schemas {
       part
         .keys()
         .every((key) =>
-          key === '$ref' ? this.references.target(part) : COMBINERS.includes(key) || ANNOTATIONS.has(key),
+          key === referenceKeyOf(part)
+            ? this.references.target(part)
+            : COMBINERS.includes(key) || ANNOTATIONS.has(key),
         );
     const parts = all.filter((part) => !onlyPoints(part));
     const key = this.keyOf(parts.length > 0 ? parts : all);

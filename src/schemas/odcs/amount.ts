@@ -24,6 +24,7 @@ const ISO_SECONDS = [YEAR, YEAR / 12, 7 * DAY, DAY, 3_600, 60, 1];
 /** Reads `90 minutes`, `1.5h`, `PT90M`, `daily` and `99.9%`. `m` is months only where minutes make no sense. */
 export function readAmount(written: string, mIsMonths: boolean): Amount | undefined {
   const text = written.trim().toLowerCase();
+  if (text === 'unlimited') return seconds(Infinity);
   const iso = /\d/.test(text) ? ISO_DURATION.exec(text) : null;
   if (iso)
     return seconds(ISO_SECONDS.reduce((sum, size, index) => sum + size * Number(iso[index + 1] ?? 0), 0));

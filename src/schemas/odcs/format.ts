@@ -1,12 +1,14 @@
 import { EVERYONE_DOWNSTREAM, quote } from '../../model/change.js';
 import { prose } from '../../model/text.js';
 import { wordSet } from '../../support/maps.js';
-import type { ContractFormat, SchemaDifference } from '../common/contract.js';
+import { removalOf, type ContractFormat, type SchemaDifference } from '../common/contract.js';
 import { descriptionChange, settingChange, SUNSET_KEYS, unjudgedKeys } from '../common/keywords.js';
 import type { Place } from '../common/place.js';
-import { ELEMENT_KEYS, propertyChanges } from './properties.js';
+import { isOlderSpecification } from './older-specification.js';
+import { deprecationChange, ELEMENT_KEYS, propertyChanges } from './properties.js';
 import { qualityChanges } from './quality.js';
-import { flagOf, readOdcs, serverOf, type Table } from './read.js';
+import { flagOf, readOdcs, type Table } from './read.js';
+import { serverChanges, serverOf } from './servers.js';
 import { slaChanges } from './sla.js';
 
 const TABLE_KEYS = new Set([
@@ -18,22 +20,21 @@ const CONTRACT_KEYS = new Set([
   ...wordSet(`
   apiVersion kind id name version status schema quality team owner owners roles slaProperties sla
   slaDefaultElement servers description domain dataProduct tenant tags support
-  authoritativeDefinitions customProperties contractCreatedTs`),
-]);
-const SERVER_KEYS = new Set([
-  ...['id', 'server', 'description', 'environment', 'customProperties'],
-  ...['database', 'project', 'catalog', 'schema', 'dataset'],
+  authoritativeDefinitions customProperties contractCreatedTs context`),
 ]);
 const NOT_YET_PROMISED = /^(proposed|draft|(in )?development)$/;
 
 export const odcs: ContractFormat<Table> = {
   named: /(^|[./-])odcs\.ya?ml$/i,
   discovered: true,
-  recognizes: (document) => document.text('kind') === 'DataContract' || Array.isArray(document.get('schema')),
+  recognizes: (document) =>
+    document.text('kind') === 'DataContract' ||
+    isOlderSpecification(document) ||
+    Array.isArray(document.get('schema')),
   read: readOdcs,
   compare({ shape: before }, { shape: after }) {
     if (before.at && !after.at && after.properties.length === 0) {
-      return [{ rule: 'model-removed', says: 'is removed', at: before.at, gone: true }];
+      return [removalOf(before.at)];
     }
     const warehouse = serverOf(before.contract)?.text('type');
     return [
@@ -44,9 +45,12 @@ export const odcs: ContractFormat<Table> = {
       ...contractChanges(before.contract, after.contract),
     ];
   },
-  allowsRemoval: ({ shape, columns, at }, head) =>
-    statusOf(shape.contract) === 'retired' ||
-    (!shape.at && columns.length === 0 && head.read(at.file) !== undefined),
+  removal({ shape, columns, at }, head) {
+    const hadNoSchema = !shape.at && columns.length === 0 && head.read(at.file) !== undefined;
+    return hadNoSchema || statusOf(shape.contract) === 'retired'
+      ? [removalOf(at, 'model-retired')]
+      : undefined;
+  },
 };
 
 function keyChange(before: Table, after: Table): SchemaDifference[] {
@@ -85,17 +89,17 @@ function tableChanges(before: Place, after: Place): SchemaDifference[] {
       : [{ ...settingChange(key, old, now), rule: 'grain-changed' as const, at: after.at(key) }]),
     ...descriptionChange(before.text('description'), after.text('description'), after),
     ...qualityChanges(before, after),
+    ...deprecationChange(before, after),
     ...unjudgedKeys(before, after, TABLE_KEYS),
   ];
 }
 
 function contractChanges(before: Place, after: Place): SchemaDifference[] {
-  const [oldServer, newServer] = [serverOf(before), serverOf(after)];
   return [
     ...statusChange(before, after),
     ...roleChanges(before, after),
     ...qualityChanges(before, after),
-    ...(oldServer ? unjudgedKeys(oldServer, newServer ?? after.at('servers'), SERVER_KEYS) : []),
+    ...serverChanges(before, after),
     ...unjudgedKeys(before, after, CONTRACT_KEYS),
   ];
 }

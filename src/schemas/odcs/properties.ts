@@ -1,10 +1,9 @@
 import { EVERYONE_DOWNSTREAM } from '../../model/change.js';
+import { isYes } from '../../support/json.js';
 import { wordSet } from '../../support/maps.js';
-import { compareTypes } from '../../warehouses/types/compare.js';
 import { ANY_KEY, type SchemaDifference } from '../common/contract.js';
 import {
   descriptionChange,
-  quoteShort,
   settingChange,
   SUNSET_KEYS,
   sunsetChange,
@@ -15,28 +14,22 @@ import { pairBy } from '../common/pairing.js';
 import type { Place } from '../common/place.js';
 import { qualityChanges } from './quality.js';
 import { announcedOn, flagOf, logicalTypeOf, type Property } from './read.js';
+import { enumChanges, optionChanges, typeChanges } from './types.js';
 
 /** Keys of a table or a property that are judged, or that only describe it. */
 export const ELEMENT_KEYS = [
   ...SUNSET_KEYS,
   ...wordSet(`
   id name physicalName logicalType type physicalType description quality businessName tags
-  properties columns fields authoritativeDefinitions customProperties`),
+  properties columns fields authoritativeDefinitions customProperties synonyms context deprecated`),
 ];
 const PROPERTY_KEYS = new Set([
   ...ELEMENT_KEYS,
   ...wordSet(`
   required nullable unique primaryKey primaryKeyPosition classification items logicalTypeOptions
   examples criticalDataElement partitioned partitionKeyPosition transformLogic
-  transformSourceObjects transformDescription`),
+  transformSourceObjects transformDescription dataType enum map semanticType`),
 ]);
-const TYPE_RULES = {
-  changed: 'type-changed',
-  narrowed: 'type-narrowed',
-  widened: 'type-widened',
-  removed: 'column-removed',
-  added: 'column-added',
-} as const;
 
 /** A table's contract is its producer's promise: promising more breaks nobody, and promising less does. */
 export function propertyChanges(
@@ -88,6 +81,7 @@ function changesOf(old: Property, now: Property, warehouse: string | undefined):
   const types = typeChanges(old.at, now.at, warehouse);
   const isRetyped = types.some(({ rule, path = [] }) => rule === 'type-changed' && path.length === 0);
   const [oldClass, newClass] = [old, now].map(({ at }) => at.text('classification')?.toLowerCase());
+  const [oldRole, newRole] = [old, now].map(({ at }) => at.text('semanticType') ?? 'column');
   return [
     ...types,
     ...(isRetyped ? [] : innerChanges(old, now, warehouse)),
@@ -107,19 +101,41 @@ function changesOf(old: Property, now: Property, warehouse: string | undefined):
       : unjudged('name', old.name, now.name, now.at)),
     ...descriptionChange(old.at.text('description'), now.at.text('description'), now.at),
     ...sunsetChange(announcedOn(old.at), announcedOn(now.at)),
+    ...deprecationChange(old.at, now.at),
+    ...unjudged('semanticType', oldRole, newRole, now.at.at('semanticType')),
     ...qualityChanges(old.at, now.at),
     ...unjudgedKeys(old.at, now.at, PROPERTY_KEYS),
   ];
 }
 
+/** A date says more, and is told by itself. */
+export function deprecationChange(before: Place, after: Place): SchemaDifference[] {
+  if (isYes(before.get('deprecated')) || !isYes(after.get('deprecated')) || announcedOn(after)) return [];
+  return [{ rule: 'deprecation-announced', says: 'is deprecated, with no date', at: after.at('deprecated') }];
+}
+
 function innerChanges(old: Property, now: Property, warehouse: string | undefined): SchemaDifference[] {
-  const items =
-    old.items && now.items ? changesOf({ ...old.items, name: now.name }, now.items, warehouse) : [];
-  const lostItems = old.items && !now.items ? old.items : undefined;
+  const within = (part: 'items' | 'keys' | 'values'): SchemaDifference[] => {
+    const [before, after] = [old[part], now[part]];
+    if (!before) return [];
+    if (after) return changesOf({ ...before, name: after.name }, after, warehouse);
+    return [
+      ...propertyChanges(part === 'items' ? [] : before.properties, [], warehouse),
+      ...unjudged(part, logicalTypeOf(before.at), undefined, now.at),
+    ];
+  };
+  // A loose contract lists the properties of an array's items on the array itself.
+  const ofLostItems = now.items ? [] : (old.items?.properties ?? []);
   return [
-    ...optionChanges(old.at.at('logicalTypeOptions'), now.at.at('logicalTypeOptions')),
-    ...propertyChanges([...old.properties, ...(lostItems?.properties ?? [])], now.properties, warehouse),
-    ...(lostItems ? unjudged('items', logicalTypeOf(lostItems.at), undefined, now.at) : items),
+    ...optionChanges(old.at, now.at),
+    ...enumChanges(old.at, now.at),
+    ...propertyChanges([...old.properties, ...ofLostItems], now.properties, warehouse),
+    ...within('items'),
+    ...within('keys').map((difference) => ({
+      ...difference,
+      says: `has keys, each of which ${difference.says}`,
+    })),
+    ...within('values').map((difference) => ({ ...difference, path: [ANY_KEY, ...(difference.path ?? [])] })),
   ];
 }
 
@@ -141,48 +157,4 @@ function promiseChange(
       at: at.at(promise),
     },
   ];
-}
-
-function typeChanges(old: Place, now: Place, warehouse: string | undefined): SchemaDifference[] {
-  const [oldPhysical, newPhysical] = [old.text('physicalType'), now.text('physicalType')];
-  const [oldLogical, newLogical] = [logicalTypeOf(old), logicalTypeOf(now)];
-  const physical = typeChange('physicalType', oldPhysical, newPhysical, now, warehouse);
-  if (physical.some(({ rule }) => rule === 'type-changed')) return physical;
-  // ODCS 3.0 had only `date` for what 3.1 calls `timestamp` and `time`.
-  const isRespelt =
-    oldLogical === 'date' &&
-    /^time/.test(newLogical ?? '') &&
-    newPhysical !== undefined &&
-    oldPhysical !== undefined;
-  const logical = isRespelt ? [] : typeChange('logicalType', oldLogical, newLogical, now, undefined);
-  return logical.some(({ rule }) => rule === 'type-changed') ? logical : [...physical, ...logical];
-}
-
-function typeChange(
-  key: string,
-  old: string | undefined,
-  now: string | undefined,
-  holder: Place,
-  warehouse?: string,
-): SchemaDifference[] {
-  const at = holder.at(key);
-  if (old === undefined) return [];
-  if (now === undefined) return unjudged(key, old, undefined, at);
-  return compareTypes(old, now, warehouse).map(({ kind, path, mapAt, before, after }) => {
-    const [from = '', to = ''] = path.length === 0 ? [old, now] : [before, after];
-    const says =
-      kind === 'removed' || kind === 'added'
-        ? `is ${kind}`
-        : `changes type from ${quoteShort(from)} to ${quoteShort(to)}`;
-    const steps = mapAt === undefined ? path : path.toSpliced(mapAt, 0, ANY_KEY);
-    return { rule: TYPE_RULES[kind], says, path: steps, before, after, at };
-  });
-}
-
-function optionChanges(old: Place, now: Place): SchemaDifference[] {
-  const [from, to] = [old.text('maxLength'), now.text('maxLength')];
-  const others = unjudgedKeys(old, now, new Set(['required', ...(from && to ? ['maxLength'] : [])]));
-  if (!from || !to || Number(from) === Number(to)) return others;
-  const rule = Number(to) < Number(from) ? 'type-narrowed' : 'type-widened';
-  return [{ ...settingChange('maxLength', from, to), rule, at: now.at('maxLength') }, ...others];
 }

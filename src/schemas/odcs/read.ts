@@ -4,6 +4,9 @@ import { isFields, textsOf } from '../../support/json.js';
 import { columnOf, stemOf, type Contract, type ContractFile, type Sunset } from '../common/contract.js';
 import { SUNSET_KEYS, sunsetOf } from '../common/keywords.js';
 import type { Place } from '../common/place.js';
+import { asOdcs, isOlderSpecification } from './older-specification.js';
+import { withDefaults } from './rewriting.js';
+import { serverOf, tableOn } from './servers.js';
 import { endOfLife } from './sla.js';
 
 export interface Table {
@@ -24,13 +27,16 @@ export interface Property {
   required: boolean;
   properties: Property[];
   items?: Property;
+  /** Of a map. */
+  keys?: Property;
+  values?: Property;
 }
 
 const PROPERTY_LISTS = ['properties', 'columns', 'fields'];
 const TABLE_TYPE = /^(object|table|view|topic|file|)$/i;
 
 export function readOdcs(file: ContractFile): Contract<Table>[] {
-  const contract = file.document();
+  const contract = withDefaults(isOlderSpecification(file.document()) ? asOdcs(file) : file.document());
   checkVersion(contract);
   const title = contract.text('name') ?? contract.text('id') ?? stemOf(file.path);
   const id = contract.text('id') ?? title;
@@ -104,6 +110,8 @@ function propertiesIn(list: Place, required: string[], foldsCase: boolean): Prop
 function propertyOf(name: string, at: Place, isListedAsRequired: boolean, foldsCase: boolean): Property {
   const physicalName = at.text('physicalName') ?? name;
   for (const key of ['unique', 'primaryKey']) flagOf(at, key);
+  const part = (place: Place): Property | undefined =>
+    isFields(place.value) ? propertyOf(name, place, false, false) : undefined;
   return {
     name,
     physicalName,
@@ -111,7 +119,9 @@ function propertyOf(name: string, at: Place, isListedAsRequired: boolean, foldsC
     at,
     required: flagOf(at, 'required') === true || flagOf(at, 'nullable') === false || isListedAsRequired,
     properties: propertiesOf(at, false),
-    items: isFields(at.get('items')) ? propertyOf(name, at.at('items'), false, false) : undefined,
+    items: part(at.at('items')),
+    keys: part(at.at('map').at('key')),
+    values: part(at.at('map').at('value')),
   };
 }
 
@@ -154,7 +164,7 @@ function columnsOf(property: Property, parents: string[]): Column[] {
   const inner = [...property.properties, ...(property.items?.properties ?? [])];
   const column = columnOf(
     path.join('.'),
-    at.text('physicalType') ?? logicalTypeOf(at),
+    at.text('physicalType') ?? logicalTypeOf(at) ?? at.text('dataType'),
     at.text('description'),
   );
   return [column, ...inner.flatMap((child) => columnsOf(child, path))];
@@ -186,23 +196,9 @@ function ownersOf(contract: Place): string[] {
   ];
 }
 
-/** The production server, or the only one. */
-export function serverOf(contract: Place): Place | undefined {
-  const servers = contract.at('servers').items();
-  const isProduction = (server: Place): boolean =>
-    /^pro?d/i.test(server.text('environment') ?? server.text('server') ?? '');
-  return servers.length === 1 ? servers[0] : servers.find(isProduction);
-}
-
 function relationOf(physicalName: string, table: Place, contract: Place): TableName {
   const server = serverOf(contract);
-  if (isTopic(table) || server?.text('type') === 'kafka') return { name: physicalName };
-  const [name = physicalName, schema, database] = physicalName.replace(/["`]/g, '').split('.').reverse();
-  const fromServer = (...keys: string[]): string | undefined =>
-    keys.map((key) => server?.text(key)).find(Boolean);
-  return {
-    name,
-    schema: schema ?? fromServer('schema', 'dataset'),
-    database: database ?? fromServer('database', 'project', 'catalog'),
-  };
+  return isTopic(table) || server?.text('type') === 'kafka'
+    ? { name: physicalName }
+    : tableOn(server, physicalName);
 }

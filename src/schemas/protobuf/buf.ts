@@ -23,17 +23,36 @@ export interface BufProblem {
   column: number;
 }
 
-/** The workspace's descriptors, as JSON. */
-export function bufBuild(workspace: BufWorkspace): unknown {
-  const { output } = buf(['build', 'head', '--output', '-#format=json'], workspace, {
+/** The workspace's descriptors as JSON, or else the fault of each file that does not compile. */
+export function bufBuild(workspace: BufWorkspace): {
+  descriptors?: unknown;
+  faults: Map<string, InvalidContract>;
+} {
+  const { output, findings } = buf(['build', 'head', '--output', '-#format=json'], workspace, {
     head: workspace.files,
   });
-  return JSON.parse(output);
+  const faults = new Map<string, InvalidContract>();
+  for (const finding of findings.toReversed()) {
+    const { file = '' } = finding;
+    if (!file.endsWith('.proto') || !workspace.files.has(file)) throw faultOf(finding, workspace);
+    faults.set(file, faultOf(finding, workspace));
+  }
+  return { descriptors: faults.size === 0 ? JSON.parse(output) : undefined, faults };
 }
 
 export function bufBreaking(base: BufWorkspace, head: BufWorkspace): BufProblem[] {
-  return buf(['breaking', 'head', '--against', 'base'], head, { base: base.files, head: head.files })
-    .findings;
+  const { findings } = buf(['breaking', 'head', '--against', 'base'], head, {
+    base: base.files,
+    head: head.files,
+  });
+  const fault = findings.find(({ type }) => type === 'COMPILE');
+  if (fault) throw faultOf(fault, head);
+  return findings;
+}
+
+function faultOf({ file, message, line }: BufProblem, workspace: BufWorkspace): InvalidContract {
+  const path = file === undefined ? workspace.label : workspace.pathOf(file);
+  return new InvalidContract(path, `buf cannot compile it (${message})`, 'Correct that line.', line);
 }
 
 function buf(
@@ -59,12 +78,6 @@ function buf(
     );
   }
   const findings = result.status === FOUND_SOMETHING ? findingsIn(`${result.stdout}\n${result.stderr}`) : [];
-  const fault = findings.find(({ type }) => type === 'COMPILE');
-  if (fault) {
-    const file = fault.file === undefined ? workspace.label : workspace.pathOf(fault.file);
-    const problem = `buf cannot compile it (${fault.message})`;
-    throw new InvalidContract(file, problem, 'Correct that line.', fault.line);
-  }
   if (findings.length > 0) return { output: '', findings };
   const cause = result.error?.message ?? result.stderr.trim().replace(/^Failure: /, '');
   const Fault = /^decode .*buf\.(work\.)?yaml/.test(cause) ? InvalidContract : InputError;

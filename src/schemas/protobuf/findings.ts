@@ -1,16 +1,16 @@
 import { quote } from '../../model/change.js';
+import { addTo } from '../../support/maps.js';
 import { ANY_KEY, type SchemaDifference } from '../common/contract.js';
 import type { Position } from '../common/place.js';
 import type { Step } from '../common/walk.js';
 import { bufBreaking, type BufProblem } from './buf.js';
-import { declarationAt, type Declaration, type Image } from './image.js';
+import type { Declaration, Image } from './image.js';
+import { counterpart, deletedBy, namesIn, subjectsOf } from './subjects.js';
 import { underRulesOf } from './workspace.js';
 
-const DELETION = /^(PACKAGE|FILE|(PACKAGE_)?(MESSAGE|ENUM|SERVICE))_NO_DELETE$/;
-
-/** What `buf breaking` said of two images, sorted by what each finding is about. */
+/** What `buf breaking` said of two images. Each finding is told on one of the base's declarations. */
 export class Findings {
-  private readonly deletions: BufProblem[] = [];
+  private readonly deletions = new Map<Declaration, BufProblem>();
   private readonly byDeclaration = new Map<Declaration, BufProblem[]>();
 
   constructor(
@@ -19,57 +19,54 @@ export class Findings {
   ) {
     const [old, now] = [base.workspace.files, head.workspace.files];
     if (old.size === now.size && [...old].every(([file, text]) => now.get(file) === text)) return;
-    for (const finding of bufBreaking(base.workspace, underRulesOf(base.workspace, head.workspace)))
-      this.place(finding);
+    for (const finding of bufBreaking(base.workspace, underRulesOf(base.workspace, head.workspace))) {
+      const deleted = deletedBy(finding, base);
+      if (deleted) for (const declaration of deleted) this.addDeletion(finding, declaration);
+      else for (const about of subjectsOf(finding, base, head)) addTo(this.byDeclaration, about, finding);
+    }
   }
 
-  private place(finding: BufProblem): void {
-    const declarations = this.head.files.get(finding.file ?? '')?.declarations ?? [];
-    const holder = finding.type.startsWith('FILE_')
-      ? undefined
-      : declarationAt(declarations, finding.line, finding.column);
-    const isNested = holder !== undefined && namesIn(finding)[0]?.includes('.') === true;
-    if (DELETION.test(finding.type) && !isNested) {
-      this.deletions.push(finding);
+  private addDeletion(finding: BufProblem, declaration: Declaration): void {
+    const { parent } = declaration;
+    if (!parent) {
+      if (!this.deletions.has(declaration)) this.deletions.set(declaration, finding);
       return;
     }
-    // What is said of a file is told once, on its first declaration; but a new package renames them all.
-    const [anyFile] = this.head.files.values();
-    const first = (declarations.length > 0 ? declarations : (anyFile?.declarations ?? [])).slice(0, 1);
-    for (const about of holder ? [holder] : finding.type === 'FILE_SAME_PACKAGE' ? declarations : first) {
-      this.byDeclaration.set(about, [...(this.byDeclaration.get(about) ?? []), finding]);
-    }
+    // A nested declaration that is still there has moved with its parent, whose move is told.
+    if (counterpart(declaration, this.head)) return;
+    if (counterpart(parent, this.head)) addTo(this.byDeclaration, parent, finding);
+    else this.addDeletion(finding, parent);
   }
 
   /** The finding by which a top-level declaration, its file or its package is gone. */
-  deletionOf({ name, file }: Declaration): BufProblem | undefined {
-    return this.deletions.find((finding) => {
-      const [deleted] = namesIn(finding);
-      if (finding.type === 'FILE_NO_DELETE') return deleted === file.name;
-      if (finding.type === 'PACKAGE_NO_DELETE') return deleted === file.package;
-      return deleted === name && (finding.type.startsWith('PACKAGE_') || finding.file === file.path);
-    });
+  deletionOf(declaration: Declaration): BufProblem | undefined {
+    return this.deletions.get(declaration);
   }
 
-  /** A declaration's own findings, and the declarations that its fields lead to. */
+  /** A declaration's own findings, and the declarations that its fields lead to or that it holds. */
   steps(before: Declaration, after: Declaration): Step<Declaration>[] {
-    const findings = this.byDeclaration.get(after) ?? [];
+    const findings = this.byDeclaration.get(before) ?? [];
     const renamed = new Set(findings.filter(({ type }) => type === 'FIELD_SAME_NAME').map(fieldNumberOf));
     const own = findings
       .filter((finding) => finding.type !== 'FIELD_SAME_JSON_NAME' || !renamed.has(fieldNumberOf(finding)))
       .map((finding) => this.stepOf(finding, before, after));
-    const fields = before.fields.flatMap(({ name, number, type }) => {
-      const isKept = after.fields.some((field) => field.number === number && field.type === type);
-      return isKept ? this.into(type, before.isMapEntry ? ANY_KEY : name) : [];
-    });
-    const unused = before.nested.filter(
-      ({ fullName }) => !before.fields.some(({ type }) => type === fullName),
+    const kept = before.fields.filter(({ number, type }) =>
+      after.fields.some((field) => field.number === number && field.type === type),
     );
-    return [...own, ...fields, ...unused.flatMap(({ fullName, name }) => this.into(fullName, name))];
+    const unused = before.nested.filter(({ fullName }) => !kept.some(({ type }) => type === fullName));
+    return [
+      ...own,
+      ...kept.flatMap(({ name, type }) => this.into(type, before.isMapEntry ? ANY_KEY : name)),
+      ...unused.flatMap(({ fullName, name }) => {
+        const user = before.fields.find(({ type }) => type === fullName);
+        return this.into(fullName, user?.name ?? name);
+      }),
+    ];
   }
 
   private into(type: string, name: string): Step<Declaration>[] {
-    const [old, now] = [this.base.declarations.get(type), this.head.declarations.get(type)];
+    const old = this.base.declarations.get(type);
+    const now = old && counterpart(old, this.head);
     return old && now ? [{ name, inner: [old, now] }] : [];
   }
 
@@ -77,7 +74,10 @@ export class Findings {
     const [old, now] = [before, after].map(({ fields }) =>
       fields.find(({ number }) => number === fieldNumberOf(finding)),
     );
-    const at = positionOf(this.head, after, finding.line);
+    const at = {
+      file: this.head.workspace.pathOf(finding.file ?? after.file.path),
+      line: () => finding.line,
+    };
     const name = before.isMapEntry ? ANY_KEY : (old ?? now)?.name;
     if (old && finding.type.startsWith('FIELD_NO_DELETE')) {
       const position = positionOf(this.base, before, old.line);
@@ -131,10 +131,6 @@ export function differenceOf(finding: BufProblem, at: Position): SchemaDifferenc
 
 export function positionOf({ workspace }: Image, { file, span }: Declaration, line = span[0] ?? 1): Position {
   return { file: workspace.pathOf(file.path), line: () => line };
-}
-
-function namesIn({ message }: BufProblem): string[] {
-  return [...message.matchAll(/"([^"]*)"/g)].map(([, name = '']) => name);
 }
 
 function fieldNumberOf({ message }: BufProblem): number {

@@ -1,6 +1,9 @@
+import { quote } from '../../model/change.js';
+import { unlessInvalid } from '../../support/error.js';
 import type { Tree } from '../../support/tree.js';
 import {
   columnOf,
+  removalOf,
   type ContractFile,
   type ContractFormat,
   type SchemaDifference,
@@ -8,6 +11,7 @@ import {
 import { walk } from '../common/walk.js';
 import { differenceOf, Findings, positionOf } from './findings.js';
 import { imageOf, type Declaration, type Image } from './image.js';
+import { counterpart } from './subjects.js';
 import { findWorkspace, rootOf, workspaceAt } from './workspace.js';
 
 interface ProtoMessages {
@@ -27,11 +31,13 @@ export const protobuf: ContractFormat<ProtoMessages> = {
   read(file) {
     const root = file.alone ? ALONE : rootOf(file);
     const image = imageAt(root, file);
-    const found = [...image.files.values()].find(({ path }) => image.workspace.pathOf(path) === file.path);
-    const imageIn = (tree: Tree): Image | undefined => {
-      const other = images.get(tree)?.get(root);
-      return other instanceof Error ? undefined : other;
-    };
+    const isThisFile = (path: string): boolean => image.workspace.pathOf(path) === file.path;
+    const fault = [...image.faults].find(([path]) => isThisFile(path));
+    if (fault) throw fault[1];
+    const found = [...image.files.values()].find(({ path }) => isThisFile(path));
+    if (found) image.listed.add(found);
+    const imageIn = (tree: Tree): Image | undefined =>
+      unlessInvalid(() => imageAt(file.alone ? ALONE : rootOf({ ...file, tree }), { ...file, tree }));
     return (found?.declarations ?? []).map((declaration) => ({
       name: declaration.name,
       fullName: declaration.fullName,
@@ -41,33 +47,38 @@ export const protobuf: ContractFormat<ProtoMessages> = {
       shape: { declaration, image, imageIn },
     }));
   },
-  compare({ shape: before }, { shape: after, at }) {
-    const found = findingsOf(before.image, after.image);
-    const differences = walk(
-      [before.declaration, after.declaration],
-      (old, now) => found.steps(old, now),
-      at.file,
-    );
-    const deletion = found.deletionOf(before.declaration);
-    if (!deletion) return differences;
-    // A move changes the generated code's imports, and nothing in the data.
-    const isMove = before.declaration.fullName === after.declaration.fullName;
-    const moved: SchemaDifference = {
-      ...differenceOf(deletion, at),
-      severity: isMove ? 'warning' : undefined,
-    };
-    return [...differences, moved];
-  },
-  allowsRemoval({ shape: { declaration, image, imageIn } }, tree) {
-    const head = imageIn(tree);
-    if (declaration.kind === 'file') return head?.files.has(declaration.file.path) === true;
-    // One that is still in the workspace has left the config's globs, and is no longer watched.
-    if (!head || head.declarations.has(declaration.fullName)) return false;
-    const isFileRenamed = head.files.get(declaration.file.path)?.package !== declaration.file.package;
-    const isExcluded = head.workspace.files.has(declaration.file.path) && isFileRenamed;
-    return !isExcluded && !findingsOf(image, head).deletionOf(declaration);
+  compare: ({ shape: before }, { shape: after }) => differencesOf(before, after.declaration, after.image),
+  removal({ shape, at }, tree) {
+    const head = shape.imageIn(tree);
+    if (!head || head.files.size === 0) return undefined;
+    const kept = counterpart(shape.declaration, head);
+    if (!kept) {
+      const isAllowed = !findingsOf(shape.image, head).deletionOf(shape.declaration);
+      return [removalOf(at, isAllowed ? 'model-retired' : 'model-removed')];
+    }
+    const differences = differencesOf(shape, kept, head);
+    if (head.listed.has(kept.file)) return differences;
+    const now = positionOf(head, kept);
+    const says = `moves to ${quote(now.file)}, which is not under \`contracts\` in the config`;
+    const advice = 'List that file under `contracts`, or its later changes are not checked.';
+    return [...differences, { rule: 'contract-disabled', severity: 'warning', says, advice, at: now }];
   },
 };
+
+function differencesOf(before: ProtoMessages, after: Declaration, head: Image): SchemaDifference[] {
+  const found = findingsOf(before.image, head);
+  const at = positionOf(head, after);
+  const differences = walk([before.declaration, after], (old, now) => found.steps(old, now), at.file);
+  const deletion = found.deletionOf(before.declaration);
+  if (!deletion) return differences;
+  // A move of the whole changes the generated code's imports, and nothing in the data.
+  const isKept = ({ fullName, nested, isMapEntry }: Declaration): boolean =>
+    isMapEntry || (head.declarations.has(fullName) && nested.every(isKept));
+  return [
+    ...differences,
+    { ...differenceOf(deletion, at), severity: isKept(before.declaration) ? 'warning' : undefined },
+  ];
+}
 
 function imageAt(root: string, file: ContractFile): Image {
   const known = images.get(file.tree) ?? new Map<string, Image | Error>();

@@ -1,17 +1,23 @@
 import { fieldsOf, listOf, textOf, type Fields } from '../../support/json.js';
+import type { InvalidContract } from '../common/place.js';
 import { bufBuild } from './buf.js';
-import type { BufWorkspace } from './workspace.js';
+import { importsOf, type BufWorkspace } from './workspace.js';
 
 /** A compiled workspace. */
 export interface Image {
+  /** With an empty file in place of each that does not compile. */
   workspace: BufWorkspace;
+  /** Why each of those does not, by path within the workspace. */
+  faults: Map<string, InvalidContract>;
+  /** The files that the config lists. */
+  listed: Set<ProtoFile>;
   /** By path within the workspace. */
   files: Map<string, ProtoFile>;
   /** By full name. */
   declarations: Map<string, Declaration>;
 }
 
-interface ProtoFile {
+export interface ProtoFile {
   /** Within the workspace. */
   path: string;
   /** As it is imported. */
@@ -30,6 +36,7 @@ export interface Declaration {
   /** First line and column, last line and column, from 1. */
   span: number[];
   fields: ProtoField[];
+  parent?: Declaration;
   nested: Declaration[];
   isMapEntry: boolean;
 }
@@ -54,20 +61,52 @@ const IN_MESSAGE = [
 ] as const;
 const FIELDS = 2;
 
-export function imageOf(workspace: BufWorkspace): Image {
-  const image: Image = { workspace, files: new Map(), declarations: new Map() };
-  if (![...workspace.files.keys()].some((file) => file.endsWith('.proto'))) return image;
-  for (const raw of listOf(fieldsOf(bufBuild(workspace)).file).map(fieldsOf)) {
-    const name = textOf(raw.name) ?? '';
-    const [path] = [...workspace.files.keys()]
-      .filter((it) => `/${it}`.endsWith(`/${name}`))
-      .sort((a, b) => a.length - b.length);
-    if (path === undefined || fieldsOf(raw.bufExtension).isImport === true) continue;
+export function imageOf(whole: BufWorkspace): Image {
+  const workspace = { ...whole, files: new Map(whole.files) };
+  const image: Image = {
+    workspace,
+    faults: new Map(),
+    listed: new Set(),
+    files: new Map(),
+    declarations: new Map(),
+  };
+  const paths = new Set(
+    [...whole.files.keys()].filter((it) => it.endsWith('.proto')).sort((a, b) => a.length - b.length),
+  );
+  if (paths.size === 0) return image;
+  const descriptors = listOf(fieldsOf(compile(image)).file)
+    .map(fieldsOf)
+    .filter((raw) => fieldsOf(raw.bufExtension).isImport !== true)
+    .map((raw) => ({ raw, name: textOf(raw.name) ?? '' }));
+  // A name is the end of its file's path. Longer names go first, since they fit fewer paths.
+  for (const { raw, name } of descriptors.sort((a, b) => b.name.length - a.name.length)) {
+    const path = [...paths].find((it) => isImportedAs(it, name));
+    if (path === undefined || !paths.delete(path) || image.faults.has(path)) continue;
     const file: ProtoFile = { path, name, package: textOf(raw.package) ?? '', declarations: [] };
     file.declarations = declarationsIn(raw, file, image);
     image.files.set(path, file);
   }
   return image;
+}
+
+/** buf compiles all files or none, so those that it refuses are emptied until the rest compile. */
+function compile({ workspace, faults }: Image): unknown {
+  for (;;) {
+    const built = bufBuild(workspace);
+    if (built.faults.size === 0) return built.descriptors;
+    const earlier = [...faults];
+    for (const [path, fault] of built.faults) {
+      if (faults.has(path)) throw fault;
+      const imports = importsOf(workspace.files.get(path) ?? '');
+      const cause = earlier.find(([invalid]) => imports.some((name) => isImportedAs(invalid, name)));
+      faults.set(path, cause?.[1] ?? fault);
+      workspace.files.set(path, 'syntax = "proto3";');
+    }
+  }
+}
+
+function isImportedAs(path: string, name: string): boolean {
+  return path === name || path.endsWith(`/${name}`);
 }
 
 function declarationsIn(descriptor: Fields, file: ProtoFile, image: Image): Declaration[] {
@@ -90,7 +129,7 @@ function declarationsIn(descriptor: Fields, file: ProtoFile, image: Image): Decl
             fieldOf(fieldsOf(field), spanAt([...path, FIELDS, position])),
           );
           const isMapEntry = fieldsOf(raw.options).mapEntry === true;
-          const declaration = {
+          const declaration: Declaration = {
             kind,
             name,
             fullName,
@@ -100,6 +139,7 @@ function declarationsIn(descriptor: Fields, file: ProtoFile, image: Image): Decl
             nested: within(raw, fullName, path),
             isMapEntry,
           };
+          for (const inner of declaration.nested) inner.parent = declaration;
           image.declarations.set(fullName, declaration);
           return declaration;
         }),

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { fieldsOf, listOf, type Fields } from '../../support/json.js';
 import type { Tree } from '../../support/tree.js';
+import { foldersAbove } from '../common/addresses.js';
 import type { ContractFile } from '../common/contract.js';
 import { parseDocument } from '../common/document.js';
 
@@ -28,11 +29,6 @@ export function rootOf({ path: file, tree, folder }: ContractFile): string {
   );
 }
 
-function foldersAbove(file: string): string[] {
-  const folder = path.posix.dirname(file);
-  return folder === file ? [] : [folder, ...foldersAbove(folder)];
-}
-
 export function workspaceAt(root: string, tree: Tree): BufWorkspace {
   const prefix = root === '.' ? '' : `${root}/`;
   const inputs = tree
@@ -45,6 +41,10 @@ export function workspaceAt(root: string, tree: Tree): BufWorkspace {
   };
 }
 
+export function importsOf(text: string): string[] {
+  return [...text.matchAll(IMPORT)].map(([, imported = '']) => imported);
+}
+
 /** One file, with what it imports from its own folder or one above. */
 export function findWorkspace({ path: file, tree }: ContractFile): BufWorkspace {
   const paths = new Map([[ALONE, file]]);
@@ -52,7 +52,7 @@ export function findWorkspace({ path: file, tree }: ContractFile): BufWorkspace 
   for (const [name, source] of paths) {
     const text = tree.read(source) ?? '';
     files.set(name, text);
-    for (const [, imported = ''] of text.matchAll(IMPORT)) {
+    for (const imported of importsOf(text)) {
       const found = foldersAbove(file)
         .map((folder) => path.posix.join(folder, imported))
         .find((it) => tree.read(it) !== undefined);

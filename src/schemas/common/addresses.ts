@@ -1,0 +1,104 @@
+import path from 'node:path';
+import { groupBy, remembered } from '../../support/maps.js';
+import type { Tree } from '../../support/tree.js';
+import type { Place } from './place.js';
+
+const EXTENSIONS = ['', '.json', '.schema.json', '.yaml', '.yml'];
+/** Schemes under which tools load a project's own files. */
+const OWN_SCHEME = /^(file|classpath|resource):\/*/i;
+const SCHEME = /^[a-z][\w+.-]*:/i;
+const ON_A_BRANCH = /^https?:\/\/.+?\/(?:raw|blob|heads|[^/]+\/[^/]+)\/(?:main|master|HEAD)\/(.+)$/;
+
+const filesByName = new WeakMap<Tree, Map<string, string[]>>();
+
+/** A `$ref` as the address of a document, which is empty for its own, and the place within that. */
+export function splitReference(ref: string): { address: string; fragment: string } {
+  const [written = '', fragment = ''] = ref.trim().split('#');
+  const address = written.replaceAll('\\', '/').replace(/^\.{0,2}\/?$|\/$/, '');
+  return { address, fragment: decoded(fragment) };
+}
+
+/** The value that a JSON pointer leads to. Many leave out its first slash. */
+export function atPointer(root: Place, pointer: string): Place {
+  const keys = pointer.replace(/^\/|\/$/g, '');
+  return (keys === '' ? [] : keys.split('/')).reduce(
+    (at, key) => at.at(key.replaceAll('~1', '/').replaceAll('~0', '~')),
+    root,
+  );
+}
+
+export function isRemote(address: string): boolean {
+  return SCHEME.test(address) && !OWN_SCHEME.test(address);
+}
+
+/** The file that a path leads to from the folder of the file that writes it. */
+export function fileBeside(address: string, from: string, tree: Tree): string | undefined {
+  if (isRemote(address) || address.startsWith('/')) return undefined;
+  return existing([path.posix.join(path.posix.dirname(from), pathOf(address))], tree);
+}
+
+/**
+ * Tools also start a path at the folder in which they run or at the top of their schemas, and Iglu at its registry.
+ * A URL of a file on a repository's main branch starts at the root.
+ */
+export function fileFromAbove(address: string, from: string, tree: Tree): string | undefined {
+  const onBranch = ON_A_BRANCH.exec(address)?.[1];
+  if (onBranch !== undefined) return namesakes(address, from, tree).find((file) => file === onBranch);
+  if (isRemote(address) && !address.startsWith('iglu:')) return undefined;
+  const written = pathOf(address);
+  if (written.startsWith('../')) return undefined;
+  const folders = foldersAbove(from).filter((folder) => folder !== '/');
+  return existing(
+    folders.map((folder) => path.posix.join(folder, written)),
+    tree,
+  );
+}
+
+/** The files that have the name in which an address ends: first those that share most of its path, then the nearest. */
+export function namesakes(address: string, from: string, tree: Tree): string[] {
+  const byName = filesByName.get(tree) ?? groupBy(tree.list(), nameOf);
+  filesByName.set(tree, byName);
+  const folders = (file: string): string[] => file.split('/').slice(0, -1).reverse();
+  const shared = (file: string): number => sharedStart(folders(file), folders(pathOf(address)));
+  const files = nearestFirst(byName.get(nameOf(pathOf(address))) ?? [], from);
+  return files.sort((a, b) => shared(b) - shared(a));
+}
+
+export function nearestFirst(files: string[], to: string): string[] {
+  const shared = new Map<string, number>();
+  const nearness = (file: string): number =>
+    remembered(shared, file, () => sharedStart(file.split('/'), to.split('/')));
+  return files.toSorted((a, b) => nearness(b) - nearness(a));
+}
+
+export function foldersAbove(file: string): string[] {
+  const folder = path.posix.dirname(file);
+  return folder === file ? [] : [folder, ...foldersAbove(folder)];
+}
+
+function existing(files: string[], tree: Tree): string | undefined {
+  return files
+    .flatMap((file) => EXTENSIONS.map((extension) => file + extension))
+    .find((file) => tree.read(file) !== undefined);
+}
+
+function pathOf(address: string): string {
+  return decoded(address.replace(OWN_SCHEME, '').replace(SCHEME, '').replace(/\?.*/, ''));
+}
+
+function nameOf(file: string): string {
+  return file.replace(/^.*[/:]/, '').replace(/(\.schema)?\.(json|ya?ml)$/i, '');
+}
+
+function sharedStart(one: string[], other: string[]): number {
+  const index = one.findIndex((part, at) => part !== other[at]);
+  return index === -1 ? one.length : index;
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,103 @@
+import { isFields } from '../../support/json.js';
+import { compareTypes } from '../../warehouses/types/compare.js';
+import { ANY_KEY, type SchemaDifference } from '../common/contract.js';
+import { canonical, quoteShort, settingChange, unjudged, unjudgedKeys } from '../common/keywords.js';
+import type { Place } from '../common/place.js';
+import { logicalTypeOf } from './read.js';
+
+const TYPE_RULES = {
+  changed: 'type-changed',
+  narrowed: 'type-narrowed',
+  widened: 'type-widened',
+  removed: 'column-removed',
+  added: 'column-added',
+} as const;
+
+/** A property's physical, logical and, in the older specification, exact type. Another type is told once. */
+export function typeChanges(old: Place, now: Place, warehouse: string | undefined): SchemaDifference[] {
+  const [oldPhysical, newPhysical] = [old.text('physicalType'), now.text('physicalType')];
+  const [oldLogical, newLogical] = [logicalTypeOf(old), logicalTypeOf(now)];
+  // ODCS 3.0 had only `date` for what 3.1 calls `timestamp` and `time`, and 3.1 had no `map` or `vector`.
+  const isRespelt =
+    /^(date time(stamp)?|object map|array vector)$/.test(`${oldLogical ?? ''} ${newLogical ?? ''}`) &&
+    newPhysical !== undefined &&
+    oldPhysical !== undefined;
+  const lists = [
+    typeChange('physicalType', oldPhysical, newPhysical, now, warehouse),
+    now.has('dataType') ? typeChange('dataType', old.text('dataType'), now.text('dataType'), now) : [],
+    isRespelt ? [] : typeChange('logicalType', oldLogical, newLogical, now),
+  ];
+  return lists.find((list) => list.some(({ rule }) => rule === 'type-changed')) ?? lists.flat();
+}
+
+function typeChange(
+  key: string,
+  old: string | undefined,
+  now: string | undefined,
+  holder: Place,
+  warehouse?: string,
+): SchemaDifference[] {
+  const at = holder.at(key);
+  if (old === undefined) return [];
+  if (now === undefined) return unjudged(key, old, undefined, at);
+  return compareTypes(old, now, warehouse).map(({ kind, path, mapAt, before, after }) => {
+    const [from = '', to = ''] = path.length === 0 ? [old, now] : [before, after];
+    const says =
+      kind === 'removed' || kind === 'added'
+        ? `is ${kind}`
+        : `changes type from ${quoteShort(from)} to ${quoteShort(to)}`;
+    const steps = mapAt === undefined ? path : path.toSpliced(mapAt, 0, ANY_KEY);
+    return { rule: TYPE_RULES[kind], says, path: steps, before, after, at };
+  });
+}
+
+/** Compares the `logicalTypeOptions` of two properties. */
+export function optionChanges(before: Place, after: Place): SchemaDifference[] {
+  const [old, now] = [before.at('logicalTypeOptions'), after.at('logicalTypeOptions')];
+  const judged = new Set(['required']);
+  const changed = (key: string, rule: SchemaDifference['rule'], fallback?: string): SchemaDifference[] => {
+    const [from = fallback, to = fallback] = [old.text(key), now.text(key)];
+    if (from === undefined || to === undefined) return [];
+    judged.add(key);
+    const isSame = from.toLowerCase() === to.toLowerCase() || Number(from) === Number(to);
+    return isSame ? [] : [{ ...settingChange(key, from, to), rule, at: now.at(key) }];
+  };
+  const isShorter = Number(now.text('maxLength')) < Number(old.text('maxLength'));
+  const differences = [
+    ...changed('maxLength', isShorter ? 'type-narrowed' : 'type-widened'),
+    ...(logicalTypeOf(before) === 'vector'
+      ? [...changed('dimensions', 'type-changed'), ...changed('elementType', 'type-changed', 'float32')]
+      : []),
+  ];
+  if (![old, now].some((options) => options.get('normalized'))) judged.add('normalized');
+  return [...differences, ...unjudgedKeys(old, now, judged)];
+}
+
+/** The values that a property's `enum` allows. An entry is a value, or has one beside its label and description. */
+export function enumOf(property: Place): unknown[] | undefined {
+  const entries = property.at('enum').items();
+  return entries.length === 0
+    ? undefined
+    : entries.map((at) => (isFields(at.value) ? at.get('value') : at.value));
+}
+
+/** Readers may filter on a value that goes, and may not expect one that comes. Neither makes a query fail. */
+export function enumChanges(before: Place, after: Place): SchemaDifference[] {
+  const [olds, news] = [before, after].map((property) => enumOf(property)?.map(canonical).sort());
+  const at = after.at('enum');
+  if (!olds || !news) {
+    const change = { ...settingChange('enum', olds?.join(', '), news?.join(', ')), at };
+    if (olds) return [{ ...change, rule: 'values-widened', severity: 'warning' }];
+    return news ? [{ ...change, rule: 'constraint-added' }] : [];
+  }
+  const only = (values: string[], others: Set<string>): string =>
+    values.filter((it) => !others.has(it)).join(', ');
+  const [lost, gained] = [only(olds, new Set(news)), only(news, new Set(olds))];
+  const differences: SchemaDifference[] = [
+    { rule: 'values-narrowed', says: `can no longer be ${quoteShort(lost)}`, before: lost, at },
+    { rule: 'values-widened', says: `can now be ${quoteShort(gained)}`, after: gained, at },
+  ];
+  return differences
+    .filter((it) => (it.before ?? it.after) !== '')
+    .map((it) => ({ ...it, severity: 'warning' }));
+}
