@@ -256,3 +256,118 @@ describe('DuckDB', () => {
 describe('ClickHouse', () => {
   check('clickhouse', [['select t + 1 as u, tax as t from orders', { tax: 'u t', fee: 'none' }]]);
 });
+
+describe.each([...WAREHOUSES, 'sqlserver', 'clickhouse'])(
+  'forms that the parser misreads, on %s',
+  (warehouse) => {
+    check(warehouse, [
+      [
+        "select case when not tax like 'x' then 1 end as f from orders where not left(fee, 1) like 'a' and id not like 'b'",
+        { tax: 'f', fee: 'rows', id: 'rows', region: 'none' },
+      ],
+      ['select id from orders as other where gone.fee = 1', { fee: 'unknown', tax: 'none' }],
+      ['select gone.* from orders as other', { fee: 'unknown' }],
+      ['with idle as (select fee) select id from orders', { fee: 'unknown', tax: 'none' }],
+      ['select top as t from orders', { top: 'unknown' }],
+    ]);
+  },
+);
+
+describe('pipes', () => {
+  check('bigquery', [
+    ['from orders |> where id > 0 |> select tax', { id: 'rows', tax: 'tax', fee: 'none' }],
+    [
+      'with c as (from `p.d.orders` |> limit 9 |> where orders.id > 0) from c as o |> extend o.tax * 2 as t |> aggregate sum(t) as s desc group by o.region',
+      { id: 'rows', region: 'rows', tax: 's', fee: 'none' },
+    ],
+    [
+      'from orders o |> where paid |> left join customers c on c.id = o.id |> select o.tax, o.fee |> set tax = tax + 1 |> rename tax as t |> drop fee',
+      { paid: 'rows', id: 'rows', tax: 't', fee: 'named', region: 'none' },
+    ],
+    [
+      'select tax from orders |> union all (select 1), (from orders |> select fee) |> as u |> select u.tax',
+      { tax: 'tax', fee: 'tax', id: 'none' },
+    ],
+    ['from orders |> select id, tax |> distinct |> select id', { tax: 'rows', fee: 'none' }],
+    ['from orders |> order by tax |> limit 1 |> select id', { tax: 'rows', fee: 'none' }],
+    ['from orders |> where rank() over (order by tax) = 1 |> select id', { tax: 'rows', fee: 'none' }],
+  ]);
+
+  test('the keys of an aggregate come first', () => {
+    const query = read('bigquery', 'from orders |> aggregate count(*) as n group and order by region');
+    expect(query.outputs()).toMatchObject({ names: ['region', 'n'], isComplete: true });
+  });
+
+  test('an operator that is not known leaves the query unread', () => {
+    expect(() => read('bigquery', 'from orders |> call f() |> select id')).toThrow('could not be parsed');
+  });
+});
+
+describe('a star after an index or a call', () => {
+  check('bigquery', [
+    ['select id, value.legs[0].stop.* from orders', { value: 'rows', 'value.other': 'none', id: 'id' }],
+    [
+      'select array_agg(t order by tax limit 1)[offset(0)].* except (tax) from (select id, tax from orders) t',
+      { id: 'id', tax: 'rows', fee: 'none' },
+    ],
+  ]);
+});
+
+describe('a table as an argument', () => {
+  const sql = 'with c as (select tax from orders) select id from';
+  check('bigquery', [[`${sql} ml.predict(model m, table c)`, { tax: 'rows', fee: 'none' }]]);
+  check('clickhouse', [[`${sql} customers where id in c`, { tax: 'rows', fee: 'none' }]]);
+  check('databricks', [
+    [`${sql} f(table(c))`, { tax: 'rows', fee: 'none' }],
+    ['select s.tax from stream(db.main.orders) s where id > 0', { tax: 'tax', id: 'rows', fee: 'none' }],
+    ['select orders.tax from stream db.main.orders', { tax: 'tax', fee: 'none' }],
+  ]);
+});
+
+describe('methods', () => {
+  check('sqlserver', [
+    [
+      "select place.STAsText() as p, dbo.f(id) as i from orders cross apply doc.nodes('a') n(c)",
+      { place: 'p', doc: 'rows', id: 'i', fee: 'none' },
+    ],
+  ]);
+  check('snowflake', [['select fee.round() as f from orders', { fee: 'unknown', tax: 'none' }]]);
+  check('bigquery', [['select net.host(url) as h, (fee).abs() as f from orders', { net: 'none', fee: 'f' }]]);
+});
+
+describe('ClickHouse', () => {
+  const cte = 'with l as (select * from orders)';
+  check('clickhouse', [
+    ['with fee * 2 as twice, twice + 1 as more select more from orders', { fee: 'more', tax: 'none' }],
+    ['with fee + 1 as fee select id from orders where fee > 1', { fee: 'rows' }],
+    [
+      'with (select max(fee) from orders) as most, (x -> x + tax) as f select most, f(1) as g from orders',
+      { fee: 'most', tax: 'g', id: 'none' },
+    ],
+    ['select (fee as x) + 1 as y, x from orders', { fee: 'unknown' }],
+    [
+      `${cte} select l.fee from l global any left join customers c on c.id = l.id`,
+      { fee: 'fee', id: 'rows' },
+    ],
+    [`${cte} select l.fee from l paste join customers c`, { fee: 'unknown', tax: 'none' }],
+    ['select id from orders array join tags', { tags: 'rows', id: 'id', fee: 'none' }],
+    [
+      'select id, t from orders left array join tags as t, f(tax) as u',
+      { tags: 'rows', tax: 'rows', fee: 'none' },
+    ],
+  ]);
+
+  test('a query that the parser cuts short is not read', () => {
+    expect(() => read('clickhouse', 'select date.x from orders')).toThrow('could not be read');
+  });
+
+  test('values that each use the last one twice are given up', () => {
+    const values = Array.from({ length: 40 }, (_, i) => `v${i} + v${i} as v${i + 1}`);
+    expect(reachOf(read('clickhouse', `with ${values} select v40 from orders`), 'fee')).toBe('unknown');
+  });
+});
+
+describe('clauses that the parser refuses', () => {
+  check('snowflake', [['select body::variant:a::text as t from orders', { body: 't', a: 'none' }]]);
+  check('redshift', [['select tax from orders with no schema binding', { tax: 'tax', fee: 'none' }]]);
+});

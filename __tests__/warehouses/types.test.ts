@@ -34,6 +34,30 @@ bigquery   | struct<a int64 options(description="a, b>"), b string> | STRUCT<B S
 bigquery   | array<struct<a struct<b int64, c int64>>> | array<struct<a struct<b string>>> | changed a.b, removed a.c
 bigquery   | array<struct<a int64>> | struct<a int64> | changed
 bigquery   | struct<int64, string> | struct<string, int64> | changed
+clickhouse | String | LowCardinality(String) | same
+clickhouse | LowCardinality(Nullable(String)) | Nullable(TEXT) | same
+clickhouse | Int32 | INT | same
+clickhouse | Int64 | Int8 | changed
+clickhouse | Decimal64(2) | Decimal(18, 2) | same
+clickhouse | Nullable(Decimal(10,2)) | Nullable(Decimal(12,2)) | widened
+clickhouse | String | Nullable(String) | changed
+clickhouse | DateTime64(3) | DateTime64 | same
+clickhouse | DateTime64(6, 'UTC') | DateTime64(3, 'UTC') | narrowed
+clickhouse | DateTime('UTC') | DateTime('Asia/Tokyo') | changed
+clickhouse | FixedString(4) | FixedString(2) | narrowed
+clickhouse | Map(String, Array(LowCardinality(String))) | Map(String, Array(String)) | same
+clickhouse | Tuple(\`a\` Int8, \`userId\` String) | Tuple(\`a\` Int8, \`userid\` String) | removed userId, added userid
+clickhouse | Tuple(Int8, String) | Tuple(String, Int8) | changed
+clickhouse | Nested(\`a\` Int8, \`b\` Int8) | Array(Tuple(\`a\` Int8)) | removed b
+sqlserver  | float | float(53) | same
+sqlserver  | float(24) | real | same
+sqlserver  | numeric | decimal(18,0) | same
+sqlserver  | varchar(8000) | varchar(max) | widened
+sqlserver  | varchar(10) | nvarchar(10) | changed
+sqlserver  | datetime | datetime2(3) | changed
+fabric     | varchar(max) | varchar(100) | narrowed
+fabric     | datetime2(6) | datetime2(0) | narrowed
+synapse    | time(3) | time(7) | widened
 postgres   | string | text | same
 postgres   | int[] | integer array | same
 postgres   | varchar(16) | text | widened
@@ -66,11 +90,11 @@ athena     | float | real | same
 athena     | struct<a:string> | row(a varchar) | same
 clickhouse | Nullable( Int64 ) | nullable(int64) | same
 clickhouse | Nullable(Int64) | Nullable(String) | changed
-clickhouse | FixedString(4) | FixedString(8) | changed
+doris      | FixedString(4) | FixedString(8) | changed
 clickhouse | Enum8('a' = 1) | Enum8('A' = 1) | changed
 sqlserver  | int | integer | same
 sqlserver  | varchar(10) | varchar(max) | widened
-sqlserver  | varchar(10) | varchar | changed
+oracle     | varchar(10) | varchar | changed
 postgres   | constructor | __proto__ | changed
 postgres   | varchar(10 | VARCHAR (10 | same
 `

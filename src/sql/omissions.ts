@@ -1,7 +1,8 @@
-import type { Fields } from '../support/json.js';
+import { fieldsOf, type Fields } from '../support/json.js';
+import { wordSet } from '../support/maps.js';
 import { DATE_PARTS } from './plan/functions.js';
 import { isNoise, literalOf } from './plan/tree.js';
-import type { Token } from './tokens.js';
+import type { Code } from './respell/code.js';
 
 /** Words that the grammar uses up, and that a column may be called all the same. */
 const KEYWORDS = new Set(
@@ -15,34 +16,39 @@ const KEYWORDS = new Set(
   variant varying version view when where window with within without zone`.split(/\s+/),
 );
 
+/** The keywords that may stand beside an operator. */
+const NOT_COLUMNS = wordSet(`
+  all and any array as at between by case distinct else end false from having ilike in interval is like limit map not
+  null offset on or qualify select some then true when where`);
+const OPERATORS = wordSet('= + - / % |');
+
 const NAMING_KEYS = new Set(['name', 'alias', 'column_aliases', 'this', 'fields', 'collation']);
 
 export interface Omissions {
   /** Names that the text has more often than the tree. */
   names: Set<string>;
+  /** The text has a SELECT, or a FROM clause, that the tree lacks. */
   hasLostQuery: boolean;
 }
 
 /** The parser skips some things without a word. This compares its tree with the text, to see what. */
-export function findOmissions(tokens: Token[], tree: unknown): Omissions {
+export function findOmissions(code: Code, tree: unknown): Omissions {
   const counts = new Map<string, number>();
   const count = (name: string, by: number): void => void counts.set(name, (counts.get(name) ?? 0) + by);
-  let selects = 0;
+  let clauses = 0;
 
-  const code = tokens.filter((token) => token.kind !== 'comment');
-  for (const [index, { kind, text }] of code.entries()) {
-    const word = text.toLowerCase();
+  for (const [index, { kind }] of code.tokens.entries()) {
+    const word = code.word(index);
     if (kind === 'quoted') for (const part of word.slice(1, -1).split('.')) count(part, 1);
     if (kind !== 'word' || /^\d/.test(word)) continue;
-    if (word === 'select' && code[index - 1]?.text !== '.') selects++;
-    if (!KEYWORDS.has(word) && !DATE_PARTS.has(word) && !/^[('"]/.test(code[index + 1]?.text ?? ''))
-      count(word, 1);
+    if (word === 'select' && code.word(index - 1) !== '.') clauses += hasFrom(code, index) ? 2 : 1;
+    if (isName(code, index)) count(word, 1);
   }
 
   const pending = [tree];
   while (pending.length > 0) {
     const node = pending.pop() as Fields;
-    if (node.select) selects--;
+    if (node.select) clauses -= fieldsOf(node.select).from ? 2 : 1;
     for (const name of jsonPathOf(node)) count(name, -1);
     // A function's name is not counted in the text either.
     const holdsNames = !node.args || node.no_parens;
@@ -54,7 +60,27 @@ export function findOmissions(tokens: Token[], tree: unknown): Omissions {
     }
   }
   const names = new Set([...counts].filter(([, left]) => left > 0).map(([name]) => name));
-  return { names, hasLostQuery: selects > 0 };
+  return { names, hasLostQuery: clauses > 0 };
+}
+
+function hasFrom(code: Code, select: number): boolean {
+  for (const index of code.level(select + 1)) {
+    if (code.word(index) === 'select') break;
+    if (code.word(index) === 'from' && !/^(distinct|[.:])$/.test(code.word(index - 1))) return true;
+  }
+  return false;
+}
+
+/** A keyword is a name too, where it is part of a path or stands where only a value can. */
+function isName(code: Code, index: number): boolean {
+  const [before, word, after] = [code.word(index - 1), code.word(index), code.word(index + 1)];
+  if (after === '(' || code.tokens[index + 1]?.kind === 'string') return false;
+  if (!KEYWORDS.has(word) && !DATE_PARTS.has(word)) return true;
+  if (before === '.' || (after === '.' && code.isName(index + 2))) return true;
+  if (NOT_COLUMNS.has(word) || before === ':') return false;
+  const isOperand = OPERATORS.has(after) || after === '[';
+  if (before === 'select' || before === ',') return isOperand || after === 'as' || after === 'from';
+  return OPERATORS.has(before) || (before === '(' && isOperand);
 }
 
 /** `v:a.b` keeps its path as text, where a name in brackets is a column. */

@@ -18,7 +18,8 @@ import { isKnown } from './resolve/columns.js';
 import { resolveQuery } from './resolve/query.js';
 import { rowsAfter } from './resolve/rows.js';
 import { Resolution } from './resolve/run.js';
-import { respell } from './respell.js';
+import { Code } from './respell/code.js';
+import { respell } from './respell/respell.js';
 import { plainSql, tokenize } from './tokens.js';
 
 const TOO_DEEP = 'its SQL is nested too deeply to follow';
@@ -44,9 +45,10 @@ export function readQuery(
     () => {
       const parsed = parseQuery(sql.replace(/^\uFEFF/, ''), dialect, parser);
       if ('reason' in parsed) return parsed;
-      const plan = planQuery(parsed.tree, { dialect, lookup: noting });
+      const doubtful = new Set(parsed.omissions.names);
+      const plan = planQuery(parsed.tree, { dialect, lookup: noting, doubtful, expansions: { count: 0 } });
       return {
-        ...queryOf(plan, warehouse, [...tables], parsed.omissions.names),
+        ...queryOf(plan, warehouse, [...tables], parsed.omissions.names, doubtful),
         text: () => plainSql(sql, dialect),
       };
     },
@@ -59,17 +61,20 @@ function parseQuery(
   dialect: Dialect,
   parser: SqlParser,
 ): { tree: unknown; omissions: Omissions } | Unreadable {
-  const tokens = tokenize(sql, dialect);
+  let code = new Code(tokenize(sql, dialect));
   let parsed = parser.parse(sql, dialect.name);
-  if ('reason' in parsed && !parsed.reason.endsWith('in time'))
-    parsed = parser.parse(respell(tokens), dialect.name);
+  if ('reason' in parsed && parsed.reason.endsWith('in time')) return parsed;
+  // The parser also refuses a comment in some places, and `code` has none.
+  const respelt = respell(code, dialect) ?? ('reason' in parsed ? code : undefined);
+  const again = respelt && parser.parse(respelt.text(), dialect.name);
+  if (respelt && again && !('reason' in again)) [code, parsed] = [respelt, again];
   if ('reason' in parsed) return parsed;
 
   const [tree, ...others] = parsed.statements;
   const [kind] = unwrap(tree);
   if (others.length > 0 || !(QUERY_KINDS.has(kind) || kind === 'paren'))
     return { reason: 'its SQL is not one query' };
-  const omissions = findOmissions(tokens, tree);
+  const omissions = findOmissions(code, tree);
   return omissions.hasLostQuery ? { reason: UNREAD } : { tree, omissions };
 }
 
@@ -78,11 +83,12 @@ function queryOf(
   warehouse: Warehouse,
   tables: string[],
   omitted: Set<string>,
+  doubtful: Set<string>,
 ): Omit<Query, 'text'> {
   const pass = (question?: Question, columnsOf?: ColumnLookup): [Relation, Trace] => {
     const trace = new Trace(warehouse.dialect, question, columnsOf);
     const relation = followQuery(plan, undefined, trace);
-    if (omitted.has(question?.column[0] ?? '')) trace.lose(UNREAD);
+    if ([...doubtful].some((name) => trace.names.has(name))) trace.lose(UNREAD);
     return [relation, trace];
   };
   const resolve: Query['resolve'] = (source, knowsColumns) => {

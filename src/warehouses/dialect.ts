@@ -15,6 +15,8 @@ export interface Dialect {
   bracketNames?: boolean;
   /** One pair of quotes may hold a whole dotted path. */
   quotedPaths?: boolean;
+  /** `from t |> where …` is a query. */
+  pipes?: boolean;
 
   /** Where an output's alias can be read before GROUP BY: nowhere, later in the list, in WHERE too, or in FROM too. */
   aliasesReach: 'nowhere' | 'select' | 'where' | 'from';
@@ -24,6 +26,10 @@ export interface Dialect {
   groupsByAliases?: boolean;
   /** `select total = a + b` gives an alias. */
   assignsAliases?: boolean;
+  /** Any expression can take an alias, also in WITH, and the whole query can read it. */
+  aliasesAnywhere?: boolean;
+  /** `a.f(b)` may be a method of column `a`. Elsewhere `a` is the function's schema. */
+  columnMethods?: boolean;
   /** A table's alias, standing alone, is its whole row: where no column has that name, or always. */
   wholeRows?: 'unless-column' | 'always';
   /** If table `t` has no column `x`, then `t.x` may be a field of a column `t`, or belong to an outer `t`. */
@@ -69,6 +75,7 @@ export const CAUTIOUS: Dialect = {
   wholeRows: 'unless-column',
   qualifiersFallThrough: true,
   impliesLateral: true,
+  columnMethods: true,
   impliesRecursive: true,
   unnestsPaths: true,
   plusJoinsText: true,

@@ -17,6 +17,10 @@ export interface Warehouse {
   dialect: Dialect;
   /** Include the spellings that dbt itself accepts, such as `string`. */
   types: TypeRow[];
+  /** The rows of `types` that differ in an Iceberg table. */
+  icebergTypes?: TypeRow[];
+  /** The `types` by which an earlier release named its findings, so that their answers still count. A new warehouse gives `UNKNOWN_TYPES`. */
+  formerTypes?: TypeRow[];
   /** What its functions give, beyond the standard ones. Left out: only casts and columns have known types. */
   functions?: FunctionRow[];
   /** The one type that it gives to every computed value of a family, where there is one. */
@@ -27,10 +31,16 @@ export interface Warehouse {
   nullType?: string;
   /** `1.5` is a float, not a decimal. */
   floatLiterals?: boolean;
-  /** How the adapter's `translate_type` respells a type. By default, STRING becomes TEXT. */
+  /** How the adapter's `translate_type` respells a contract's type. By default, STRING becomes TEXT. */
   typeLabels?: Record<string, string>;
-  /** The case that an unquoted name takes. With `always`, quoting does not keep the case either. */
-  folds: 'lower' | 'upper' | 'always';
+  /** The case that an unquoted name takes. `always`: quoting does not keep the case either. `never`: every name keeps it. */
+  folds: 'lower' | 'upper' | 'always' | 'never';
+  /** Whether it matches a struct's fields by their position when it fills or compares one. */
+  structsByPosition?: boolean;
+  /** The materializations whose contracts its adapter checks, beside `table`, `view` and `incremental`. */
+  checkedMaterializations?: string[];
+  /** Whether it has ClickHouse's `Nullable(…)`, `LowCardinality(…)`, `Tuple(…)` and `Nested(…)`. */
+  wrappedTypes?: boolean;
   /** Whether an array's declared length and number of dimensions mean nothing. */
   looseArrays?: boolean;
   /** The kinds of constraint that it accepts or skips without checking the data. */
@@ -47,7 +57,13 @@ export const NO_LOGIN = { user: PLACEHOLDER, password: PLACEHOLDER };
 
 /** Equal for two names that the warehouse takes as one. */
 export function foldName(name: string, quoted: boolean, { folds }: Warehouse): string {
+  if (folds === 'never') return name;
   if (!quoted || folds === 'always') return name.toLowerCase();
   const folded = folds === 'upper' ? name.toUpperCase() : name.toLowerCase();
   return name === folded ? name.toLowerCase() : `"${name}"`;
+}
+
+/** The type that dbt gives a column for which a contract declares this one. */
+export function translateType(declared: string, { typeLabels = {} }: Warehouse): string {
+  return typeLabels[declared.trim().toUpperCase()] ?? declared;
 }

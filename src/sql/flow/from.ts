@@ -107,6 +107,7 @@ function mayMatch(columns: OutputColumn[], others: OutputColumn[], trace: Trace)
 /** `before` holds what stands to its left, and `joined` the same as a pivot's input. */
 export function followSource(source: FromSource, before: Scope, trace: Trace, joined?: Joined): Joined {
   const relation = renamed(followOrigin(source, before, trace, joined), source.columns, trace);
+  for (const [name] of rowOf(relation.columns)?.paths ?? []) if (name) trace.names.add(name);
   const qualifiers = source.kind === 'table' ? source.parts.slice(0, -1) : [];
   const name =
     source.alias ?? (source.kind === 'pivot' || source.kind === 'unpivot' ? source.input?.alias : undefined);

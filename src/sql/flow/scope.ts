@@ -1,7 +1,8 @@
 import { quote } from '../../model/change.js';
+import { DATE_PARTS } from '../plan/functions.js';
 import { findRanges, type NamedRange } from '../ranges.js';
 import { find, rowOf, type NameMatch, type OutputColumn } from './columns.js';
-import { field, merge, type Taint } from './taint.js';
+import { field, merge, whole, type Taint } from './taint.js';
 import type { Trace } from './trace.js';
 
 /** What a name can mean at one place in a query. */
@@ -26,10 +27,21 @@ export function resolve(parts: string[], scope: Scope, trace: Trace): Taint {
   for (let level: Scope | undefined = scope; level; level = level.outer) {
     const found = resolveAt(parts, level, trace);
     taint = merge(taint, isShadowed ? trace.doubted(found.taint, ambiguity(parts)) : found.taint);
-    if (found.exists === 'yes') break;
+    if (found.exists === 'yes') return taint;
     isShadowed ||= found.exists === 'maybe';
   }
-  return taint;
+  return taint ?? (isShadowed ? undefined : guess(parts, scope, trace));
+}
+
+/** A name that resolves to nothing proves nothing: the parser may have misread the table that it belongs to. */
+function guess(parts: string[], scope: Scope, trace: Trace): Taint {
+  let taint: Taint;
+  for (let level: Scope | undefined = scope; level; level = level.outer) {
+    for (const part of parts.slice(1)) taint = merge(taint, find(level.columns, part, trace).taint);
+  }
+  const [name = ''] = parts;
+  if (parts.length === 1 && !DATE_PARTS.has(name)) trace.unresolved(name);
+  return trace.doubted(whole(taint), ambiguity(parts));
 }
 
 function ambiguity(parts: string[]): string {

@@ -90,6 +90,7 @@ function followItems(items: Item[], input: Scope, trace: Trace): Outputs {
     }
     const taint = follow(expression, scope, trace, watcher);
     outputs.columns.push(spreads ? { gap: 'fields', taint: whole(taint) } : { name, taint });
+    if (name !== undefined && taint) trace.names.add(name);
     if (name !== undefined)
       outputs.aliases.set(name, { taint: merge(outputs.aliases.get(name)?.taint, taint) });
   }

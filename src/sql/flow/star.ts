@@ -31,7 +31,15 @@ function columnsUnder({ of }: Star, scope: Scope, trace: Trace): OutputColumn[] 
     const range = findRanges(of.parts, level);
     if (range?.length === of.parts.length) return range.columns;
   }
-  return [{ gap: 'fields', taint: follow(of, scope, trace) }];
+  const isUnresolved =
+    of.kind === 'name' &&
+    !of.parts.some((part) => findRanges([part], scope) || find(scope.columns, part, trace).exists === 'yes');
+  const taint = follow(of, scope, trace);
+  // It may be the name of a table that the parser misread.
+  const row = isUnresolved && !taint ? rowOf(scope.columns) : undefined;
+  return [
+    { gap: 'fields', taint: taint ?? trace.doubted(row, 'it is not known which table a `*` belongs to') },
+  ];
 }
 
 /** A dotted name is one table's column in DuckDB, and a struct's field in Databricks. */

@@ -1,4 +1,4 @@
-import type { ColumnPath } from '../../model/change.js';
+import { quote, type ColumnPath } from '../../model/change.js';
 import type { Usage } from '../../model/consumer.js';
 import type { Dialect } from '../../warehouses/dialect.js';
 import type { Cte } from '../plan/plan.js';
@@ -16,6 +16,8 @@ export interface Question {
 export class Trace {
   readonly usage = new Set<Usage>();
   readonly ctes = new Map<Cte, { scope?: Scope; relation?: Relation; started?: boolean }>();
+  /** What the column, and each output that is computed from it, is called anywhere in the query. */
+  readonly names: Set<string>;
   /** Why it may be used, where nothing shows that it is. */
   doubt?: string;
   /** Part of the query could not be followed, so it may reach anything. */
@@ -29,7 +31,16 @@ export class Trace {
     readonly dialect: Dialect,
     private readonly question: Question | undefined,
     private readonly columnsOf?: ColumnLookup,
-  ) {}
+  ) {
+    this.names = new Set(question?.column.slice(0, 1));
+  }
+
+  /** For a name that means nothing that is in sight. */
+  unresolved(name: string): void {
+    if (name !== this.question?.column[0]) return;
+    this.wantsColumns = true;
+    this.lose(`it is not known what ${quote(name)} stands for in its SQL`);
+  }
 
   use(taint: Taint, usage: Usage): Taint {
     if (taint?.doubt) this.doubt ??= taint.doubt;

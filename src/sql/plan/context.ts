@@ -5,7 +5,13 @@ import type { Cte, Expression } from './plan.js';
 export interface Context {
   dialect: Dialect;
   lookup: TableLookup;
+  /** Collects the names that may be columns, though the plan does not take them for one. */
+  doubtful: Set<string>;
   ctes?: CteScope;
+  /** The parser's node for each name that ClickHouse's `with a + b as total` gives. */
+  values?: Map<string, unknown>;
+  /** How often one of those was put in the place of its name. */
+  expansions: { count: number };
   windows?: Map<string, Expression>;
 }
 

@@ -1,9 +1,11 @@
 import { fieldsOf, listOf, textOf, type Fields } from '../../support/json.js';
+import { planArguments, planFunction, planMethod } from './call.js';
 import type { Context } from './context.js';
-import { DATE_PARTS, roleOf, startsWithDatePart, takesLambda } from './functions.js';
+import { DATE_PARTS, roleOf } from './functions.js';
 import { isIdentifier, outline } from './outline.js';
 import type { Call, Expression } from './plan.js';
 import { planQuery, QUERY_KINDS } from './query.js';
+import { planNamedValue, planTableArgument } from './references.js';
 import { planColumns, planStar, qualifierOf, starOf } from './star.js';
 import {
   bareNameOf,
@@ -43,11 +45,11 @@ export function planExpressions(value: unknown, context: Context): Expression[] 
   return callOver('list', value, context).args;
 }
 
-function keyword(value: string): Expression {
+export function keyword(value: string): Expression {
   return { kind: 'literal', type: 'keyword', value };
 }
 
-function named(parts: (string | undefined)[]): Expression {
+export function named(parts: (string | undefined)[]): Expression {
   const known = parts.filter((part) => part !== undefined);
   const position = /^[$#](\d+)$/.exec(known.at(-1) ?? '');
   if (position) return { kind: 'position', index: Number(position[1]) - 1, table: known.at(-2) };
@@ -78,7 +80,16 @@ function planNode(kind: string, fields: Fields, node: unknown, context: Context)
       return { ...callOver(kind, type === undefined ? fields : { ...fields, to: null }, context), type };
     }
     case 'column':
-      return named([...qualifierOf(fields.table, context), nameOf(fields.name)]);
+      return (
+        planNamedValue(bareNameOf(node), context) ??
+        named([...qualifierOf(fields.table, context), nameOf(fields.name)])
+      );
+    case 'in': {
+      // ClickHouse's `id in recent` reads a table.
+      const table = fields.is_field ? planTableArgument(listOf(fields.expressions)[0], context) : undefined;
+      const call = callOver(kind, fields, context);
+      return table ? { ...call, args: [...call.args, table] } : call;
+    }
     case 'pseudocolumn':
       return named([nameOf(fields.name)]);
     case 'var':
@@ -100,6 +111,7 @@ function planNode(kind: string, fields: Fields, node: unknown, context: Context)
       return planExpression(fields.this, context);
     case 'alias':
     case 'named_argument':
+      if (kind === 'alias' && context.dialect.aliasesAnywhere) return { kind: 'unread' };
       return {
         kind: 'call',
         name: 'named',
@@ -232,7 +244,7 @@ function planBraces(fields: Fields, context: Context): Expression | undefined {
   return planStruct(names, values, context);
 }
 
-function planStruct(
+export function planStruct(
   names: (string | undefined)[],
   values: unknown[],
   context: Context,
@@ -248,13 +260,13 @@ export function withoutName(node: unknown): unknown {
   return nodeOf(node, 'alias')?.this ?? nodeOf(node, 'named_argument')?.value ?? node;
 }
 
-function fieldNameOf(argument: unknown): string | undefined {
+export function fieldNameOf(argument: unknown): string | undefined {
   const [kind, fields] = unwrap(argument);
   if (kind === 'alias') return nameOf(fields.alias);
   return kind === 'named_argument' || kind === 'column' ? nameOf(fields.name) : undefined;
 }
 
-function planLambda(fields: Fields, context: Context): Expression {
+export function planLambda(fields: Fields, context: Context): Expression {
   return {
     kind: 'lambda',
     parameters: namesOf(fields.parameters),
@@ -279,80 +291,4 @@ export function planWindow(over: unknown, context: Context): Expression {
   if (name === undefined) return own;
   const base = context.windows?.get(name) ?? { kind: 'unread' };
   return own.detail === '{}' ? base : { ...own, args: [...own.args, base] };
-}
-
-/** `a.f(b)` is `f(a, b)` in DuckDB; elsewhere `a` is usually the function's schema. */
-function planMethod(fields: Fields, context: Context): Expression | undefined {
-  const isSchema = !context.dialect.impliesLateral && unwrap(fields.this)[0] === 'column';
-  const args = [...(isSchema ? [] : [fields.this]), ...listOf(fields.args)];
-  const name = nameOf(fields.method) ?? '';
-  return {
-    kind: 'call',
-    name: `.${name}`,
-    args: planArguments(name, args, context),
-    role: roleOf(name),
-    detail: isSchema ? schemaOf(fields.this) : undefined,
-  };
-}
-
-function schemaOf(column: unknown): string {
-  const { table, name } = unwrap(column)[1];
-  return [...partsOf(table), nameOf(name)].join('.');
-}
-
-function planArguments(name: string, args: unknown[], context: Context): Expression[] {
-  return args.flatMap((argument, index) => {
-    const lambda = nodeOf(argument, 'lambda');
-    if (lambda && index > 0 && takesLambda(name)) return planLambda(lambda, context);
-    const isDatePart =
-      index === 0 &&
-      context.dialect.bareDateParts &&
-      startsWithDatePart(name, args.length) &&
-      DATE_PARTS.has(bareNameOf(argument) ?? '');
-    return isDatePart ? keyword(bareNameOf(argument) ?? '') : planExpressions(argument, context);
-  });
-}
-
-function planFunction(name: string, fields: Fields, context: Context, role: Call['role']): Expression {
-  const args = listOf(fields.args);
-  const special = planSpecialFunction(name, args, context);
-  if (special) return special;
-  if (fields.no_parens) return { kind: 'call', name, args: [], keeps: named([name]), detail: 'bare' };
-  const rest = callOver(name, { ...fields, args: null }, context);
-  if (
-    /^(array_agg|any_value|first|last)$/.test(name) &&
-    !fields.distinct &&
-    !fields.ignore_nulls &&
-    args.length === 1
-  ) {
-    return { ...rest, keeps: planExpression(args[0], context), role };
-  }
-  return { ...rest, args: [...planArguments(name, args, context), ...rest.args], role };
-}
-
-function planSpecialFunction(name: string, args: unknown[], context: Context): Expression | undefined {
-  switch (name) {
-    case 'columns':
-      return planColumns(args[0], context);
-    case 'identifier': {
-      const text = literalOf(args[0], 'string')?.toLowerCase().replace(/["`]/g, '');
-      return text === undefined ? { kind: 'unread' } : named(text.split('.'));
-    }
-    case 'struct':
-    case 'struct_pack':
-      return planStruct(args.map(fieldNameOf), args, context);
-    case 'named_struct': {
-      const names = args.filter((_, i) => i % 2 === 0).map((key) => literalOf(key, 'string'));
-      const values = args.filter((_, i) => i % 2 === 1);
-      return planStruct(names, values, context);
-    }
-    case 'struct_extract': {
-      const field = literalOf(args[1], 'string')?.toLowerCase();
-      return field === undefined
-        ? undefined
-        : { kind: 'field', of: planExpression(args[0], context), name: field, detail: field };
-    }
-    default:
-      return undefined;
-  }
 }

@@ -5,6 +5,8 @@ export function operandsIn(expression: Expression): Expression[] {
   switch (expression.kind) {
     case 'field':
       return [expression.of];
+    case 'star':
+      return expression.of && expression.of.kind !== 'name' ? [expression.of] : [];
     case 'lambda':
       return [expression.body];
     case 'struct':

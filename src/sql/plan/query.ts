@@ -7,6 +7,7 @@ import { outline } from './outline.js';
 import { partsWithin } from './parts.js';
 import type { Cte, Expression, Item, Key, Plan, Select, SetBranch, Sort } from './plan.js';
 import { planFrom, planSource } from './source.js';
+import { STAR_OF_MARK } from './star.js';
 import { bareNameOf, isNoise, literalOf, nameOf, namesOf, nodeOf, unwrap, writtenName } from './tree.js';
 
 const SET_KINDS = new Set(['union', 'intersect', 'except']);
@@ -39,12 +40,16 @@ export function planQuery(node: unknown, context: Context): Plan {
 }
 
 function planWith(clause: Fields, body: unknown, context: Context): Plan {
-  const declared = listOf(clause.ctes)
-    .map(fieldsOf)
+  const entries = listOf(clause.ctes).map(fieldsOf);
+  const isValue = (fields: Fields): boolean =>
+    context.dialect.aliasesAnywhere === true && !fields.alias_first;
+  const declared = entries
+    .filter((fields) => !isValue(fields))
     .map((fields) => ({ fields, name: nameOf(fields.alias) ?? '', cte: declareCte(fields) }));
   const ahead = new Map(declared.map(({ name, cte }) => [name, cte]));
   const scope: CteScope = { visible: new Map(), ahead, recursive: false, outer: context.ctes };
-  const inside = { ...context, ctes: scope };
+  const values = entries.filter(isValue).map((fields) => [nameOf(fields.alias) ?? '', fields.this] as const);
+  const inside = { ...context, ctes: scope, values: new Map([...(context.values ?? []), ...values]) };
   for (const { fields, name, cte } of declared) {
     scope.current = cte;
     scope.recursive =
@@ -185,7 +190,7 @@ function planSelect(fields: Fields, outer: Context): Select {
   const hasSubtotals = groupBy.totals || groups.some((node) => isGrouping(node));
   return {
     kind: 'select',
-    items: listOf(fields.expressions).flatMap((node) => planItems(node, context)),
+    items: joinStars(listOf(fields.expressions).flatMap((node) => planItems(node, context))),
     from: planFrom(listOf(fieldsOf(fields.from).expressions), fields, context),
     where: [
       ...planExpressions(fields.where_clause, context),
@@ -202,6 +207,16 @@ function planSelect(fields: Fields, outer: Context): Select {
     asValue: fields.kind === 'VALUE',
     detail: textOf(fields.kind),
   };
+}
+
+function joinStars(items: Item[]): Item[] {
+  return items.flatMap((item, index): Item | [] => {
+    const [before, { expression }] = [items[index - 1], item];
+    if (item.name === STAR_OF_MARK) return [];
+    return before?.name === STAR_OF_MARK && expression.kind === 'star'
+      ? { ...item, expression: { ...expression, of: before.expression } }
+      : item;
+  });
 }
 
 function planItems(node: unknown, context: Context): Item[] {

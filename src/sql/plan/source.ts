@@ -1,6 +1,6 @@
-import { fieldsOf, listOf, type Fields } from '../../support/json.js';
+import { fieldsOf, listOf, textOf, type Fields } from '../../support/json.js';
 import { findCte, type Context } from './context.js';
-import { callOver, planExpressions } from './expression.js';
+import { callOver, planExpression, planExpressions, withoutName } from './expression.js';
 import { outline, wholeOutline } from './outline.js';
 import { planPivot, planUnpivot } from './pivot.js';
 import type { Expression, FromItem, FromSource, Join } from './plan.js';
@@ -15,7 +15,9 @@ const NAMING = ['alias', 'column_aliases', 'offset_alias'];
 export function planFrom(tables: unknown[], fields: Fields, context: Context): Join[] {
   return [
     ...tables.map((table) => planJoin({ this: table }, context)),
-    ...listOf(fields.joins).map((join) => planJoin(fieldsOf(join), context)),
+    ...listOf(fields.joins)
+      .map(fieldsOf)
+      .flatMap((join) => (textOf(join.kind)?.endsWith('Array') ? planArrayJoin : planJoin)(join, context)),
     ...listOf(fields.lateral_views)
       .map(fieldsOf)
       .map((view) => planJoin({ this: { lateral: { ...view, alias: view.table_alias } } }, context)),
@@ -26,16 +28,44 @@ function planJoin(fields: Fields, context: Context): Join {
   const kind = typeof fields.kind === 'string' ? fields.kind : '';
   const source = planSource(fields.this, context);
   const on = planExpressions([fields.on, fields.match_condition], context);
+  // ClickHouse's ANY, ASOF, SEMI and ANTI.
+  const changesRows = /any|asof|semi|anti/i.test(textOf(fields.join_hint) ?? '');
   const plain = /^(Natural)?(Left|Right)?$|^(Inner|Cross|Implicit)$/.exec(kind);
-  const isPlain = plain && !fields.match_condition && !fields.nesting_group && !fields.deferred_condition;
+  const isPlain =
+    plain && !fields.match_condition && !changesRows && !fields.nesting_group && !fields.deferred_condition;
   return {
     type: isPlain ? (plain[2]?.toLowerCase() ?? 'inner') : outline(fields),
     source: /Apply|Lateral/.test(kind) ? lateral(source) : source,
-    on: kind.endsWith('Array') ? [{ kind: 'unread' }] : on,
+    on,
     using: kind.startsWith('Natural') ? 'natural' : namesOf(fields.using),
     filtersOnly: /^(Left)?(Semi|Anti)$/.test(kind),
     pivots: listOf(fields.pivots).map((pivot) => planSource(pivot, context)),
   };
+}
+
+/** ClickHouse's ARRAY JOIN. An array with no alias gives its own name to its elements. */
+function planArrayJoin(fields: Fields, context: Context): Join[] {
+  return listOf(nodeOf(fields.this, 'tuple')?.expressions ?? [fields.this]).map((node) => {
+    const array = planExpression(withoutName(node), context);
+    const alias = nameOf(nodeOf(node, 'alias')?.alias);
+    const columns = alias === undefined && array.kind === 'name' ? array.parts.slice(-1) : [];
+    const detail = textOf(fields.kind);
+    return {
+      type: 'inner',
+      source: {
+        kind: 'function',
+        args: [array],
+        unnests: false,
+        alias: alias ?? columns[0],
+        columns,
+        detail,
+      },
+      on: [],
+      using: [],
+      filtersOnly: false,
+      pivots: [],
+    };
+  });
 }
 
 function lateral(source: FromSource): FromSource {
@@ -99,6 +129,14 @@ export function planSource(node: unknown, context: Context): FromSource {
   }
 }
 
+/** A table whose name the parser has read as an expression. */
+export function planNamedTable(node: unknown, context: Context): FromSource | undefined {
+  const expression = planExpression(node, context);
+  if (expression.kind !== 'name') return undefined;
+  const [name, schema, catalog] = expression.parts.toReversed().map((part) => ({ name: part, quoted: true }));
+  return planTable({ name, schema, catalog }, context);
+}
+
 function planTable(fields: Fields, context: Context, isJoined = false): FromSource {
   const written = [fields.catalog, fields.schema, fields.name].flatMap((part) => {
     const { name, quoted } = fieldsOf(part);
@@ -135,11 +173,16 @@ function planFunction(kind: string, fields: Fields, context: Context): FromSourc
   const name = kind === 'function' ? (nameOf(fields.name) ?? '') : kind;
   const [first] = listOf(fields.args);
   if (name === 'table' && first !== undefined && !nodeOf(first, 'literal')) return planSource(first, context);
+  const streamed = name === 'stream' ? planNamedTable(first, context) : undefined;
+  if (streamed) return { ...streamed, detail: name };
 
   const isUnread = READS_BY_NAME.test(name) || /^(table|raw|command|semantic_view)$/.test(name);
   const unnamed = Object.fromEntries(Object.entries(fields).filter(([key]) => !NAMING.includes(key)));
   const call = callOver(name, kind === 'method_call' ? fields.args : unnamed, context);
-  const args: Expression[] = isUnread ? [{ kind: 'unread' }] : call.args;
+  // In SQL Server's `cross apply doc.nodes(…)`, the start of the name is a column.
+  const parts = context.dialect.columnMethods ? name.split('.').slice(0, -1) : [];
+  const receiver: Expression[] = parts.length > 0 ? [{ kind: 'name', parts }] : [];
+  const args: Expression[] = isUnread ? [{ kind: 'unread' }] : [...receiver, ...call.args];
   const detail = name + (kind === 'method_call' ? wholeOutline(unnamed) : (call.detail ?? ''));
   const unnests = /^(unnest|explode(_outer)?)$/.test(name) && args.length === 1;
   const hasOffset = context.dialect.unnestGives === 'fields' && fields.with_ordinality;

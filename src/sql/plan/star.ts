@@ -8,6 +8,9 @@ import { literalOf, nameOf, namesOf, nodeOf, partsOf } from './tree.js';
 /** The parser has no `* ILIKE 'x'`, so that is handed to it as an excluded column that starts with this. */
 export const LIKE_MARK = 'contract gate like:';
 
+/** The parser misreads `a[0].*`, so that is handed to it as `a[0]` under this alias, and then a `*`. */
+export const STAR_OF_MARK = 'contract gate star of';
+
 /** Starts an excluded column that a macro leaves out, whether or not it is there. */
 export const SKIP_MARK = 'skip:';
 
@@ -24,11 +27,13 @@ export function qualifierOf(table: unknown, { dialect }: Context): string[] {
 
 export function planStar(fields: Fields, context: Context): Star {
   const parts = qualifierOf(fields.table, context);
+  // The parser leaves an empty part for what it drops.
+  const qualifier: Expression = parts.includes('') ? { kind: 'unread' } : { kind: 'name', parts };
   const except = listOf(fields.except).map(partsOf);
   const isSkipped = ([name = '']: string[]): boolean => name.startsWith(SKIP_MARK);
   const like = except.find(([name]) => name?.startsWith(LIKE_MARK));
   return {
-    ...starOf(parts.length > 0 ? { kind: 'name', parts } : undefined),
+    ...starOf(parts.length > 0 ? qualifier : undefined),
     except: except.filter((name) => name !== like && !isSkipped(name)),
     skipped: except.filter(isSkipped).map((name) => name.join('.').slice(SKIP_MARK.length)),
     replace: listOf(fields.replace)

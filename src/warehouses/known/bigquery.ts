@@ -6,6 +6,7 @@ export const bigquery: Warehouse = {
   name: 'bigquery',
   placeholderTarget: { method: 'oauth', project: PLACEHOLDER },
   folds: 'always',
+  structsByPosition: true,
   unenforced: ALL_BUT_NOT_NULL,
   dialect: {
     name: 'bigquery',
@@ -15,6 +16,7 @@ export const bigquery: Warehouse = {
     backslashEscapes: true,
     backtickNames: true,
     quotedPaths: true,
+    pipes: true,
     aliasesReach: 'nowhere',
     groupsByAliases: true,
     wholeRows: 'always',

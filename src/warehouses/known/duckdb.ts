@@ -1,8 +1,7 @@
 import { ofNumbers } from '../functions.js';
-import { decimal, floatBits, sized, type Sizing } from '../types/sizes.js';
+import { decimal, floatBits, sized, sizeIgnored, type Sizing } from '../types/sizes.js';
 import type { Warehouse } from '../warehouse.js';
 
-const ignored: Sizing = () => ({ sizes: [] });
 /** It keeps seconds, milliseconds, microseconds or nanoseconds, and rounds a precision up to one. */
 const inThousands: Sizing = ([digits = 6]) => ({ sizes: [Math.ceil(digits / 3) * 3] });
 
@@ -18,6 +17,7 @@ export const duckdb: Warehouse = {
     wholeRows: 'unless-column',
     qualifiersFallThrough: true,
     impliesLateral: true,
+    columnMethods: true,
     numbersDuplicates: true,
     usingKeepsOrder: true,
     structsSkipLambdas: true,
@@ -48,8 +48,10 @@ export const duckdb: Warehouse = {
     ['double, float8, double precision'],
     ['float', floatBits('real', 'double', 24)],
     ['decimal, numeric, dec', decimal(15, 3)],
-    // DuckDB accepts a length and does nothing with it.
-    ['varchar, char, character, character varying, char varying, bpchar, nvarchar, text, string', ignored],
+    [
+      'varchar, char, character, character varying, char varying, bpchar, nvarchar, text, string',
+      sizeIgnored,
+    ],
     ['blob, bytea, binary, varbinary'],
     ['bit, bitstring'],
     ['boolean, bool, logical'],

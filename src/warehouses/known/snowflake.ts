@@ -3,6 +3,9 @@ import { decimal, sized } from '../types/sizes.js';
 import { ALL_BUT_NOT_NULL, NO_LOGIN, PLACEHOLDER, type Warehouse } from '../warehouse.js';
 
 const MiB = 2 ** 20;
+const TEXT =
+  'varchar, string, text, varchar2, nvarchar, nvarchar2, char varying, character varying, nchar varying';
+const BINARY = 'binary, varbinary';
 
 export const snowflake: Warehouse = {
   name: 'snowflake',
@@ -31,15 +34,16 @@ export const snowflake: Warehouse = {
     ['date trytodate lastday datefromparts', 'date'],
     ['toboolean trytoboolean boolandagg booloragg arraycontains', 'boolean'],
   ],
+  icebergTypes: [
+    [TEXT, sized(128 * MiB)],
+    [BINARY, sized(64 * MiB)],
+  ],
   types: [
     ['number, decimal, dec, numeric, int, integer, bigint, smallint, tinyint, byteint', decimal(38, 0)],
     ['float, float4, float8, double, double precision, real'],
-    [
-      'varchar, string, text, varchar2, nvarchar, nvarchar2, char varying, character varying, nchar varying',
-      sized(16 * MiB),
-    ],
+    [TEXT, sized(16 * MiB)],
     ['char, character, nchar', sized(1), 'varchar'],
-    ['binary, varbinary', sized(8 * MiB)],
+    [BINARY, sized(8 * MiB)],
     ['boolean, bool'],
     ['time', sized(9)],
     ['timestamp_ntz, timestampntz, timestamp, datetime, timestamp without time zone', sized(9)],

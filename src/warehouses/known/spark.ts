@@ -14,6 +14,7 @@ export const spark: Warehouse = {
     doubleQuotedStrings: true,
     backslashEscapes: true,
     backtickNames: true,
+    pipes: true,
     aliasesReach: 'select',
     qualifiersFallThrough: true,
     bareDateParts: true,

@@ -1,6 +1,6 @@
 import { warehouseNamed } from '../find.js';
 import { parseType } from './parse.js';
-import { typeText, type DataType, type Field, type Struct } from './type.js';
+import { typeText, UNDECLARED, type DataType, type Field, type Struct } from './type.js';
 
 export interface TypeDifference {
   /** `removed` and `added` are of a struct's field. */
@@ -74,6 +74,8 @@ function judge(before: DataType, after: DataType, structs: [Struct, Struct][]): 
   if (before.kind === 'array' && after.kind === 'array') {
     return before.length === after.length ? judge(before.element, after.element, structs) : 'changed';
   }
+  if (before.kind === 'nullable' && after.kind === 'nullable')
+    return judge(before.inner, after.inner, structs);
   if (before.kind === 'map' && after.kind === 'map') {
     const keyStructs: [Struct, Struct][] = [];
     const verdicts = [judge(before.key, after.key, keyStructs), judge(before.value, after.value, structs)];
@@ -90,4 +92,29 @@ function judgeSizes(before: number[], after: number[]): Verdict {
   if (before.length !== after.length) return 'changed';
   if (before.some((size, index) => (after[index] ?? 0) < size)) return 'narrowed';
   return before.some((size, index) => size !== after[index]) ? 'widened' : undefined;
+}
+
+/** A struct that has the fields which both sides share in another order. */
+export interface Reordering extends Pick<TypeDifference, 'path' | 'keys'> {
+  before: string[];
+  after: string[];
+}
+
+/** Among the columns of two tables, at any depth. The order of the columns themselves does not count. */
+export function findReorderings(before: Struct, after: Struct): Reordering[] {
+  return [...before.fields].flatMap(([key, { name, type }]) => {
+    const structs: [Struct, Struct][] = [];
+    judge(type, after.fields.get(key)?.type ?? UNDECLARED, structs);
+    return structs
+      .flatMap(([old, next]): Reordering[] => {
+        const [from, to] = [sharedKeys(old, next), sharedKeys(next, old)];
+        const own = from.join() === to.join() ? [] : [{ path: [], keys: [], before: from, after: to }];
+        return [...own, ...findReorderings(old, next)];
+      })
+      .map((found) => ({ ...found, path: [name, ...found.path], keys: [key, ...found.keys] }));
+  });
+}
+
+function sharedKeys(struct: Struct, other: Struct): string[] {
+  return [...struct.fields.keys()].filter((key) => other.fields.has(key));
 }

@@ -53,6 +53,7 @@ export function computedType(text: string, warehouse: Warehouse): InferredType {
 }
 
 function familyOf(type: DataType, warehouse: Warehouse): string {
+  if (type.kind === 'nullable') return familyOf(type.inner, warehouse);
   if (type.kind !== 'scalar' && type.kind !== 'opaque') return type.kind;
   const name = baseName(type);
   const [family = name] = FAMILIES.find(([, names]) => names.test(name)) ?? [];

@@ -101,10 +101,21 @@ function container(
     return word === 'struct' || word === 'record' ? { kind: 'struct', fields: new Map() } : undefined;
   }
   if (STRUCT_WORDS.has(word)) return struct(group, warehouse, depth);
+  const wrapped = warehouse.wrappedTypes ? wrapper(word, group, warehouse, depth) : undefined;
+  if (wrapped) return wrapped;
   if (word !== 'array' && word !== 'map') return undefined;
   const [one, two, extra] = group.items.map((item) => typeOf(item, warehouse, depth + 1));
   if (word === 'array' && one && !two) return { kind: 'array', element: one };
   return word === 'map' && one && two && !extra ? { kind: 'map', key: one, value: two } : undefined;
+}
+
+function wrapper(word: string, group: Group, warehouse: Warehouse, depth: number): DataType | undefined {
+  const inner = (): DataType => typeOf(group.items[0] ?? [], warehouse, depth + 1);
+  // This says only how the values are stored.
+  if (word === 'lowcardinality') return inner();
+  if (word === 'nullable') return { kind: 'nullable', inner: inner() };
+  const fields = word === 'tuple' || word === 'nested' ? struct(group, warehouse, depth) : undefined;
+  return fields && word === 'nested' ? { kind: 'array', element: fields } : fields;
 }
 
 function struct(group: Group, warehouse: Warehouse, depth: number): DataType | undefined {
@@ -133,11 +144,13 @@ function scalar(written: Term[], warehouse: Warehouse): DataType | undefined {
   const [group, extra] = terms.filter((term) => typeof term === 'object');
   const spec = scalarsBySpelling(warehouse.types).get(words.join(' ').toLowerCase());
   if (!spec || extra || (group && group.open !== '(')) return undefined;
-  const numbers = group ? numbersOf(group) : [];
+  // `DateTime64(3, 'UTC')` ends with a time zone.
+  const [last] = group?.items.at(-1) ?? [];
+  const zone = typeof last === 'string' && last.startsWith("'") ? ` ${last.toLowerCase()}` : '';
+  const numbers = group ? numbersOf(zone ? { ...group, items: group.items.slice(0, -1) } : group) : [];
   const resolved = numbers && spec.resolve(numbers);
-  return (
-    resolved && { kind: 'scalar', name: (resolved.name ?? spec.name) + collation, sizes: resolved.sizes }
-  );
+  const name = (resolved?.name ?? spec.name) + zone + collation;
+  return resolved && { kind: 'scalar', name, sizes: resolved.sizes };
 }
 
 function numbersOf(group: Group): number[] | undefined {

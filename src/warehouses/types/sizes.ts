@@ -6,6 +6,9 @@ export type TypeRow = [spellings: string, sizing?: Sizing, name?: string];
 
 export const unsized: Sizing = (written) => (written.length === 0 ? { sizes: [] } : undefined);
 
+/** For a type that accepts a length and does nothing with it. */
+export const sizeIgnored: Sizing = () => ({ sizes: [] });
+
 /** `max` stands for `largest`. */
 export const sized =
   (otherwise: number, largest = Infinity): Sizing =>

@@ -1,5 +1,5 @@
 /** A column's type with its synonyms resolved and the warehouse's default sizes filled in. */
-export type DataType = Scalar | ArrayType | MapType | Struct | Opaque;
+export type DataType = Scalar | ArrayType | MapType | Nullable | Struct | Opaque;
 
 export interface Scalar {
   kind: 'scalar';
@@ -19,6 +19,12 @@ export interface MapType {
   kind: 'map';
   key: DataType;
   value: DataType;
+}
+
+/** ClickHouse's `Nullable(…)`. Its other types hold no null. */
+export interface Nullable {
+  kind: 'nullable';
+  inner: DataType;
 }
 
 export interface Struct {
@@ -51,6 +57,8 @@ export function typeText(type: DataType): string {
       return `array<${typeText(type.element)}${type.length === undefined ? '' : `, ${type.length}`}>`;
     case 'map':
       return `map<${typeText(type.key)}, ${typeText(type.value)}>`;
+    case 'nullable':
+      return `nullable(${typeText(type.inner)})`;
     case 'struct': {
       const fields = [...type.fields].map(([key, field]) => `${key} ${typeText(field.type)}`);
       return `struct<${fields.sort().join(', ')}>`;

@@ -1,0 +1,111 @@
+import { wordSet } from '../../support/maps.js';
+import type { Dialect } from '../../warehouses/dialect.js';
+import { LIKE_MARK, STAR_OF_MARK } from '../plan/star.js';
+import type { Code, Edit } from './code.js';
+
+/** Finds one form of SQL at a token, and writes it in another way. */
+type Form = (code: Code, index: number, dialect: Dialect) => Edit | undefined;
+
+const JOIN_WORDS = wordSet('any all asof semi anti inner left right full cross join');
+const AFTER_CONDITION = wordSet(`
+  , and or then when else end as from where group having qualify window order limit offset fetch union intersect except
+  minus inner left right full cross natural join asc desc nulls`);
+const BEFORE_ITEM = wordSet(', select distinct all struct');
+
+/** `(select a, )`, which BigQuery, Snowflake and DuckDB allow. */
+const trailingComma: Form = (code, start) =>
+  code.word(start) === ',' && code.word(start + 1) === ')' ? { start, end: start + 1, text: '' } : undefined;
+
+/** `* ilike '%id'` */
+const starLike: Form = (code, start) => {
+  if (code.word(start) !== '*' || !/^i?like$/.test(code.word(start + 1))) return undefined;
+  const pattern = /^'([^'"]*)'$/.exec(code.word(start + 2))?.[1];
+  const excluded = `exclude ("${LIKE_MARK}${pattern ?? ''}")`;
+  return pattern === undefined ? undefined : { start: start + 1, end: start + 3, text: excluded };
+};
+
+/** Postgres's `json_to_record(…) as x(a int, b text)`, without the types. */
+const typedColumns: Form = (code, start) => {
+  const close = code.word(start) === '(' && code.word(start - 3) === ')' ? code.partner(start) : undefined;
+  if (close === undefined || code.word(start - 2) !== 'as') return undefined;
+  // In `cast(f(x) as struct(a int))` the list is a type.
+  const isType = /^(struct|row|union|object|map|tuple)$/.test(code.word(start - 1));
+  if (isType || !code.isName(start + 1) || !/^[a-z]\w*$/.test(code.word(start + 2))) return undefined;
+  const names = code.split(start + 1, close).map(([first]) => code.text(first, first + 1));
+  return { start: start + 1, end: close, text: names.join(', ') };
+};
+
+/** The parser keeps `not a like b` as text, but reads `not (a like b)`. */
+const notLike: Form = (code, index) => {
+  if (code.word(index) !== 'not' || /^(is|\.)$/.test(code.word(index - 1))) return undefined;
+  const start = index + 1;
+  let [end, openCases, hasLike] = [start, 0, false];
+  for (const at of code.level(start)) {
+    const word = code.word(at - 1) === '.' || code.word(at + 1) === '.' ? '' : code.word(at);
+    const isCall = (word === 'left' || word === 'right') && code.word(at + 1) === '(';
+    if (openCases === 0 && AFTER_CONDITION.has(word) && !isCall) break;
+    openCases += Number(word === 'case') - Number(word === 'end');
+    hasLike ||= openCases === 0 && /^i?like$/.test(word);
+    end = at + 1;
+  }
+  const isOperator = /^(i?like|rlike|regexp|similar|in|between)$/.test(code.word(start));
+  return hasLike && !isOperator ? { start, end, text: `(${code.text(start, end)})` } : undefined;
+};
+
+/** `legs[0].*` and `f(x).*` become two outputs, which the plan joins again. */
+const starOfValue: Form = (code, dot, dialect) => {
+  if (code.word(dot) !== '.' || code.word(dot + 1) !== '*') return undefined;
+  let [start, hasBrackets] = [dot, false];
+  while (!BEFORE_ITEM.has(code.word(start - 1))) {
+    const opener = code.partner(start - 1) ?? start - 1;
+    const isPart = opener < start - 1 || code.word(opener) === '.' || code.isName(opener);
+    if (!isPart || opener >= start) return undefined;
+    hasBrackets ||= opener < start - 1;
+    start = opener;
+  }
+  const mark = dialect.backtickNames ? `\`${STAR_OF_MARK}\`` : `"${STAR_OF_MARK}"`;
+  return hasBrackets ? { start: dot, end: dot + 1, text: `as ${mark},` } : undefined;
+};
+
+/** ClickHouse's GLOBAL says only where a join runs. The parser takes it for an alias of the table before it. */
+const globalJoin: Form = (code, start, { name }) =>
+  name === 'clickhouse' && code.has(start, 'global') && JOIN_WORDS.has(code.word(start + 1))
+    ? { start, end: start + 1, text: '' }
+    : undefined;
+
+/** Databricks's `from stream a.b` is `from stream(a.b)`. */
+const bareStream: Form = (code, index, { name }) => {
+  const isStream =
+    name === 'databricks' && (code.has(index, 'from stream') || code.has(index, 'join stream'));
+  const start = index + 2;
+  if (!isStream || !code.isName(start)) return undefined;
+  let end = start + 1;
+  while (code.word(end) === '.') end += 2;
+  // Before one bare word, `stream` may be a table that has an alias.
+  if (code.word(end) === '(' && !AFTER_CONDITION.has(code.word(start))) end = (code.partner(end) ?? end) + 1;
+  return end > start + 1 ? { start, end, text: `(${code.text(start, end)})` } : undefined;
+};
+
+/** Snowflake's `x::variant:a` is `x:a`. */
+const castBeforePath: Form = (code, start) =>
+  code.word(start) === ':' && code.has(start, ': : variant :') && code.word(start + 4) !== ':'
+    ? { start, end: start + 3, text: '' }
+    : undefined;
+
+/** Redshift's `with no schema binding` belongs to the view, not to its query. */
+const lateBinding: Form = (code, start) =>
+  code.word(start) === 'with' && code.has(start, 'with no schema binding')
+    ? { start, end: start + 4, text: '' }
+    : undefined;
+
+export const FORMS = [
+  trailingComma,
+  starLike,
+  typedColumns,
+  notLike,
+  starOfValue,
+  globalJoin,
+  bareStream,
+  castBeforePath,
+  lateBinding,
+];

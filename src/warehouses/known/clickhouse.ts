@@ -1,0 +1,60 @@
+import { CAUTIOUS } from '../dialect.js';
+import { UNKNOWN_TYPES } from '../types/unknown.js';
+import { decimal, sized, sizeIgnored, type Sizing } from '../types/sizes.js';
+import { ALL_BUT_NOT_NULL, NO_HOST, NO_LOGIN, type Warehouse } from '../warehouse.js';
+
+/** `Decimal64(2)` takes only a scale: its name fixes the precision. */
+const withDigits =
+  (precision: number): Sizing =>
+  (written) =>
+    written.length === 1 ? decimal(0, 0)([precision, ...written]) : undefined;
+
+export const clickhouse: Warehouse = {
+  name: 'clickhouse',
+  placeholderTarget: { host: NO_HOST, ...NO_LOGIN },
+  folds: 'never',
+  wrappedTypes: true,
+  unenforced: ALL_BUT_NOT_NULL.filter((kind) => kind !== 'check'),
+  checkedMaterializations: ['distributed_table', 'distributed_incremental', 'materialized_view'],
+  dialect: {
+    ...CAUTIOUS,
+    name: 'clickhouse',
+    lineComment: '#[ !]',
+    backslashEscapes: true,
+    backtickNames: true,
+    aliasesAnywhere: true,
+  },
+  typeLabels: { STRING: 'String', TIMESTAMP: 'DateTime', FLOAT: 'Float32', INTEGER: 'Int32' },
+  formerTypes: UNKNOWN_TYPES,
+  types: [
+    ['int8, tinyint, int1, byte'],
+    ['int16, smallint'],
+    ['int32, int, integer, mediumint'],
+    ['int64, bigint'],
+    ['int128'],
+    ['int256'],
+    ['uint8, tinyint unsigned'],
+    ['uint16, smallint unsigned'],
+    ['uint32, int unsigned, integer unsigned'],
+    ['uint64, bigint unsigned'],
+    ['uint128'],
+    ['uint256'],
+    ['float32, float, real, single'],
+    ['float64, double, double precision'],
+    ['decimal, dec, numeric, fixed', decimal(10, 0)],
+    ['decimal32', withDigits(9), 'decimal'],
+    ['decimal64', withDigits(18), 'decimal'],
+    ['decimal128', withDigits(38), 'decimal'],
+    ['decimal256', withDigits(76), 'decimal'],
+    [
+      'string, text, tinytext, mediumtext, longtext, varchar, nvarchar, char, nchar, character, character varying, blob, tinyblob, mediumblob, longblob, bytea, varbinary',
+      sizeIgnored,
+    ],
+    ['fixedstring, binary', sized(1)],
+    ['bool, boolean'],
+    ['datetime, timestamp, datetime32'],
+    ['datetime64', sized(3)],
+    ['ipv4, inet4'],
+    ['ipv6, inet6'],
+  ],
+};

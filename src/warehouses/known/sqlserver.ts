@@ -1,0 +1,85 @@
+import { decimal, floatBits, sized } from '../types/sizes.js';
+import { UNKNOWN_TYPES } from '../types/unknown.js';
+import { ALL_BUT_NOT_NULL, NO_HOST, NO_LOGIN, PLACEHOLDER, type Warehouse } from '../warehouse.js';
+
+/** The length of a type in a cast that gives none. In a contract, `typeLabels` gives one. */
+const CAST_LENGTH = 30;
+
+export const sqlserver: Warehouse = {
+  name: 'sqlserver',
+  // Up to its version 1.9.
+  parentAdapter: 'fabric',
+  placeholderTarget: {
+    driver: 'ODBC Driver 18 for SQL Server',
+    host: NO_HOST,
+    database: PLACEHOLDER,
+    ...NO_LOGIN,
+  },
+  folds: 'always',
+  unenforced: [],
+  keysForbidNull: true,
+  dialect: {
+    name: 'tsql',
+    bracketNames: true,
+    aliasesReach: 'nowhere',
+    assignsAliases: true,
+    columnMethods: true,
+    plusJoinsText: true,
+    impliesRecursive: true,
+    bareDateParts: true,
+  },
+  typeLabels: {
+    STRING: 'VARCHAR(8000)',
+    VARCHAR: 'VARCHAR(8000)',
+    NVARCHAR: 'VARCHAR(8000)',
+    CHAR: 'CHAR(1)',
+    NCHAR: 'CHAR(1)',
+    BINARY: 'BINARY(1)',
+    VARBINARY: 'VARBINARY(MAX)',
+    TIMESTAMP: 'DATETIME2(6)',
+    DATETIME2: 'DATETIME2(6)',
+    TIME: 'TIME(6)',
+    INTEGER: 'INT',
+    TINYINT: 'SMALLINT',
+    BOOLEAN: 'BIT',
+    MONEY: 'DECIMAL',
+    SMALLMONEY: 'DECIMAL',
+  },
+  formerTypes: UNKNOWN_TYPES,
+  types: [
+    ['int, integer'],
+    ['decimal, dec, numeric', decimal(18, 0)],
+    ['real'],
+    ['float, double precision', floatBits('real', 'float', 53)],
+    ['varchar, character varying, char varying', sized(CAST_LENGTH)],
+    ['nvarchar, national character varying, national char varying', sized(CAST_LENGTH)],
+    ['char, character', sized(CAST_LENGTH)],
+    ['nchar, national character, national char', sized(CAST_LENGTH)],
+    ['varbinary, binary varying', sized(CAST_LENGTH)],
+    ['binary', sized(CAST_LENGTH)],
+    ['datetime2', sized(7)],
+    ['datetimeoffset', sized(7)],
+    ['time', sized(7)],
+  ],
+};
+
+export const synapse: Warehouse = {
+  ...sqlserver,
+  name: 'synapse',
+  unenforced: ALL_BUT_NOT_NULL,
+  keysForbidNull: false,
+};
+
+export const fabric: Warehouse = {
+  ...synapse,
+  name: 'fabric',
+  parentAdapter: undefined,
+  // Its default collation tells upper case from lower, in names too.
+  folds: 'never',
+  typeLabels: {
+    ...sqlserver.typeLabels,
+    STRING: 'VARCHAR(MAX)',
+    VARCHAR: 'VARCHAR(MAX)',
+    NVARCHAR: 'VARCHAR(MAX)',
+  },
+};
