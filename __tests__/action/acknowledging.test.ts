@@ -350,17 +350,6 @@ test("each of a fork's heads needs a vouch, from someone with write access, as w
   expect(pr.state).toBe('success');
 });
 
-test("the merge queue gets the pull request's verdict, and never pending", async () => {
-  const pr = await openPull(breakFinanceAndMarketing);
-  const enqueue = async (commit: string) => {
-    await pr.gate(undefined, { commit, baseBranch: 'main', isQueued: true });
-    return pr.github.statuses.findLast(({ sha }) => sha === commit)?.state;
-  };
-  expect(await enqueue('a'.repeat(40))).toBe('failure');
-  await acknowledge(pr);
-  expect(await enqueue('b'.repeat(40))).toBe('success');
-});
-
 describe('enforce: false', () => {
   async function openAdvisory() {
     const pr = await emptyPull();

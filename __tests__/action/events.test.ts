@@ -42,6 +42,17 @@ describe('forks', () => {
     await pr.comment('core-lead', 'Thanks!');
     expect(pr.state).toBe('pending');
   });
+
+  test('with one workflow, a review that should end a green fails the job, and says why', async () => {
+    const repo = await host();
+    const pr = await repo.open(dropDiscount, { fork: true });
+    await pr.comment('core-lead', 'Thanks!');
+    await answer(repo, pr);
+    await pr.comment('core-lead', '/vouch');
+    const { exitCode, log, outputs } = await pr.review('finance-lead', 'CHANGES_REQUESTED');
+    expect([pr.state, exitCode, outputs.verdict]).toEqual(['success', 2, 'blocked']);
+    expect(log).toMatch(/^::error::Do not merge.*objecting.*Any comment/m);
+  });
 });
 
 test("Dependabot's pull request is green with no secrets", async () => {
@@ -125,6 +136,7 @@ test.each([
   const repo = await host({ enterprise: true, workflows });
   const pr = await repo.open(dropDiscount);
   expect(pr.report).toContain(`${repo.github.urls.server}/acme/shop/blob/`);
+  expect(pr.lastRun.log).not.toContain('upload failed');
   await repo.withoutRuns(() => pr.comment('finance-analyst', '/ack'));
   await pr.approve('marketing-analyst');
   expect(pr.state).toBe('success');

@@ -20,9 +20,13 @@ afterEach(async () => {
 export const isLedger = ({ name }: { name: string }) => name.includes('-ledger-');
 
 /** A pull request with nothing pushed yet. */
-export async function emptyPull(details: Partial<Pull> = {}, people: Record<string, Role> = {}) {
+export async function emptyPull(
+  details: Partial<Pull> = {},
+  people: Record<string, Role> = {},
+  branches = {},
+) {
   const files = { [CONFIG]: JSON.stringify({ teams: ROSTER }) };
-  const github = await new GitHub(commitsWith(files)).start();
+  const github = await new GitHub(commitsWith(files, branches)).start();
   github.people = new Map(Object.entries({ ...PEOPLE, ...people }));
   started.push(github);
   return new GatedPull(github, files, details);
@@ -89,20 +93,27 @@ export class GatedPull {
     return this.analyse(breaks);
   }
 
+  /** Enters the merge queue. `meanwhile` stands for the run's analyze job. Gives the entry's status at any later time. */
+  async enqueue(meanwhile?: (run: Run) => unknown) {
+    const { github, pull } = this;
+    const commit = (pull.queueCommit = shaOf(`entry ${github.tick()}`));
+    const run = startRun(github, pull, { event: 'merge_group', headSha: commit, fork: false });
+    meanwhile?.(run);
+    await this.gate(run, { commit, baseBranch: 'main', queueRunId: run.id });
+    return () => github.statuses.findLast(({ sha }) => sha === commit);
+  }
+
   /** Both steps on the present head. Gives a function that re-runs them. */
   async analyse(breaks: Break[] | 'fails') {
     const { github, pull } = this;
     const run = startRun(github, pull);
     const play = async () => {
-      saveReport(
-        github,
-        run,
-        pull.number,
-        run.headSha,
-        breaks === 'fails' ? undefined : buildAnalysis(breaks),
-      );
+      saveReport(github, run, pull, breaks === 'fails' ? undefined : buildAnalysis(breaks));
       // A fork's own run cannot write, so another one gates it.
-      await this.gate(pull.fork ? undefined : run, { commit: run.headSha, baseBranch: 'main' });
+      await this.gate(pull.fork ? undefined : run, {
+        commit: run.headSha,
+        baseBranch: pull.trunk ?? pull.baseBranch,
+      });
     };
     await play();
     return { run, rerun: play };

@@ -47,7 +47,8 @@ function play(steps: Step[]) {
   let [ledger, analysis] = [EMPTY_LEDGER, buildAnalysis([])];
   steps.forEach(({ shown, post }, second) => {
     const at = new Date(second * 1000).toISOString();
-    if (post) posts.push({ author: '', body: '', url: '', isBot: false, isEdited: false, at, ...post });
+    if (post)
+      posts.push({ id: second, author: '', body: '', url: '', isBot: false, isEdited: false, at, ...post });
     if (!shown) return;
     if (shown !== 'unknown') analysis = buildAnalysis(shown);
     const keys = shown === 'unknown' ? [UNKNOWN_FINDINGS] : findingKeys(assignFindings(analysis, directory));
@@ -233,6 +234,23 @@ rules('an objection', [
   ['lapses when none is', lapsed, 'waiting'],
   ["that has lapsed gives way to a teammate's yes", [...lapsed, approves('finance-analyst')], 'passed'],
   ['to what can no longer be named holds', [shownAndLost, leadObjects, finance, analystAcks], 'objected'],
+  [
+    "is not replaced by the same person's objection to something else",
+    [finance, leadObjects, shown(retypeFinance('double')), leadObjects, finance, analystAcks],
+    'objected',
+  ],
+  [
+    'is not passed by an override that was given while its finding was withdrawn',
+    [
+      finance,
+      leadObjects,
+      shown(breakFinanceAndMarketing),
+      adminOverrides,
+      shown(breakFinance, breakFinanceAndMarketing),
+      analystAcks,
+    ],
+    'objected',
+  ],
   [
     'in an edited comment still objects',
     [finance, edited('finance-lead', '/nack the close needs it')],

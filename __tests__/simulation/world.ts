@@ -97,7 +97,7 @@ export class World {
   analyse({ sha, dropped } = this.head) {
     this.act(`analysed ${sha.slice(0, 4)}`, () => {
       const analysis = dropped && buildAnalysis(dropped.map((column) => removed(column, ...READERS[column])));
-      saveReport(this.github, startRun(this.github, this.pull, { headSha: sha }), 1, sha, analysis);
+      saveReport(this.github, startRun(this.github, this.pull, { headSha: sha }), this.pull, analysis);
     });
   }
 

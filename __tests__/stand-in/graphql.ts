@@ -80,6 +80,7 @@ function pullRequest(state: State, urls: Urls, pull: Pull) {
     headRefName: pull.headBranch,
     baseRefName: pull.baseBranch,
     baseRef: () => ({ target: { __typename: 'Commit', oid: state.commits.resolve(pull.baseBranch) } }),
+    mergeQueueEntry: pull.queueCommit ? { headCommit: { oid: pull.queueCommit } } : null,
     isCrossRepository: pull.fork,
     headRepository: { databaseId: repository(pull.fork).id },
     comments: connection(pull.comments, (comment) => written(comment, 'issuecomment')),
@@ -150,11 +151,14 @@ function root(state: State, urls: Urls, token: Token) {
       owner === OWNER && name === REPO ? shop : missing(`a Repository with the name '${owner}/${name}'`),
     nodes: ({ ids }: any) => {
       demand(token, 'pull-requests', 'read');
-      const comments = state.pulls.flatMap((pull) => pull.comments);
+      const comments = state.pulls.flatMap((pull) => [...pull.comments, ...pull.reviews]);
       return ids.map((id: string) => {
         const comment = comments.find((each) => `node-${each.id}` === id);
         if (!comment) return new Refusal(404, `Could not resolve to a node with the global id of '${id}'.`);
-        return { __typename: 'IssueComment', userContentEdits: editHistory(comment) };
+        return {
+          __typename: 'state' in comment ? 'PullRequestReview' : 'IssueComment',
+          userContentEdits: editHistory(comment),
+        };
       });
     },
     organization: ({ login }: any) =>

@@ -14,10 +14,15 @@ export const shaOf = (label: string) => createHash('sha1').update(label).digest(
 
 const MAIN = shaOf('main');
 
-/** The gate reads only these files on main, so this stands in for git. */
-export const commitsWith = (files: Record<string, string>): Commits => ({
-  resolve: (ref) => (/^[0-9a-f]{40}$/.test(ref) ? ref : MAIN),
-  read: (_, file) => (file in files ? Buffer.from(files[file]) : undefined),
+type Files = Record<string, string>;
+
+/** The gate reads only these files, so this stands in for git. A branch with none of its own has main's. */
+export const commitsWith = (onMain: Files, onBranch: Record<string, Files> = {}): Commits => ({
+  resolve: (ref) => (/^[0-9a-f]{40}$/.test(ref) ? ref : shaOf(ref.replace('refs/heads/', ''))),
+  read(sha, file) {
+    const files = Object.entries(onBranch).find(([branch]) => shaOf(branch) === sha)?.[1] ?? onMain;
+    return file in files ? Buffer.from(files[file]) : undefined;
+  },
   parents: () => [],
   ancestors: (sha) => [sha, MAIN],
   changedFiles: () => [],
@@ -40,11 +45,17 @@ function upload(github: GitHub, run: Run, name: string, files: Record<string, st
 }
 
 /** Saves what the analyze step would. With no analysis, that step failed. */
-export function saveReport(github: GitHub, run: Run, pull: number, head: string, analysis?: Analysis) {
+export function saveReport(
+  github: GitHub,
+  run: Run,
+  { number: pull, baseBranch }: Pick<Pull, 'number' | 'baseBranch'>,
+  analysis?: Analysis,
+) {
+  const head = run.headSha;
   const result = analysis
-    ? { baseCommit: MAIN, checkoutCommit: head, analysis }
+    ? { baseCommit: shaOf(baseBranch), checkoutCommit: head, analysis }
     : { error: 'dbt could not parse the project.' };
-  const report = JSON.stringify({ formatVersion: 1, pull, head, baseBranch: 'main', ...result });
+  const report = JSON.stringify({ formatVersion: 1, pull, head, baseBranch, ...result });
   upload(github, run, reportName('contract-gate', head), { [REPORT_FILE]: report });
 }
 
@@ -56,7 +67,7 @@ export function connectTo({ urls }: GitHub, token: string) {
 export function gateJob(github: GitHub, run: Run, permissions = GATE_PERMISSIONS): ActionJob {
   return {
     api: connectTo(github, github.issueToken(permissions)),
-    event: { name: run.event, payload: {}, runId: run.id, workflow: WORKFLOW_FILE },
+    event: { name: run.event, payload: {}, runId: run.id, workflow: run.path },
     options: { name: 'contract-gate', isEnforced: true, alwaysComment: false },
     upload: async (name, file) => upload(github, run, name, { [path.basename(file)]: fs.readFileSync(file) }),
     warn: () => undefined,

@@ -17,7 +17,7 @@ export class PullRequest {
 
   /** The required status on the head. */
   get status() {
-    return this.repo.statusOf(this.pull.head, `contract-gate: ${this.pull.baseBranch}`);
+    return this.repo.statusOf(this.pull.head, `contract-gate: ${this.pull.trunk ?? this.pull.baseBranch}`);
   }
 
   get state() {
@@ -49,7 +49,7 @@ export class PullRequest {
   }
 
   moveHead(sha: string) {
-    this.pull.head = sha;
+    Object.assign(this.pull, { head: sha, queueCommit: undefined });
     return this.announce('synchronize');
   }
 
@@ -84,6 +84,7 @@ export class PullRequest {
     const { baseBranch, number, head, author } = this.pull;
     const headBranch = `gh-readonly-queue/${baseBranch}/pr-${number}-${parent}`;
     const sha = this.repo.setBranch(headBranch, this.repo.git.merge(parent, head));
+    this.pull.queueCommit = sha;
     const ref = `refs/heads/${headBranch}`;
     const group = { head_sha: sha, head_ref: ref, base_sha: parent, base_ref: `refs/heads/${baseBranch}` };
     const payload = { action: 'checks_requested', merge_group: group };
@@ -137,7 +138,12 @@ export class PullRequest {
     const { git, github } = this.repo;
     const { number, head, headBranch, fork, author } = this.pull;
     github.tick();
-    this.mergeCommit = git.merge(this.baseTip, head);
+    // In a native stack it is made on the merge commit of the pull request below.
+    const below = github.pulls.find((other) => this.pull.trunk && other.headBranch === this.pull.baseBranch);
+    this.mergeCommit = git.merge(
+      below ? git.resolve(`refs/pull/${below.number}/merge`)! : this.baseTip,
+      head,
+    );
     git.setRef(`refs/pull/${number}/merge`, this.mergeCommit);
     git.setRef(fork ? `refs/pull/${number}/head` : `refs/heads/${headBranch}`, head);
     return this.pullEvent('pull_request', author, { action, number, ...more });

@@ -36,6 +36,8 @@ export interface Setup extends Settings {
 export interface Opening {
   author?: string;
   base?: string;
+  /** Puts it in a native stack on this branch. */
+  trunk?: string;
   draft?: boolean;
   fork?: boolean;
 }
@@ -97,11 +99,15 @@ export class Repository {
     return this.setBranch(branch, this.git.commit(this.tip(branch) ?? this.tip(), edits));
   }
 
-  async open(edits: Edit | Edit[], { base = 'main', draft = false, fork = false, author }: Opening = {}) {
+  async open(
+    edits: Edit | Edit[],
+    { base = 'main', draft = false, fork = false, author, trunk }: Opening = {},
+  ) {
     const pull = this.github.openPull({
       author: author ?? (fork ? 'outside-contributor' : 'core-engineer'),
       head: this.git.commit(this.tip(base), [edits].flat()),
       baseBranch: base,
+      trunk,
       draft,
       fork,
     });
@@ -169,14 +175,15 @@ export class Repository {
       jobs.push(
         await this.runner.play({ ...job, with: { ...this.inputs, ...job.with } }, { ...event, payload }, run),
       );
+      const { name = 'job', failsAt: lastStep = 'Run your-org/contract-gate@main' } = job;
+      run.jobs.push({ name, lastStep, conclusion: conclusionOf(jobs.at(-1)!.exitCode) });
     }
-    const exitCode = exitCodeOf(jobs);
-    run.conclusion = exitCode === null ? 'cancelled' : exitCode ? 'failure' : 'success';
+    run.conclusion = conclusionOf(exitCodeOf(jobs));
 
     const next = event.name === 'workflow_run' ? undefined : await this.announceEnd(run, event.actor);
     return together([...jobs, ...(next?.jobs ?? [])], [run, ...(next?.runs ?? [])], (options) => {
       if (options?.deleteArtifacts) this.github.deleteArtifacts((artifact) => artifact.run === run);
-      Object.assign(run, { attempt: run.attempt + 1, conclusion: undefined });
+      Object.assign(run, { attempt: run.attempt + 1, conclusion: undefined, jobs: [] });
       return this.play(workflow, event, run);
     });
   }
@@ -186,6 +193,9 @@ export class Repository {
     return this.dispatch(this.eventOnMain('workflow_run', actor, payload));
   }
 }
+
+const conclusionOf = (exitCode: number | null) =>
+  exitCode === null ? 'cancelled' : exitCode ? 'failure' : 'success';
 
 const exitCodeOf = (jobs: JobResult[]) =>
   (jobs.find(({ exitCode }) => exitCode !== 0) ?? { exitCode: 0 }).exitCode;

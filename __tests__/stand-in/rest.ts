@@ -36,6 +36,8 @@ function paged<T>({ request, params }: Call, all: T[], show: (page: T[]) => unkn
 }
 
 const pullNumbered = (state: State, number: string) => found(state.pulls[Number(number) - 1]);
+const runWithId = ({ state, params }: Call) =>
+  found(state.runs.find(({ id }) => id === Number(params.run_id)));
 const commitAt = (state: State, ref = 'main') => found(state.commits.resolve(ref));
 
 function commentWithId({ state, params }: Call) {
@@ -145,6 +147,10 @@ const HANDLERS: Record<string, Handler> = {
       );
     },
   ],
+  'pulls/get': [
+    'pull-requests:read',
+    ({ state, urls, params }) => ok(shape.pull(state, urls, pullNumbered(state, params.pull_number))),
+  ],
   'pulls/request-reviewers': ['pull-requests:write', requestReviewers],
   'issues/create-comment': [
     'pull-requests:write',
@@ -211,8 +217,27 @@ const HANDLERS: Record<string, Handler> = {
   'actions/list-artifacts-for-repo': ['actions:read', listArtifacts],
   'actions/get-workflow-run': [
     'actions:read',
-    ({ state, urls, params }) =>
-      ok(shape.run(state, urls, found(state.runs.find((run) => run.id === Number(params.run_id))))),
+    (call) => ok(shape.run(call.state, call.urls, runWithId(call))),
+  ],
+  'actions/list-workflow-runs-for-repo': [
+    'actions:read',
+    (call) => {
+      const { state, urls, params } = call;
+      const all = state.runs.filter(
+        ({ headSha, event }) => headSha === params.head_sha && event === params.event,
+      );
+      return paged(call, all.reverse(), (page) => ({
+        total_count: all.length,
+        workflow_runs: page.map((run) => shape.run(state, urls, run)),
+      }));
+    },
+  ],
+  'actions/list-jobs-for-workflow-run': [
+    'actions:read',
+    (call) => {
+      const { jobs } = runWithId(call);
+      return paged(call, jobs, (page) => ({ total_count: jobs.length, jobs: page.map(shape.job) }));
+    },
   ],
   'actions/download-artifact': [
     'actions:read',

@@ -64,6 +64,7 @@ export class Runner {
   }
 
   async play(job: Job, event: Event, run: Run): Promise<JobResult> {
+    if (job.failsAt) return { exitCode: 1, log: '', outputs: {}, summary: '', requests: [] };
     const home = fs.mkdtempSync(path.join(this.folder, 'job-'));
     const inHome = (name: string) => path.join(home, name);
     for (const name of ['workspace', 'temp']) fs.mkdirSync(inHome(name));

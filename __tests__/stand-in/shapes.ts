@@ -40,6 +40,7 @@ export const pull = (state: State, urls: Urls, it: Pull) => ({
   head: { sha: it.head, ref: it.headBranch, label: headLabel(it), repo: repository(it.fork) },
   // As on GitHub, this is not the branch's tip, nor always the merge commit's first parent.
   base: { sha: forkPoint(state, it), ref: it.baseBranch, repo: repository() },
+  ...(it.trunk && { stack: { base: { ref: it.trunk, sha: state.commits.resolve(it.trunk) } } }),
 });
 
 function forkPoint({ commits }: State, it: Pull) {
@@ -100,6 +101,16 @@ export const artifact = (it: Artifact) => ({
     head_branch: it.run.headBranch,
     head_sha: it.run.headSha,
   },
+});
+
+export const job = ({ name, conclusion, lastStep }: Run['jobs'][number]) => ({
+  name,
+  status: 'completed',
+  conclusion,
+  steps: [
+    { number: 1, name: 'Set up job', status: 'completed', conclusion: 'success' },
+    { number: 2, name: lastStep, status: 'completed', conclusion },
+  ],
 });
 
 export const run = (state: State, urls: Urls, it: Run) => ({

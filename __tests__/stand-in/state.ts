@@ -48,6 +48,10 @@ export interface Pull {
   head: string;
   headBranch: string;
   baseBranch: string;
+  /** In a native stack, the branch at its bottom. */
+  trunk?: string;
+  /** While it is in the merge queue. */
+  queueCommit?: string;
   state: 'OPEN' | 'CLOSED' | 'MERGED';
   draft: boolean;
   fork: boolean;
@@ -81,6 +85,8 @@ export interface Run {
   fork: boolean;
   createdAt: number;
   conclusion?: 'success' | 'failure' | 'cancelled';
+  /** Those that have ended. */
+  jobs: { name: string; conclusion: NonNullable<Run['conclusion']>; lastStep: string }[];
 }
 
 export interface Artifact {
@@ -143,6 +149,14 @@ export class State {
     return [...this.people.keys()].find((known) => known.toLowerCase() === login.toLowerCase());
   }
 
+  /** What they have written follows the account. Files that name the old login do not. */
+  renameAccount(from: string, to: string) {
+    this.tick();
+    this.people.set(to, this.people.get(from)!).delete(from);
+    for (const post of this.pulls.flatMap(({ comments, reviews }) => [...comments, ...reviews]))
+      if (post.author === from) post.author = to;
+  }
+
   openPull(details: Pick<Pull, 'author' | 'head'> & Partial<Pull>) {
     const number = this.pulls.length + 1;
     const pull: Pull = {
@@ -201,7 +215,14 @@ export class State {
   }
 
   startRun(details: Pick<Run, 'event' | 'path' | 'headSha' | 'headBranch'> & Partial<Run>) {
-    const run: Run = { id: this.nextId(), attempt: 1, fork: false, createdAt: this.tick(), ...details };
+    const run: Run = {
+      id: this.nextId(),
+      attempt: 1,
+      fork: false,
+      jobs: [],
+      createdAt: this.tick(),
+      ...details,
+    };
     this.runs.push(run);
     return run;
   }

@@ -2,6 +2,9 @@
 import type { Permissions } from './state.js';
 
 export interface Job {
+  name?: string;
+  /** A step before the Action's that fails, so that the Action never starts. */
+  failsAt?: string;
   /** The events on which it runs; by default all of its workflow's. It runs even if an earlier job failed. */
   only?: string[];
   checkout?: boolean;
@@ -26,13 +29,14 @@ export const GATE_PERMISSIONS: Permissions = {
 };
 
 const analyze: Job = {
+  name: 'analyze',
   only: ANALYZE_EVENTS,
   checkout: true,
   permissions: { actions: 'read', contents: 'read' },
   with: { mode: 'analyze' },
 };
 
-const gate: Job = { permissions: GATE_PERMISSIONS, with: { mode: 'gate' } };
+const gate: Job = { name: 'gate', permissions: GATE_PERMISSIONS, with: { mode: 'gate' } };
 
 export const WORKFLOW_FILE = '.github/workflows/contract-gate.yml';
 

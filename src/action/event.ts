@@ -1,7 +1,7 @@
 import { InputError } from '../support/error.js';
 import { fieldsOf, listOf, textOf, type Fields } from '../support/json.js';
 import type { Api } from '../github/api.js';
-import { openPullsAt } from '../github/pull.js';
+import { openPullsAt, stackBaseOf } from '../github/pull.js';
 
 const QUEUE_BRANCH = /^(?:refs\/heads\/)?gh-readonly-queue\/(.+)\/pr-(\d+)-[0-9a-f]+$/;
 
@@ -19,12 +19,14 @@ export interface GateTarget {
   number: number;
   commit?: string;
   baseBranch?: string;
-  /** Whether `commit` is a merge queue's. */
-  isQueued?: boolean;
+  /** The branch at the bottom of its native stack. */
+  trunk?: string;
+  /** Where `commit` is a merge queue's: the run that the queue started for it. */
+  queueRunId?: number;
 }
 
 /** None for a comment on a plain issue, or a run that belongs to no open pull request. */
-export async function findTargets({ name, payload }: Event, api: Api): Promise<GateTarget[]> {
+export async function findTargets({ name, payload, runId }: Event, api: Api): Promise<GateTarget[]> {
   switch (name) {
     case 'pull_request':
     case 'pull_request_review': {
@@ -34,6 +36,7 @@ export async function findTargets({ name, payload }: Event, api: Api): Promise<G
           number: Number(number),
           commit: textOf(fieldsOf(head).sha),
           baseBranch: textOf(fieldsOf(base).ref),
+          trunk: stackBaseOf(payload.pull_request).ref,
         },
       ];
     }
@@ -43,7 +46,7 @@ export async function findTargets({ name, payload }: Event, api: Api): Promise<G
     }
     case 'merge_group': {
       const group = fieldsOf(payload.merge_group);
-      return [parseQueueBranch(group.head_ref, group.head_sha)];
+      return [parseQueueBranch(group.head_ref, group.head_sha, runId)];
     }
     case 'workflow_run':
       return findTargetsOfRun(fieldsOf(payload.workflow_run), fieldsOf(payload.repository).id, api);
@@ -57,7 +60,7 @@ export async function findTargets({ name, payload }: Event, api: Api): Promise<G
 }
 
 async function findTargetsOfRun(run: Fields, repositoryId: unknown, api: Api): Promise<GateTarget[]> {
-  if (run.event === 'merge_group') return [parseQueueBranch(run.head_branch, run.head_sha)];
+  if (run.event === 'merge_group') return [parseQueueBranch(run.head_branch, run.head_sha, Number(run.id))];
   const named = listOf(run.pull_requests)
     .map(fieldsOf)
     .filter((pull) => fieldsOf(fieldsOf(pull.base).repo).id === repositoryId)
@@ -70,7 +73,7 @@ async function findTargetsOfRun(run: Fields, repositoryId: unknown, api: Api): P
   return (named.length > 0 ? named : await openPullsAt(api, head)).map((number) => ({ number }));
 }
 
-function parseQueueBranch(branch: unknown, commit: unknown): GateTarget {
+function parseQueueBranch(branch: unknown, commit: unknown, queueRunId: number): GateTarget {
   const [, baseBranch, number] = QUEUE_BRANCH.exec(textOf(branch) ?? '') ?? [];
   if (!number) {
     throw new InputError(
@@ -79,7 +82,7 @@ function parseQueueBranch(branch: unknown, commit: unknown): GateTarget {
       'Queue it again.',
     );
   }
-  return { number: Number(number), commit: textOf(commit), baseBranch, isQueued: true };
+  return { number: Number(number), commit: textOf(commit), baseBranch, queueRunId };
 }
 
 export function canAnalyze(event: Event): boolean {

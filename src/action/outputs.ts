@@ -32,9 +32,9 @@ export async function showOutcome({ verdict, report, presentation }: GateOutcome
   await writeSummary(renderMarkdown(report, { ...presentation, ...asSummary }));
 }
 
-export async function showError(message: string): Promise<void> {
+export async function showError(message: string, verdict: GateOutcome['verdict'] = 'error'): Promise<void> {
   const lines = message.split('\n').map(plain).join('\n');
-  core.setOutput('verdict', 'error');
+  core.setOutput('verdict', verdict);
   core.error(lines);
   await writeSummary(`## ⚠️ Contract Gate failed\n\n${markdownBlock('text', lines)}\n`);
 }

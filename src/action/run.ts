@@ -33,23 +33,28 @@ export async function run(): Promise<number> {
 }
 
 async function runSteps(job: ActionJob, target: GateTarget, { mode, token }: Inputs): Promise<number> {
-  const { saved, report } =
+  const { saved, report, uploadError } =
     mode !== 'gate' && canAnalyze(job.event) ? await runAnalyze(job, target, token) : {};
   if (report) annotate(report.analysis);
-  if (saved && 'error' in saved) await showError(saved.error);
+  const errors = [saved && 'error' in saved ? saved.error : [], uploadError ?? []].flat();
+  for (const error of errors) await showError(error);
 
   if (mode !== 'analyze') {
     const outcome = await runGate(job, target, saved);
     if (outcome) await showOutcome(outcome);
     else core.info('The pull request is closed, so there is nothing to do.');
-  } else if (report) {
+    if (outcome?.jobError) {
+      await showError(outcome.jobError, outcome.verdict);
+      return ERROR;
+    }
+  } else if (report && !uploadError) {
     await showOutcome({
       verdict: verdictOf(report),
       report,
       presentation: { urlOf: lineLinker(job.api, saved) },
     });
   } else if (!saved) core.info('There is nothing to analyze on this event.');
-  return saved && 'error' in saved ? ERROR : 0;
+  return errors.length > 0 ? ERROR : 0;
 }
 
 function createJob(inputs: Inputs): ActionJob {

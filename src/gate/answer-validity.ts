@@ -1,7 +1,10 @@
+import type { Finding } from '../owners/assign.js';
 import { sameHandle } from '../owners/handle.js';
+import { cached } from '../support/maps.js';
 import type { Answer } from './answers.js';
-import { isInGap, shownBefore, withoutOwners, type Ledger } from './ledger.js';
+import { answerKeys, isInGap, shownBefore, withoutOwners, type Ledger } from './ledger.js';
 import { belongsTo, isAuthorAlone, mayOverride, type People } from './people.js';
+import { isAfter } from './time.js';
 
 /** Why an answer does not count. */
 export type RejectionReason =
@@ -20,19 +23,25 @@ export type RejectionReason =
 /** An answer, with what was shown when it was given. */
 export interface AnswerWithCoverage extends Answer {
   covers: (key: string) => boolean;
+  coversFinding: (finding: Finding) => boolean;
 }
 
 export function attachCoverage(answers: Answer[], ledger: Ledger): AnswerWithCoverage[] {
+  // Answers to the same text of the comment share one set, which can be large.
+  const shownAfter = cached((count: number) =>
+    shownBefore({ ...ledger, publications: ledger.publications.slice(0, count) }),
+  );
+  const ownerless = cached((shown: Set<string>) => new Set([...shown].map(withoutOwners)));
   return answers.map((answer) => {
+    const count = ledger.publications.findLastIndex(({ at }) => isAfter(answer.at, at)) + 1;
     // Where it cannot be told what an objection was about, it holds until that person speaks again.
-    if (answer.intent === 'nack' && isInGap(ledger, answer.at)) return { ...answer, covers: () => true };
-    // An override is about the findings themselves, whoever comes to own them.
-    const normal = answer.intent === 'override' ? withoutOwners : (key: string): string => key;
-    let shown: Set<string> | undefined;
-    return {
-      ...answer,
-      covers: (key) => (shown ??= new Set([...shownBefore(ledger, answer.at)].map(normal))).has(normal(key)),
-    };
+    const coversAll = answer.intent === 'nack' && isInGap(ledger, answer.at);
+    // An objection or an override is about the findings themselves, whoever comes to own them.
+    const ignoresOwners = answer.intent === 'nack' || answer.intent === 'override';
+    const covers = (key: string): boolean =>
+      coversAll ||
+      (ignoresOwners ? ownerless(shownAfter(count)).has(withoutOwners(key)) : shownAfter(count).has(key));
+    return { ...answer, covers, coversFinding: (finding) => answerKeys(finding).some(covers) };
   });
 }
 
@@ -53,7 +62,7 @@ export function speaksFor(answer: Answer, owners: string[], people: People): boo
   return belongsTo(answer.author, owners, people);
 }
 
-/** A person's latest answer counts: an objection voids their earlier yeses, and any later yes lifts it. */
+/** A person's latest answer counts: an objection voids their earlier yeses, and any later yes lifts their objections. */
 export function dropSuperseded(answers: AnswerWithCoverage[]): AnswerWithCoverage[] {
   const byPerson = new Map<string, AnswerWithCoverage[]>();
   const overrides: AnswerWithCoverage[] = [];
@@ -61,7 +70,8 @@ export function dropSuperseded(answers: AnswerWithCoverage[]): AnswerWithCoverag
     const person = answer.author.toLowerCase();
     const earlier = byPerson.get(person) ?? [];
     if (answer.intent === 'override') overrides.push(answer);
-    else if (answer.intent === 'nack') byPerson.set(person, [answer]);
+    else if (answer.intent === 'nack')
+      byPerson.set(person, [...earlier.filter(({ intent }) => intent === 'nack'), answer]);
     else if (answer.intent === 'vouch') byPerson.set(person, [...earlier, answer]);
     else byPerson.set(person, [...earlier.filter(({ intent }) => intent !== 'nack'), answer]);
   }

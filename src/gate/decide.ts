@@ -9,7 +9,8 @@ import {
   type RejectionReason,
 } from './answer-validity.js';
 import type { Answer } from './answers.js';
-import { answerKeys, isInGap, wasWithdrawnSince, type Ledger } from './ledger.js';
+import { hasChangedSince, isInGap, wasWithdrawnSince, type Ledger } from './ledger.js';
+import { findObjections, objectionKeys, type Objection } from './objections.js';
 import { expandTeams, findUnresolvedTeams, isAuthorAlone, type People } from './people.js';
 import { isAfter } from './time.js';
 
@@ -18,6 +19,8 @@ export interface Questions {
   assignments: Assignment[];
   /** The key of a head whose analysis failed or is missing. */
   unanalysed?: string;
+  /** When the gate first set a status on this head for this base branch. */
+  headSeenAt?: string;
   /** The key of a fork's report. */
   vouch?: string;
 }
@@ -38,6 +41,8 @@ export interface Decision {
   acknowledgements: Acknowledgement[];
   vouch?: { by?: Answer };
   overrides: Answer[];
+  /** What each objection holds, for the ledger. */
+  objections: string[];
   rejected: { answer: Answer; reason: RejectionReason }[];
 }
 
@@ -56,19 +61,17 @@ export function decide(questions: Questions, answers: Answer[], ledger: Ledger, 
     return covering[0];
   };
 
-  const acknowledgements = questions.assignments.map((each) => acknowledge(each, valid, people, counted));
+  const objections = findObjections(questions.assignments, valid, ledger, people);
+  const acknowledgements = questions.assignments.map((each) =>
+    acknowledge(each, valid, objections, people, counted),
+  );
   const vouchers = valid.filter((answer) => isVouch(answer) && mayVouch(answer, people));
   const vouch = questions.vouch
     ? { by: firstCovering(questions.vouch, [...vouchers, ...overrides]) }
     : undefined;
-  const { unanalysed } = questions;
-  // Once the head has had an analysis, an override of its lack is spent, even if that report is lost again.
-  const isUnanalysed =
-    unanalysed !== undefined &&
-    !firstCovering(
-      unanalysed,
-      overrides.filter(({ at }) => !wasWithdrawnSince(ledger, unanalysed, at)),
-    );
+  const ofMissingAnalysis = findOverridesOfMissingAnalysis(questions, valid, ledger);
+  for (const answer of ofMissingAnalysis) counted.add(answer);
+  const isUnanalysed = questions.unanalysed !== undefined && ofMissingAnalysis.length === 0;
   const has = (state: Acknowledgement['state']): boolean => acknowledgements.some((a) => a.state === state);
 
   let state: Decision['state'] = 'passed';
@@ -80,34 +83,61 @@ export function decide(questions: Questions, answers: Answer[], ledger: Ledger, 
     acknowledgements,
     vouch,
     overrides: overrides.filter((answer) => counted.has(answer)),
+    objections: objectionKeys(objections),
     rejected: lastOfEachKind(all)
       .filter((answer) => !counted.has(answer) && isRelevant(answer, questions))
       .map((answer) => ({ answer, reason: explainRejection(answer, questions, ledger, people) })),
   };
 }
 
+/** Those given while the analysis was shown as missing, or given for this head just before its report was lost. */
+function findOverridesOfMissingAnalysis(
+  { unanalysed, headSeenAt }: Questions,
+  valid: AnswerWithCoverage[],
+  ledger: Ledger,
+): Answer[] {
+  if (unanalysed === undefined || headSeenAt === undefined) return [];
+  const isLastWord = ({ at }: Answer): boolean =>
+    !hasChangedSince(ledger, at, unanalysed) &&
+    !valid.some((other) => other.intent === 'nack' && !isAfter(at, other.at));
+  return (
+    valid
+      .filter(({ intent, at }) => intent === 'override' && isAfter(at, headSeenAt))
+      .filter((answer) => answer.covers(unanalysed) || isLastWord(answer))
+      // Once the head has had an analysis, an override of its lack is spent, even if that report is lost again.
+      .filter(({ at }) => !wasWithdrawnSince(ledger, unanalysed, at))
+  );
+}
+
 function acknowledge(
   assignment: Assignment,
   valid: AnswerWithCoverage[],
+  allObjections: Objection[],
   people: People,
   counted: Set<Answer>,
 ): Acknowledgement {
   const { owners, findings } = assignment;
-  const keys = findings.map(answerKeys);
   const relevant = (intent: Answer['intent']): AnswerWithCoverage[] =>
     valid.filter(
       (answer) =>
         answer.intent === intent &&
         (intent === 'override' || speaksFor(answer, owners, people)) &&
-        keys.some((each) => each.some(answer.covers)),
+        findings.some(answer.coversFinding),
     );
-  const [yeses, objections, overrides] = [relevant('ack'), relevant('nack'), relevant('override')];
+  const [yeses, overrides] = [relevant('ack'), relevant('override')];
+  const objectingTo = (holds: (finding: Finding, since: string) => boolean): Answer[] =>
+    allObjections
+      .filter((no) => findings.some((finding) => no.findings.has(finding) && holds(finding, no.answer.at)))
+      .map(({ answer }) => answer);
+  const objections = objectingTo(() => true);
   for (const answer of [...yeses, ...objections, ...overrides]) counted.add(answer);
 
   const leftBy = (answers: AnswerWithCoverage[]): Finding[] =>
-    findings.filter((_, index) => !answers.some((answer) => keys[index]?.some(answer.covers)));
+    findings.filter((finding) => !answers.some((answer) => answer.coversFinding(finding)));
   const unanswered = leftBy([...yeses, ...overrides]);
-  const inForce = objections.filter((no) => !overrides.some(({ at }) => isAfter(at, no.at)));
+  const inForce = objectingTo(
+    (finding, since) => !overrides.some((each) => isAfter(each.at, since) && each.coversFinding(finding)),
+  );
   const outcome = (): Pick<Acknowledgement, 'state' | 'answers'> => {
     if (inForce.length > 0) return { state: 'objected', answers: inForce };
     if (unanswered.length > 0) return { state: 'pending', answers: yeses };
@@ -183,6 +213,7 @@ export function undecided(assignments: Assignment[]): Decision {
       isAuthorAlone: false,
     })),
     overrides: [],
+    objections: [],
     rejected: [],
   };
 }

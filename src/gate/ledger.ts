@@ -17,6 +17,8 @@ export const ledgerSchema = z.object({
   checkedAt: time.optional(),
   /** Hashes of the assignments whose people have been asked for a review. */
   notified: keyList,
+  /** Each finding that an objection has been shown to hold, as `post:finding`. */
+  objections: keyList.optional(),
   /** Our comment's id, by which a later run can tell that it is gone. */
   comment: z.number().optional(),
   /** The newest run whose report was used. An older run's had an older base, and may lack a consumer. */
@@ -35,10 +37,35 @@ function hash(parts: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
 }
 
-/** `finding:owners`. It names no commit and no wording, so it survives a rebase. */
-export function findingKey({ change, node, ownership }: Finding): string {
+/** It names no commit and no wording, so it survives a rebase. */
+export function findingId({ change, node }: Finding): string {
   const { rule, dataset, field, before, after } = change;
-  return `${hash([rule, dataset, field, before, after, node.id])}:${hash([ownersKey(ownership.owners)])}`;
+  return hash([rule, dataset, field, before, after, node.id]);
+}
+
+const ownersIds = new WeakMap<string[], string>();
+
+/** `finding:owners`. */
+export function findingKey(finding: Finding): string {
+  const { owners } = finding.ownership;
+  if (!ownersIds.has(owners)) ownersIds.set(owners, hash([ownersKey(owners)]));
+  return [findingId(finding), ownersIds.get(owners)].join(':');
+}
+
+/** In place of a finding's id, where the record of what an objection held may have been lost. */
+export const ANY_FINDING = 'any';
+
+export function objectionKey(post: number, finding: string): string {
+  return `${post}:${finding}`;
+}
+
+export function postOfObjection(key: string): string {
+  return key.replace(/:.*/, '');
+}
+
+export function recordObjections(ledger: Ledger, keys: string[]): Ledger {
+  const objections = [...new Set([...(ledger.objections ?? []), ...keys])].sort();
+  return objections.length > 0 ? { ...ledger, objections } : ledger;
 }
 
 /** Every key under which an answer may have been given to this finding: today's, and an earlier release's. */
@@ -84,21 +111,32 @@ export function hashKeys(keys: Iterable<string>): string {
 /** All that was shown from each publication on. */
 export function shownSets(publications: Ledger['publications']): Set<string>[] {
   const shown = new Set<string>();
-  return publications.map(({ added, withdrawn }) => {
-    for (const key of withdrawn) shown.delete(key);
-    for (const key of added) shown.add(key);
-    return new Set(shown);
-  });
+  return publications.map((each) => new Set(applyTo(shown, each)));
 }
 
 /** GitHub's times are whole seconds, and nobody reads and answers within one: a tie is "not yet". */
 export function shownBefore({ publications }: Ledger, time?: string): Set<string> {
-  const earlier = publications.filter(({ at }) => time === undefined || isAfter(time, at));
-  return shownSets(earlier).at(-1) ?? new Set();
+  const shown = new Set<string>();
+  for (const each of publications) if (time === undefined || isAfter(time, each.at)) applyTo(shown, each);
+  return shown;
+}
+
+function applyTo(shown: Set<string>, { added, withdrawn }: Ledger['publications'][number]): Set<string> {
+  for (const key of withdrawn) shown.delete(key);
+  for (const key of added) shown.add(key);
+  return shown;
 }
 
 export function wasWithdrawnSince(ledger: Ledger, key: string, time: string): boolean {
   return ledger.publications.some(({ at, withdrawn }) => !isAfter(time, at) && withdrawn.includes(key));
+}
+
+/** Whether the comment has shown anything else since that time, other than adding this key. */
+export function hasChangedSince(ledger: Ledger, time: string, exceptKey: string): boolean {
+  return ledger.publications.some(
+    ({ at, added, withdrawn }) =>
+      !isAfter(time, at) && (withdrawn.some(isFindingKey) || added.some((key) => key !== exceptKey)),
+  );
 }
 
 /** Records that these keys are shown from `at`. While a head has no analysis, the last findings stand too. */

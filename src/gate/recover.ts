@@ -1,7 +1,10 @@
 import type { Answer } from './answers.js';
 import {
+  ANY_FINDING,
   hashKeys,
   isUnanalysedKey,
+  objectionKey,
+  recordObjections,
   recordShown,
   shownSets,
   UNKNOWN_FINDINGS,
@@ -17,6 +20,8 @@ export interface Revision {
   at: string;
   /** Says what it showed. Absent if GitHub no longer has the text. */
   label?: string;
+  /** What objections held by then, as in the ledger. */
+  objections?: string[];
 }
 
 /** What GitHub itself has timed and attributed to us. */
@@ -59,6 +64,16 @@ export function recoverLedger(saved: Ledger, history: History, keys: Set<string>
     const shown = isUnanalysedKey(label) ? new Set([label]) : known.get(label);
     ledger = recordShown(ledger, shown ?? unknown, latest(start, at));
   }
+  const texts = history.comments.flatMap((comment) => comment.revisions).sort(byTime);
+  // A comment that is gone may have shown these as an owner's.
+  const unrecorded = answers.filter(
+    ({ intent, at }) =>
+      isHistoryLost && intent === 'nack' && isAfter(at, checkedAt) && !isAfter(at, texts[0]?.at ?? at),
+  );
+  ledger = recordObjections(ledger, [
+    ...texts.flatMap(({ objections = [] }) => objections),
+    ...unrecorded.map(({ id }) => objectionKey(id, ANY_FINDING)),
+  ]);
   return { ...ledger, checkedAt: latest(checkedAt, answers.at(-1)?.at) };
 }
 

@@ -1,5 +1,6 @@
 import { saveUrl } from '../sources/download.js';
 import { unpackArtifact, type WantedFile } from '../sources/archive.js';
+import { InputError } from '../support/error.js';
 import { attempt, unlessStatus, type Api } from './api.js';
 
 export interface RunArtifact {
@@ -12,13 +13,8 @@ export interface RunArtifact {
   isOwn: boolean;
 }
 
-export interface Run {
-  event: string;
-  /** The workflow's file. */
-  path: string;
-  commit: string;
-  headRepositoryId?: number;
-}
+/** It was downloaded, and no later try will unpack it. */
+export class DamagedArtifactError extends InputError {}
 
 /** Newest first. */
 export async function listArtifacts(api: Api, name: string): Promise<RunArtifact[]> {
@@ -36,15 +32,6 @@ export async function listArtifacts(api: Api, name: string): Promise<RunArtifact
       commit: run?.head_sha ?? '',
       isOwn: run?.repository_id !== undefined && run.repository_id === run.head_repository_id,
     }));
-}
-
-export async function readRun(api: Api, id: number): Promise<Run | undefined> {
-  const response = await attempt('read a workflow run', 'actions: read', () =>
-    unlessStatus(api.octokit.actions.getWorkflowRun({ ...api.repo, run_id: id }), 404),
-  );
-  if (!response) return undefined;
-  const { event, path, head_sha: commit, head_repository: repository } = response.data;
-  return { event, path: path.replace(/@.*/, ''), commit, headRepositoryId: repository?.id };
 }
 
 /** Saves one file of an artifact. False if the artifact has expired or been deleted. */
@@ -68,6 +55,9 @@ export async function downloadArtifact(
   const archive = `${wanted.target}.download`;
   // The storage host gets no token: the address itself is signed.
   await saveUrl(response.headers.location, { ...limit, target: archive, backoffMs: api.backoffMs });
-  await unpackArtifact(archive, wanted, limit);
+  await unpackArtifact(archive, wanted, limit).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+    throw new DamagedArtifactError(error.file, error.problem, error.nextStep);
+  });
   return true;
 }

@@ -1,8 +1,13 @@
+import { postOfObjection } from '../gate/ledger.js';
 import { DUPLICATES_DELETED } from '../gate/recover.js';
+import { groupBy } from '../support/maps.js';
 import { retry } from '../support/retry.js';
 import { attempt, unlessStatus, type Api } from './api.js';
 import { readPull, type Comment, type Pull } from './pull.js';
 import { serverFaultWait } from './retry.js';
+
+/** This many fit in what the comment's budget leaves of GitHub's limit. */
+const MOST_OBJECTION_KEYS = 150;
 
 export interface Written {
   id: number;
@@ -16,6 +21,17 @@ export function readLabel(body: string, gate: string): string | undefined {
   return name === gate ? label : undefined;
 }
 
+export function readObjections(body: string): string[] | undefined {
+  return /^<!-- \S+ findings:\S+ objections:(\S+)/.exec(body)?.[1]?.split(',');
+}
+
+/** Each objection gets the same share of the room. */
+function listObjections(keys: string[]): string {
+  const byPost = [...groupBy(keys, postOfObjection).values()].slice(-MOST_OBJECTION_KEYS);
+  const listed = byPost.flatMap((own) => own.slice(0, MOST_OBJECTION_KEYS / byPost.length));
+  return listed.length > 0 ? ` objections:${listed.join(',')}` : '';
+}
+
 export function markedComments(pull: Pull, gate: string): Comment[] {
   return pull.comments.filter(({ isOurs, body }) => isOurs && readLabel(body, gate));
 }
@@ -25,9 +41,15 @@ export function writeComment(
   api: Api,
   number: number,
   [kept, ...duplicates]: Comment[],
-  { gate, label, text }: { gate: string; label: string; text: string },
+  {
+    gate,
+    label,
+    objections = [],
+    text,
+  }: { gate: string; label: string; objections?: string[]; text: string },
 ): Promise<Written> {
-  const marked = (mark: string): string => `<!-- ${gate} findings:${mark} -->\n${text}`;
+  const marked = (mark: string): string =>
+    `<!-- ${gate} findings:${mark}${listObjections(objections)} -->\n${text}`;
   return attempt('comment on the pull request', 'pull-requests: write', async () => {
     if (kept && duplicates.length > 0) {
       await update(api, kept, marked(DUPLICATES_DELETED));

@@ -6,9 +6,8 @@ interface Blob {
   isTruncated?: boolean;
 }
 
-/** Reads a few files at a branch's tip in one request. Those that are not there are left out. */
-export function readFiles(api: Api, branch: string, files: string[]): Promise<Map<string, string>> {
-  const ref = `refs/heads/${branch}`;
+/** Reads a few files at a ref or a commit in one request. Those that are not there are left out. */
+export function readFiles(api: Api, ref: string, files: string[]): Promise<Map<string, string>> {
   const parameters = files.map((_, index) => `$f${index}: String!`).join(', ');
   const fields = files.map(
     (_, index) => `f${index}: object(expression: $f${index}) { ... on Blob { text isTruncated } }`,

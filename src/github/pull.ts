@@ -1,10 +1,10 @@
 import type { Post, Review } from '../gate/answers.js';
 import { isAfter } from '../gate/time.js';
 import { InputError } from '../support/error.js';
+import { fieldsOf, textOf } from '../support/json.js';
 import { allNodes, attempt, PAGE_INFO, query, type Api, type Connection } from './api.js';
 
 export interface Comment extends Post {
-  id: number;
   nodeId: string;
   isOurs: boolean;
   /** When we last wrote its text; absent if anyone has edited it since. */
@@ -22,8 +22,12 @@ export interface Pull {
   head: string;
   headRepositoryId?: number;
   baseBranch: string;
+  /** The branch whose rules, config and owners apply: the base, or in a native stack the branch at its bottom. */
+  trunk: string;
+  /** Its commit in the merge queue, while it has one. */
+  queueCommit?: string;
   comments: Comment[];
-  reviews: Review[];
+  reviews: (Review & { nodeId: string })[];
   /** When someone last deleted a comment that may have been ours. */
   commentDeletedAt?: string;
   /** The login of our own token. */
@@ -33,6 +37,8 @@ export interface Pull {
 export type Actor = { __typename?: string; login: string } | null;
 
 interface RawPost {
+  id: string;
+  fullDatabaseId: string;
   url: string;
   body: string;
   lastEditedAt: string | null;
@@ -40,8 +46,6 @@ interface RawPost {
 }
 
 interface RawComment extends RawPost {
-  id: string;
-  fullDatabaseId: string;
   createdAt: string;
   editor: Actor;
 }
@@ -60,6 +64,7 @@ interface RawPull {
   baseRefName: string;
   isCrossRepository: boolean;
   headRepository: { databaseId: number } | null;
+  mergeQueueEntry: { headCommit: { oid: string } | null } | null;
   comments: Connection<RawComment>;
   reviews: Connection<RawReview>;
   timelineItems: { nodes: ({ createdAt: string; deletedCommentAuthor: Actor } | null)[] };
@@ -67,19 +72,21 @@ interface RawPull {
 
 interface PullReply {
   viewer: { login: string };
-  repository: { pullRequest: RawPull | null } | null;
+  repository: { defaultBranchRef: { name: string } | null; pullRequest: RawPull | null } | null;
 }
 
-const POST = 'url body lastEditedAt author { __typename login }';
+const POST = 'id fullDatabaseId url body lastEditedAt author { __typename login }';
 const PULL = `query ($owner: String!, $repo: String!, $number: Int!, $comments: String, $reviews: String) {
   viewer { login }
   repository(owner: $owner, name: $repo) {
+    defaultBranchRef { name }
     pullRequest(number: $number) {
       state isDraft url headRefOid baseRefName isCrossRepository
       author { __typename login }
       headRepository { databaseId }
+      mergeQueueEntry { headCommit { oid } }
       comments(first: 100, after: $comments) {
-        ${PAGE_INFO} nodes { ${POST} id fullDatabaseId createdAt editor { __typename login } }
+        ${PAGE_INFO} nodes { ${POST} createdAt editor { __typename login } }
       }
       reviews(first: 100, after: $reviews) { ${PAGE_INFO} nodes { ${POST} state submittedAt } }
       timelineItems(last: 100, itemTypes: [COMMENT_DELETED_EVENT]) {
@@ -90,12 +97,12 @@ const PULL = `query ($owner: String!, $repo: String!, $number: Int!, $comments: 
 }`;
 
 export function readPull(api: Api, number: number): Promise<Pull> {
-  const page = async (cursors: object): Promise<RawPull & { viewer: string }> => {
+  const page = async (cursors: object): Promise<RawPull & { viewer: string; defaultBranch?: string }> => {
     const data = await query<PullReply>(api, PULL, { ...api.repo, number, ...cursors });
     const pull = data.repository?.pullRequest;
     if (!pull)
       throw new InputError('GitHub', `there is no pull request ${number}`, "Check the token's access.");
-    return { ...pull, viewer: data.viewer.login };
+    return { ...pull, viewer: data.viewer.login, defaultBranch: data.repository?.defaultBranchRef?.name };
   };
   return attempt('read the pull request', 'pull-requests: read', async () => {
     const raw = await page({});
@@ -104,6 +111,7 @@ export function readPull(api: Api, number: number): Promise<Pull> {
       async (after) => (await page({ comments: after })).comments,
     );
     const reviews = await allNodes(raw.reviews, async (after) => (await page({ reviews: after })).reviews);
+    const mayBeStacked = raw.baseRefName !== raw.defaultBranch && !raw.isCrossRepository;
     return {
       number,
       url: raw.url,
@@ -114,6 +122,8 @@ export function readPull(api: Api, number: number): Promise<Pull> {
       head: raw.headRefOid,
       headRepositoryId: raw.headRepository?.databaseId,
       baseBranch: raw.baseRefName,
+      trunk: (mayBeStacked ? await readStackTrunk(api, number) : undefined) ?? raw.baseRefName,
+      queueCommit: raw.mergeQueueEntry?.headCommit?.oid,
       comments: comments.map((comment) => toComment(comment, raw.viewer)),
       reviews: reviews.flatMap(toReview),
       viewer: raw.viewer,
@@ -122,6 +132,18 @@ export function readPull(api: Api, number: number): Promise<Pull> {
       )?.createdAt,
     };
   });
+}
+
+/** Over REST, because a server with no stacks would refuse a GraphQL query that names them. */
+async function readStackTrunk(api: Api, number: number): Promise<string | undefined> {
+  const { data } = await api.octokit.pulls.get({ ...api.repo, pull_number: number });
+  return stackBaseOf(data).ref;
+}
+
+/** Of a pull request as REST or an event gives it. Empty outside a native stack. */
+export function stackBaseOf(pull: unknown): { ref?: string; sha?: string } {
+  const { ref, sha } = fieldsOf(fieldsOf(fieldsOf(pull).stack).base);
+  return { ref: textOf(ref), sha: textOf(sha) };
 }
 
 /** A bot's login ends in `[bot]` in some replies and not in others. */
@@ -134,10 +156,21 @@ function loginOf(actor: Actor): string {
   return actor.__typename === 'Bot' ? actor.login.replace(/(\[bot\])?$/, '[bot]') : actor.login;
 }
 
-function toPost({ url, body, author, lastEditedAt }: RawPost, at: string): Post {
+function toPost(raw: RawPost, at: string): Post & { nodeId: string } {
+  const { url, body, author, lastEditedAt } = raw;
   // A review's draft can be edited before it is submitted.
   const isEdited = lastEditedAt !== null && !isAfter(at, lastEditedAt);
-  return { url, body, at, isEdited, author: `@${loginOf(author)}`, isBot: author?.__typename === 'Bot' };
+  return {
+    id: Number(raw.fullDatabaseId),
+    nodeId: raw.id,
+    url,
+    body,
+    at,
+    isEdited,
+    versions: isEdited ? [{ at: lastEditedAt, body }] : undefined,
+    author: `@${loginOf(author)}`,
+    isBot: author?.__typename === 'Bot',
+  };
 }
 
 function toComment(raw: RawComment, viewer: string): Comment {
@@ -145,19 +178,17 @@ function toComment(raw: RawComment, viewer: string): Comment {
   const isUntouched = raw.lastEditedAt === null || isViewer(raw.editor, viewer);
   return {
     ...toPost(raw, raw.createdAt),
-    nodeId: raw.id,
-    id: Number(raw.fullDatabaseId),
     isOurs,
     writtenByUsAt: isOurs && isUntouched ? (raw.lastEditedAt ?? raw.createdAt) : undefined,
   };
 }
 
-function toReview(raw: RawReview): Review[] {
+function toReview(raw: RawReview): Pull['reviews'] {
   if (raw.state === 'PENDING' || raw.submittedAt === null) return [];
   return [{ ...toPost(raw, raw.submittedAt), state: raw.state }];
 }
 
-/** For a fork's run, whose event names no pull request. */
+/** The open pull requests whose head is this commit, or this branch. */
 export async function openPullsAt(
   api: Api,
   head: { sha: string; branch?: string; repositoryId?: number },

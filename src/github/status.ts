@@ -12,6 +12,13 @@ export interface PostedStatus extends Status {
   isOurs: boolean;
   at: string;
   label?: string;
+  /** The report that it was based on. */
+  report?: ReportOrigin;
+}
+
+interface ReportOrigin {
+  pull: number;
+  runId: number;
 }
 
 /** The base branch is in it, so that a green earned against one base is not reused for another. */
@@ -19,10 +26,11 @@ function statusName(gate: string, { baseBranch }: CommitOnBase): string {
   return `${gate}: ${baseBranch}`;
 }
 
-/** A status's link has the label of what was shown when it was posted. */
-export function withLabel(url: string, label: string): string {
+/** A status's link has the label of what was shown when it was posted, and names the report behind it. */
+export function withLabel(url: string, label: string, report?: ReportOrigin): string {
   const link = new URL(url);
   link.searchParams.set('findings', label);
+  if (report) link.searchParams.set('report', `${report.pull}-${report.runId}`);
   return link.href;
 }
 
@@ -47,7 +55,13 @@ export async function listStatuses(
       isOurs: isViewer(status.creator, viewer),
       at: status.created_at,
       label: /[?&]findings=([\w-]+)/.exec(status.target_url ?? '')?.[1],
+      report: readReportOrigin(status.target_url ?? ''),
     }));
+}
+
+function readReportOrigin(url: string): ReportOrigin | undefined {
+  const [, pull, runId] = /[?&]report=(\d+)-(\d+)/.exec(url) ?? [];
+  return runId ? { pull: Number(pull), runId: Number(runId) } : undefined;
 }
 
 export async function postStatus(

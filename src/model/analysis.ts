@@ -55,7 +55,8 @@ export function summaryOf(node: Node): NodeSummary {
 }
 
 export function nodeIn(analysis: Analysis, id: string): NodeSummary {
-  return analysis.nodes[id] ?? { id, kind: 'model', name: id, owners: [] };
+  const node = Object.hasOwn(analysis.nodes, id) ? analysis.nodes[id] : undefined;
+  return node ?? { id, kind: 'model', name: id, owners: [] };
 }
 
 export function isAsked(consumer: Pick<Consumer, 'impact' | 'asked'>): boolean {

@@ -20,6 +20,8 @@ export interface Analyzed {
   saved: SavedReport;
   /** Absent if the analysis failed. */
   report?: Report;
+  /** Why the report could not be saved. A gate step in the same job can still use it. */
+  uploadError?: string;
 }
 
 type Heading = Pick<SavedReport, 'formatVersion' | 'pull' | 'head' | 'baseBranch'>;
@@ -38,8 +40,10 @@ export async function runAnalyze(job: ActionJob, target: GateTarget, token: stri
   ).catch((error: unknown): Analyzed => ({
     saved: { ...heading, error: explain(error) },
   }));
-  await saveJson(job.upload, reportName(job.options.name, heading.head), REPORT_FILE, analyzed.saved);
-  return analyzed;
+  return saveJson(job.upload, reportName(job.options.name, heading.head), REPORT_FILE, analyzed.saved).then(
+    () => analyzed,
+    (error: unknown) => ({ ...analyzed, uploadError: explain(error) }),
+  );
 }
 
 async function analyzeCheckout(

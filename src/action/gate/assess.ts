@@ -3,8 +3,10 @@ import type { Analysis } from '../../model/analysis.js';
 import { collectAnswers, type Answer } from '../../gate/answers.js';
 import { decide, type Questions } from '../../gate/decide.js';
 import {
+  EMPTY_LEDGER,
   findingKeys,
   hashKeys,
+  recordObjections,
   unanalysedKey,
   vouchKey,
   withoutOwners,
@@ -12,33 +14,34 @@ import {
 } from '../../gate/ledger.js';
 import { expandTeams, listOverriders } from '../../gate/people.js';
 import { recoverLedger } from '../../gate/recover.js';
-import type { RunArtifact } from '../../github/artifacts.js';
-import { readGateComments, type GateComment } from '../../github/comment-history.js';
+import {
+  findGateComments,
+  readEdits,
+  withVersions,
+  type Edits,
+  type GateComment,
+} from '../../github/comment-history.js';
 import { readFiles } from '../../github/files.js';
 import type { Comment, Pull } from '../../github/pull.js';
-import { listStatuses, type PostedStatus } from '../../github/status.js';
+import { listStatuses, type PostedStatus, type Status } from '../../github/status.js';
 import { assignFindings, ownersToTell } from '../../owners/assign.js';
 import { CODEOWNERS_FILES } from '../../owners/codeowners.js';
 import { createDirectory } from '../../owners/directory.js';
 import type { Presentation } from '../../report/markdown/page.js';
 import type { Report } from '../../report/report.js';
 import type { ActionJob } from '../job.js';
-import { loadLedger } from '../store/ledger.js';
 import type { SavedReport } from '../store/report.js';
-import { findReport, listReports, unlessSuperseded, type ReportSearch } from './find-report.js';
 import { PeopleLookup } from './people-lookup.js';
+import { readStored, type Stored } from './stored.js';
 
 const NO_ANALYSIS: Analysis = { changes: [], setApart: [], nodes: {}, notes: [] };
 
 /** Everything that the verdict on one pull request depends on, as read from GitHub. */
-export interface Situation {
+export interface Situation extends Stored {
   job: ActionJob;
   pull: Pull;
-  reports: RunArtifact[];
-  found: ReportSearch;
   settings: Settings;
   lookup: PeopleLookup;
-  savedLedger: Ledger;
   /** On the live head, oldest first. */
   statuses: PostedStatus[];
   comments: GateComment[];
@@ -51,27 +54,33 @@ export interface Assessment extends Situation {
   keys: Set<string>;
   ledger: Ledger;
   audience: Pick<Presentation, 'told' | 'overriders'>;
+  /** Another open pull request that has the same status, and does not pass. */
+  heldBy?: { number: number; status: Omit<Status, 'url'> };
 }
 
 export async function readSituation(job: ActionJob, pull: Pull, fresh?: SavedReport): Promise<Situation> {
   const { api, options } = job;
-  const { number, head, baseBranch, headRepositoryId } = pull;
-  const reports = await listReports(job, head);
-  const wanted = { pull: number, head, baseBranch, headRepositoryId, event: 'pull_request' as const };
-  const files = await readFiles(api, baseBranch, [...configFiles(options.config), ...CODEOWNERS_FILES]);
+  const { head, trunk } = pull;
+  const files = await readFiles(api, `refs/heads/${trunk}`, [
+    ...configFiles(options.config),
+    ...CODEOWNERS_FILES,
+  ]);
   const settings = readBaseSettings((file) => files.get(file), options.config);
-  const savedLedger = await loadLedger(api, options.name, number);
-  const found = unlessSuperseded(await findReport(job, reports, wanted, fresh), savedLedger);
-  const statuses = await listStatuses(api, options.name, { commit: head, baseBranch }, pull.viewer);
-  const comments = await readGateComments(api, pull, options.name);
+  const statuses = await listStatuses(api, options.name, { commit: head, baseBranch: trunk }, pull.viewer);
+  const stored = await readStored(job, pull, { statuses, trunkFiles: files, fresh });
+  const edits = await readEdits(api, pull, options.name);
+  const comments = findGateComments(pull, options.name, edits);
   const lookup = new PeopleLookup(job, settings.config);
-  const answers = readAnswers(pull, comments);
-  return { job, pull, reports, found, settings, lookup, savedLedger, statuses, comments, answers };
+  const answers = readAnswers(pull, comments, edits);
+  return { ...stored, job, pull, settings, lookup, statuses, comments, answers };
 }
 
-export function readAnswers({ comments, reviews }: Pull, own: Comment[]): Answer[] {
+export function readAnswers({ comments, reviews }: Pull, own: Comment[], edits: Edits = new Map()): Answer[] {
   const byOthers = comments.filter((comment) => !own.some(({ id }) => id === comment.id));
-  return collectAnswers(byOthers, reviews);
+  return collectAnswers(
+    byOthers.map((comment) => withVersions(comment, edits)),
+    reviews.map((review) => withVersions(review, edits)),
+  );
 }
 
 /** Works the verdict out afresh, writing nothing. */
@@ -84,6 +93,7 @@ export async function assess(situation: Situation): Promise<Assessment> {
   const questions: Questions = {
     assignments,
     unanalysed: analysis ? undefined : unanalysedKey(pull.head),
+    headSeenAt: situation.statuses.find(({ isOurs }) => isOurs)?.at,
     vouch: analysis && pull.isFork ? vouchKey(pull.head, hashKeys(findings.map(withoutOwners))) : undefined,
   };
   const keys = new Set([...findings, questions.unanalysed, questions.vouch].flatMap((key) => key ?? []));
@@ -92,7 +102,7 @@ export async function assess(situation: Situation): Promise<Assessment> {
     deletedAt: pull.commentDeletedAt,
     statuses: situation.statuses.filter(({ isOurs, label }) => isOurs && label),
   };
-  const ledger = recoverLedger(situation.savedLedger, history, keys, answers);
+  const ledger = recoverLedger(situation.savedLedger ?? EMPTY_LEDGER, history, keys, answers);
 
   const people = lookup.people(pull.author);
   const { decision, ...audience } = await lookup.runUntilResolved(() => ({
@@ -102,7 +112,7 @@ export async function assess(situation: Situation): Promise<Assessment> {
   }));
   const notes = [...settings.notes, ...lookup.notes, ...(analysis?.notes ?? [])];
   const report = { analysis: { ...(analysis ?? NO_ANALYSIS), notes }, directory, decision };
-  return { ...situation, report, keys, ledger, audience };
+  return { ...situation, report, keys, ledger: recordObjections(ledger, decision.objections), audience };
 }
 
 export function assign(analysis: Analysis, { lookup, settings }: Situation): Promise<Assigned> {

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Ledger } from '../../gate/ledger.js';
-import { listArtifacts, readRun, type RunArtifact } from '../../github/artifacts.js';
+import { listArtifacts, type RunArtifact } from '../../github/artifacts.js';
+import { readRun, type FailedJob, type Run } from '../../github/runs.js';
 import { fieldsOf, textOf } from '../../support/json.js';
 import type { ActionJob } from '../job.js';
 import { loadJson } from '../store/json-artifact.js';
@@ -14,11 +14,17 @@ export interface WantedReport {
   event: 'pull_request' | 'merge_group';
   /** Checked where it is known. */
   headRepositoryId?: number;
+  /** Runs whose reports the gate has used before. They stay trusted when the workflow is renamed. */
+  usedRuns?: number[];
 }
 
-export type ReportSearch =
-  | { saved: SavedReport; runId: number }
-  | { saved?: undefined; absence: 'not-yet' | 'expired' | 'other-workflow' };
+export type MissingReport = { saved?: undefined; canRerun?: boolean } & (
+  | { absence: 'not-yet' | 'expired' | 'other-workflow' | 'before-stack' }
+  | { absence: 'job-failed'; job: FailedJob; runId: number }
+  | { absence: 'unreadable'; error: unknown }
+);
+
+export type ReportSearch = { saved: SavedReport; runId: number } | MissingReport;
 
 export function listReports({ api, options }: ActionJob, head: string): Promise<RunArtifact[]> {
   return listArtifacts(api, reportName(options.name, head));
@@ -43,9 +49,8 @@ export async function findReport(
   for (const artifact of candidates) {
     if (own && artifact.runId <= own.runId) break;
     const run = await readRun(job.api, artifact.runId);
-    if (run?.event !== wanted.event || run.commit !== wanted.head) continue;
-    if ((wanted.headRepositoryId ?? run.headRepositoryId) !== run.headRepositoryId) continue;
-    if (path.posix.basename(run.path) !== path.posix.basename(trustedWorkflow(job))) {
+    if (!run || !isRunOf(wanted, run)) continue;
+    if (!isTrustedWorkflow(job, run) && !wanted.usedRuns?.includes(run.id)) {
       absence = 'other-workflow';
       continue;
     }
@@ -57,21 +62,21 @@ export async function findReport(
   return own ?? { absence };
 }
 
-/** Refuses a report that only stands in for a newer one that has been deleted. */
-export function unlessSuperseded(found: ReportSearch, { reportRun }: Ledger): ReportSearch {
-  if (!found.saved || reportRun?.head !== found.saved.head) return found;
-  const isOlder = reportRun.baseBranch === found.saved.baseBranch && found.runId < reportRun.id;
-  return isOlder ? { absence: 'expired' } : found;
+export function isRunOf({ event, head, headRepositoryId }: WantedReport, run: Run): boolean {
+  const isFromSameRepository = (headRepositoryId ?? run.headRepositoryId) === run.headRepositoryId;
+  return run.event === event && run.commit === head && isFromSameRepository;
 }
 
-function trustedWorkflow({ options, event }: ActionJob): string {
-  return options.analyzeWorkflow ?? textOf(fieldsOf(event.payload.workflow_run).path) ?? event.workflow;
+export function isTrustedWorkflow({ options, event }: ActionJob, run: Run): boolean {
+  const trusted =
+    options.analyzeWorkflow ?? textOf(fieldsOf(event.payload.workflow_run).path) ?? event.workflow;
+  return path.posix.basename(run.path) === path.posix.basename(trusted);
 }
 
 function unreadable(json: unknown, { pull, head, baseBranch }: WantedReport): SavedReport {
   const error =
     Number(fieldsOf(json).formatVersion) > 1
       ? 'The saved report is from a newer Contract Gate. Use the same version in both steps.'
-      : 'The saved report is damaged. Run the analyze job again.';
+      : 'The saved report is damaged. Push, or close and reopen the pull request.';
   return { formatVersion: 1, pull, head, baseBranch, error };
 }

@@ -15,22 +15,28 @@ import { buildPresentation, verdictStatus } from './present.js';
 export async function publishVerdict(assessment: Assessment): Promise<boolean> {
   const { job, pull, found, statuses, comments } = assessment;
   const { api, options } = job;
-  const { head, baseBranch } = pull;
+  const { head, baseBranch, trunk } = pull;
   const label = labelKeys(assessment.keys);
   const verdict = verdictStatus(assessment);
   const latest = statuses.at(-1);
   const post = (url: string): Promise<void> =>
-    postStatus(api, options.name, { commit: head, baseBranch }, { ...verdict, url });
+    postStatus(api, options.name, { commit: head, baseBranch: trunk }, { ...verdict, url });
 
   // Leave green first, in case the run ends before the comment is written.
   if (latest?.state === 'success' && verdict.state !== 'success') await post(pull.url);
 
   const text = renderMarkdown(assessment.report, buildPresentation(assessment));
   const written = needsComment(assessment)
-    ? await writeComment(api, pull.number, comments, { gate: options.name, label, text })
+    ? await writeComment(api, pull.number, comments, {
+        gate: options.name,
+        label,
+        objections: assessment.ledger.objections,
+        text,
+      })
     : undefined;
-  const elsewhere = found.saved ? runUrl(api, found.runId) : pull.url;
-  const url = withLabel(written ? `${pull.url}#issuecomment-${written.id}` : elsewhere, label);
+  const elsewhere = 'runId' in found ? runUrl(api, found.runId) : pull.url;
+  const origin = found.saved && { pull: pull.number, runId: found.runId };
+  const url = withLabel(written ? `${pull.url}#issuecomment-${written.id}` : elsewhere, label, origin);
   const isPosted = latest?.isOurs && sameStatus(latest, { ...verdict, url });
   if (!isPosted) await post(url);
   if (!written) return !isPosted;
@@ -41,7 +47,8 @@ export async function publishVerdict(assessment: Assessment): Promise<boolean> {
     comment: written.id,
     reportRun: found.saved ? { head, baseBranch, id: found.runId } : assessment.ledger.reportRun,
   };
-  if (!sameLedger(ledger, assessment.savedLedger)) {
+  // A ledger that could not be read must not be replaced by one that knows less.
+  if (assessment.savedLedger && !sameLedger(ledger, assessment.savedLedger)) {
     // The comment's history also tells when this was shown, so a failure here can wait for the next run.
     await saveLedger(job.upload, options.name, pull.number, ledger).catch((error) =>
       job.warn(messageOf(error)),
@@ -89,7 +96,7 @@ function sameStatus(a: Status, b: Status): boolean {
 }
 
 function sameLedger(a: Ledger, b: Ledger): boolean {
-  const facts = ({ publications, checkedAt, notified, comment, reportRun }: Ledger): string =>
-    JSON.stringify([publications, checkedAt, notified, comment, reportRun?.id]);
+  const facts = ({ publications, checkedAt, notified, objections, comment, reportRun }: Ledger): string =>
+    JSON.stringify([publications, checkedAt, notified, objections, comment, reportRun?.id]);
   return facts(a) === facts(b);
 }

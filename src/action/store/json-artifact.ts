@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Api } from '../../github/api.js';
-import { downloadArtifact, type RunArtifact } from '../../github/artifacts.js';
+import { DamagedArtifactError, downloadArtifact, type RunArtifact } from '../../github/artifacts.js';
 import type { Upload } from '../../github/upload.js';
 import { withScratch } from '../../sources/scratch.js';
 
@@ -14,15 +14,16 @@ export function saveJson(upload: Upload, name: string, file: string, value: obje
   });
 }
 
-/** Nothing if the artifact is gone, and null if it is not JSON. */
+/** Nothing if the artifact is gone, and null if it is damaged. */
 export function loadJson(api: Api, artifact: RunArtifact, file: string): Promise<unknown> {
   return withScratch(async (scratch) => {
     const target = path.join(scratch, file);
-    if (!(await downloadArtifact(api, artifact, { usualFile: file, target }, MOST_BYTES))) return undefined;
     try {
+      if (!(await downloadArtifact(api, artifact, { usualFile: file, target }, MOST_BYTES))) return undefined;
       return JSON.parse(fs.readFileSync(target, 'utf8')) as unknown;
-    } catch {
-      return null;
+    } catch (error) {
+      if (error instanceof DamagedArtifactError || error instanceof SyntaxError) return null;
+      throw error;
     }
   });
 }

@@ -64,7 +64,8 @@ const heading = { formatVersion: z.literal(1), pull: z.int(), head: commit, base
 
 /** What the analyze step leaves for the gate. Open pull requests hold these: every later release must read them. */
 export const savedReportSchema = z.union([
-  z.object({ ...heading, baseCommit: commit, checkoutCommit: commit, analysis }),
+  // `trunk` is there if the config was read from a native stack's trunk, and not from the base.
+  z.object({ ...heading, trunk: text.optional(), baseCommit: commit, checkoutCommit: commit, analysis }),
   z.object({ ...heading, error: text }),
 ]);
 

@@ -47,7 +47,7 @@ export function foldedDetails(page: Page): string[] {
     bullets(listFirst(changes, limits.folded, (change) => changeLine(change, page)));
   const safe = withSeverity(analysis, 'info');
   return [
-    ...fold('How it reaches them', paths(page)),
+    ...paths(page),
     ...notAsked('shielded', 'behind another contract, not asked', page),
     ...notAsked('cleared', 'downstream but not affected', page),
     ...fold(`${count(safe.length, 'other change')}, with nothing to answer`, listed(safe)),
@@ -68,8 +68,10 @@ function paths(page: Page): string[] {
   if (changes.length === 0) return [];
   const routes = changes.slice(0, limits.changes).flatMap((change) => columnPaths(change, page));
   return [
+    '### How it reaches them',
+    // GitHub can fail to draw a diagram inside a closed fold.
     markdownBlock('mermaid', renderMermaid(changes, analysis, Math.min(MOST_EDGES, limits.folded))),
-    ...bullets(listFirst(routes, limits.folded, (route) => route())),
+    ...fold('Each path, column by column', bullets(listFirst(routes, limits.folded, (route) => route()))),
   ];
 }
 
