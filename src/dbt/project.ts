@@ -7,6 +7,10 @@ export interface DbtProject extends Project {
   nodes: Map<string, DbtNode>;
   /** The adapter's name, in lower case. */
   warehouse?: string;
+  /** The major version of the dbt that wrote the manifest. */
+  dbtMajor?: number;
+  /** The flag `latest_version_pointer_enabled_by_default`, where `dbt_project.yml` sets it. */
+  pointsByDefault?: boolean;
   /** Ids that are declared but switched off. */
   disabled?: Set<string>;
   /** Costly, so read only when there is SQL to render. */
@@ -35,6 +39,13 @@ export interface DbtNode extends Node {
 export interface DbtDataset extends Dataset {
   relation?: DbtRelation;
   materialization?: string;
+  /** It has a contract, under a materialization for which dbt does not hold the SQL to it. */
+  isUnchecked?: boolean;
+  isIceberg?: boolean;
+  /** Its `latest_version_pointer`, as configured. */
+  pointer?: { enabled?: boolean; alias?: string };
+  /** The settings of single columns, where they may name another. */
+  columnSettings?: ColumnSetting[];
   access?: Access;
   latestVersion?: string;
   grants?: Record<string, string[]>;
@@ -43,6 +54,14 @@ export interface DbtDataset extends Dataset {
   eventTime?: string;
   /** Settings before Jinja, which tells a change of target from an edit. */
   unrendered?: { grants?: unknown; materialized?: unknown; unique_key?: unknown };
+}
+
+export interface ColumnSetting {
+  column: string;
+  key: string;
+  text: string;
+  /** Whether it is known to compute its column from those that it names. */
+  isKnown: boolean;
 }
 
 /** Where the dataset lands under the manifest's target, and the settings that put it there, after and before Jinja. */

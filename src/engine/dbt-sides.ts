@@ -46,8 +46,9 @@ export async function loadDbtSides(
     throw noProjectIn(folder);
   }
   const [base, head] = await readSides(baseFile, headFile, onEnd);
-  base.vars = projectFileIn(baseTree ?? headTree, baseFolder)?.vars;
-  head.vars = projectFileIn(headTree, folder)?.vars;
+  const [before, after] = [projectFileIn(baseTree ?? headTree, baseFolder), projectFileIn(headTree, folder)];
+  [base.vars, base.pointsByDefault] = [before?.vars, before?.pointsByDefault];
+  [head.vars, head.pointsByDefault] = [after?.vars, after?.pointsByDefault];
   base.readFile = baseTree?.read;
   head.readFile = headTree.read;
   if (request.catalog) {

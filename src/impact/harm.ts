@@ -2,9 +2,11 @@ import { ModelAnalyzer } from '../dbt/analyzer/analyzer.js';
 import { isContracted } from '../dbt/analyzer/listed.js';
 import type { DbtNode } from '../dbt/project.js';
 import type { ColumnPath } from '../model/change.js';
+import { folded, unquoted } from '../model/names.js';
 import type { Dependence } from '../sql/query.js';
+import { tokenize } from '../sql/tokens.js';
 import { compareInferred } from '../warehouses/types/inferred.js';
-import { columnFlow, withHarm, type Effect, type Flow, type Signal } from './effect.js';
+import { columnFlow, NO_EFFECT, withHarm, type Effect, type Flow, type Signal } from './effect.js';
 
 type HarmSignal = Extract<Signal, { kind: 'column' }>;
 
@@ -33,12 +35,35 @@ export function harmEffect(model: HarmedModel, signal: HarmSignal, effect: Effec
       flows: [...passed(outputs.filter((output) => !keepsType(model, output))), ...doubts],
     };
   }
+  if (usesNewCase(model, signal.column)) {
+    const isRecased = ([output = '']: ColumnPath): boolean =>
+      spellingIn(model.base, model.node, output) !== spellingIn(model.head, model.node, output);
+    const recased = outputs.filter(isRecased);
+    return recased.length > 0 ? { ...effect, flows: passed(recased) } : NO_EFFECT;
+  }
   return namesColumn(model, signal.column, effect)
     ? { ...effect, fails: true }
     : {
         ...effect,
         flows: [...passed(outputs), ...effect.flows.filter(({ signal: { kind } }) => kind === 'whole')],
       };
+}
+
+/** Where names keep their case: whether the column is still there in another case, and the model names it only so. */
+function usesNewCase({ node, parent, base, head }: HarmedModel, [name = '']: ColumnPath): boolean {
+  const spelling = head.warehouse.folds === 'never' ? spellingIn(head, parent, name) : undefined;
+  if (spelling === undefined || spelling === spellingIn(base, parent, name)) return false;
+  const uses = head.sqlOf(node).variants.flatMap(({ sql }) => {
+    const words = tokenize(sql, head.warehouse.dialect).map(({ text }) => unquoted(text));
+    return words.filter(
+      (word, index) => folded(word) === folded(name) && folded(words[index - 1] ?? '') !== 'as',
+    );
+  });
+  return uses.length > 0 && uses.every((word) => word === spelling);
+}
+
+function spellingIn(analyzer: ModelAnalyzer, { id }: DbtNode, column: string): string | undefined {
+  return analyzer.columnsOf(id).names.find((name) => folded(name) === folded(column));
 }
 
 function dependences(

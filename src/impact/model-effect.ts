@@ -1,7 +1,6 @@
 import { ModelAnalyzer } from '../dbt/analyzer/analyzer.js';
-import { decidesRows, hookUse } from '../dbt/analyzer/config.js';
 import type { ModelSql } from '../dbt/analyzer/read.js';
-import { isEphemeral, type DbtNode } from '../dbt/project.js';
+import { isEphemeral, type DbtNode, type DbtProject } from '../dbt/project.js';
 import { quote, type ColumnPath } from '../model/change.js';
 import { escapeRegExp, folded, mentions } from '../model/names.js';
 import { displayName } from '../model/project.js';
@@ -16,9 +15,11 @@ import {
   type Effect,
   type Signal,
 } from './effect.js';
+import { anyColumnEffect, ownColumnEffect } from './setting-effect.js';
 
 interface ReaderModel extends ModelSql {
   node: DbtNode;
+  project: DbtProject;
   columnsOf: ColumnLookup;
 }
 
@@ -29,7 +30,12 @@ export function modelEffect(
   parent: DbtNode,
   signal: Exclude<Signal, { kind: 'whole' }>,
 ): Effect {
-  const model = { ...analyzer.sqlOf(node), node, columnsOf: analyzer.inputsOf(node) };
+  const model = {
+    ...analyzer.sqlOf(node),
+    node,
+    project: analyzer.project,
+    columnsOf: analyzer.inputsOf(node),
+  };
   if (signal.kind === 'payload') return payloadEffect(model, parent.id, signal);
   if (signal.kind === 'inlined') {
     return { usage: ['named'], flows: isEphemeral(model.node) ? [{ signal }] : [] };
@@ -50,18 +56,17 @@ export function modelEffect(
 
 function columnEffect(model: ReaderModel, parent: string, column: ColumnPath): Effect {
   const [name = ''] = column;
-  const effects = [queryEffect(model, parent, column), hookEffect(model, name)];
+  const effects = [queryEffect(model, parent, column), anyColumnEffect(model, name)];
   const isNamed = effects[0]?.usage && model.variants.some(({ sql }) => mentions(sql, name));
   if (isNamed && isEphemeral(model.node)) effects.push({ flows: [{ signal: { kind: 'inlined' } }] });
-  // A model's own columns come back to it through `this`, its keys and its hooks.
+  // A model's own columns come back to it through `this`, its settings and its hooks.
   const seen = new Set<string>();
   for (const effect of effects) {
     for (const { signal } of effect.flows) {
       if (signal.kind !== 'column' || seen.has(signal.column.join('.'))) continue;
       seen.add(signal.column.join('.'));
       const [output = ''] = signal.column;
-      effects.push(queryEffect(model, model.node.id, signal.column), hookEffect(model, output));
-      if (decidesRows(model.config, output)) effects.push(reachesAllReaders(['named']));
+      effects.push(queryEffect(model, model.node.id, signal.column), ownColumnEffect(model, output));
     }
   }
   return combined(effects);
@@ -103,12 +108,6 @@ function batchEffect({ config }: ReaderModel, parent: DbtNode, [name = '']: Colu
   const isBatched =
     config.incremental_strategy === 'microbatch' && mentions(parent.dataset?.eventTime ?? '', name);
   return isBatched ? reachesAllReaders(['filtered']) : NO_EFFECT;
-}
-
-function hookEffect(model: ReaderModel, column: string): Effect {
-  const use = hookUse(model.config, column);
-  if (use === 'none') return NO_EFFECT;
-  return use === 'names' ? { usage: ['named'], flows: [] } : reachesAllReaders(['named']);
 }
 
 function payloadEffect(

@@ -96,7 +96,7 @@ export class Tracer {
     const onHead = (vertex: Vertex): Vertex | undefined =>
       side === 'head' ? vertex : this.after.get(vertex);
     const isEnforced = (vertex: Vertex | undefined): boolean =>
-      vertex?.node.dataset?.enforced === true && !vertex.removed;
+      vertex?.node.dataset?.enforced === true && !vertex.node.dataset.isUnchecked && !vertex.removed;
     const { dataset, reach, inferred } = change;
     const mayShield = (signal: Signal): boolean =>
       reach.shieldable &&

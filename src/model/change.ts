@@ -27,7 +27,7 @@ export interface Change {
   rows?: boolean;
   columns?: string[];
   /** What an earlier release gave as `before` and `after` for the same change, so that its answers still count. */
-  formerly?: { before: string; after: string };
+  formerly?: { before?: string; after?: string };
   reach: Reach;
   harm?: Harm;
   /** A removal that is not certain. It is reported only if a reader names the column. */

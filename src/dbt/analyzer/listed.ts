@@ -2,13 +2,14 @@ import { parse } from 'csv-parse/sync';
 import { UNKNOWN_COLUMNS, type ColumnList } from '../../sql/query.js';
 import { groupBy, once } from '../../support/maps.js';
 import { catalogType, writtenType, type InferredType } from '../../warehouses/types/inferred.js';
-import type { Warehouse } from '../../warehouses/warehouse.js';
+import { translateType, type Warehouse } from '../../warehouses/warehouse.js';
 import type { DbtNode, DbtProject, SeedFile } from '../project.js';
 
 // Column lists that are written down somewhere, and take no SQL to find.
 
+/** Whether dbt holds its SQL to the columns that it declares. */
 export function isContracted({ kind, dataset }: DbtNode): boolean {
-  return kind === 'model' && dataset?.enforced === true && dataset.columns.length > 0;
+  return kind === 'model' && dataset?.enforced === true && !dataset.isUnchecked && dataset.columns.length > 0;
 }
 
 /** What its YAML declares. Only a contract makes that all of its columns. */
@@ -19,7 +20,9 @@ export function declaredList({ dataset }: DbtNode, warehouse: Warehouse, readTyp
     const isWhole = own === name && !/^(struct|record|array)$/i.test(type?.trim() ?? '');
     return { name: own.replace(/^["`]|["`]$/g, ''), type: isWhole ? type : undefined };
   });
-  return completeList(columns, (type) => readType(type, warehouse));
+  return completeList(columns, (type) =>
+    readType(dataset?.enforced ? translateType(type, warehouse) : type, warehouse),
+  );
 }
 
 export function catalogList(

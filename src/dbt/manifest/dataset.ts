@@ -1,22 +1,38 @@
 import type { Column, Constraint, TableName } from '../../model/dataset.js';
-import { fieldsOf, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
-import type { Access, DbtDataset, DbtRelation } from '../project.js';
+import { fieldsOf, isFields, listOf, textOf, textsOf, type Fields } from '../../support/json.js';
+import { wordSet } from '../../support/maps.js';
+import { warehouseNamed } from '../../warehouses/find.js';
+import { textsIn } from '../analyzer/config.js';
+import type { Access, ColumnSetting, DbtDataset, DbtRelation } from '../project.js';
 
-export function readDataset(raw: Fields, contractFile: string | undefined): DbtDataset {
+const CHECKED = wordSet('table view incremental');
+/** The keys of a column that name no other. */
+const COLUMN_KEYS = wordSet(`
+  name description meta data_type constraints quote tags granularity dimension entity doc_blocks tests data_tests
+  policy_tags databricks_tags codec masked_with`);
+
+export function readDataset(raw: Fields, contractFile: string | undefined, warehouse?: string): DbtDataset {
   const config = fieldsOf(raw.config);
   const { grants, materialized, unique_key } = fieldsOf(raw.unrendered_config);
   const columns: Column[] = [];
   const constraints: Constraint[] = [];
+  const columnSettings: ColumnSetting[] = [];
   for (const [key, value] of Object.entries(fieldsOf(raw.columns))) {
     const fields = fieldsOf(value);
     const column = columnOf(fields, key);
     columns.push(column);
+    addSettings(columnSettings, column.name, fields);
     for (const item of listOf(fields.constraints))
       constraints.push(constraintOf(fieldsOf(item), column.name));
   }
   for (const item of listOf(raw.constraints)) constraints.push(constraintOf(fieldsOf(item)));
+  const enforced = (fieldsOf(raw.contract).enforced ?? fieldsOf(config.contract).enforced) === true;
   return {
-    enforced: (fieldsOf(raw.contract).enforced ?? fieldsOf(config.contract).enforced) === true,
+    enforced,
+    isUnchecked: (enforced && !checksContract(textOf(config.materialized), warehouse)) || undefined,
+    isIceberg: isIceberg(config) || undefined,
+    pointer: pointerSetting(config.latest_version_pointer),
+    columnSettings: columnSettings.length > 0 ? columnSettings : undefined,
     columns,
     constraints,
     contractFile,
@@ -35,6 +51,40 @@ export function readDataset(raw: Fields, contractFile: string | undefined): DbtD
     eventTime: textOf(config.event_time),
     unrendered: { grants, materialized, unique_key },
   };
+}
+
+function checksContract(materialization = 'view', warehouse?: string): boolean {
+  return (
+    CHECKED.has(materialization) ||
+    warehouseNamed(warehouse).checkedMaterializations?.includes(materialization) === true
+  );
+}
+
+/** A manifest does not hold a named catalog's format. All but Snowflake's own are Iceberg. */
+function isIceberg({ table_format: format, catalog_name: catalog }: Fields): boolean {
+  if (typeof catalog === 'string') return catalog.toLowerCase() !== 'info_schema';
+  return textOf(format)?.toLowerCase() === 'iceberg';
+}
+
+function pointerSetting(value: unknown): DbtDataset['pointer'] {
+  if (!isFields(value)) return undefined;
+  return {
+    enabled: typeof value.enabled === 'boolean' ? value.enabled : undefined,
+    alias: textOf(value.alias),
+  };
+}
+
+function addSettings(found: ColumnSetting[], column: string, fields: Fields): void {
+  for (const key in fields) {
+    if (COLUMN_KEYS.has(key) || !fields[key]) continue;
+    if (key === 'config' || key === '_extra') {
+      addSettings(found, column, fieldsOf(fields[key]));
+      continue;
+    }
+    const value = key === 'column_mask' ? fieldsOf(fields[key]).using_columns : fields[key];
+    const text = textsIn(value).join(' ');
+    if (text !== '') found.push({ column, key, text, isKnown: key === 'column_mask' || key === 'ttl' });
+  }
 }
 
 /** dbt keeps `meta` on the node, under `config`, or both, depending on its version. */

@@ -56,6 +56,7 @@ async function open(file: ManifestFile, onEnd: OnEnd): Promise<OpenManifest> {
   const context: NodeContext = {
     project: outline.project,
     projectDir: file.projectDir,
+    warehouse: textOf(artifact.metadata.adapter_type)?.toLowerCase(),
     groups: new Map(groups.map((group) => [textOf(group.name) ?? '', group])),
   };
   return { ...outline, context };
@@ -75,7 +76,8 @@ function projectOf(
   artifact.assertUnchanged();
   return {
     name: context.project,
-    warehouse: textOf(artifact.metadata.adapter_type)?.toLowerCase(),
+    warehouse: context.warehouse,
+    dbtMajor: parseInt(textOf(artifact.metadata.dbt_version) ?? '', 10) || undefined,
     nodes,
     disabled: new Set(outline.disabled.keys()),
     macros: macroLoader(artifact, [...outline.macros.values()]),

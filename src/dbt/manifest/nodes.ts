@@ -13,6 +13,8 @@ export interface NodeContext {
   project?: string;
   /** The project's folder in this repository; absent for another repository's manifest. */
   projectDir?: string;
+  /** The adapter's name, in lower case. */
+  warehouse?: string;
   groups: Map<string, Fields>;
 }
 
@@ -42,7 +44,9 @@ export function readNode(
     owners: ownersOf(raw, fieldsOf(context.groups.get(group ?? ''))),
     parents: [...new Set(textsOf(fieldsOf(raw.depends_on).nodes))],
     refs: listOf(raw.refs).flatMap(refOf),
-    dataset: DATASET_KINDS.has(kind) ? readDataset(raw, inRepository(raw.patch_path)) : undefined,
+    dataset: DATASET_KINDS.has(kind)
+      ? readDataset(raw, inRepository(raw.patch_path), context.warehouse)
+      : undefined,
     code: kind === 'model' || kind === 'snapshot' ? modelCode(raw, reread) : undefined,
     watchesValues: isYes(metaOf(raw).watch_values) || undefined,
     seed: kind === 'seed' ? seedFile(raw) : undefined,

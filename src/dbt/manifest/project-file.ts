@@ -8,6 +8,8 @@ export interface ProjectFile {
   profile?: string;
   /** As written: a value may hold Jinja, and a package's own vars stand under its name. */
   vars?: Fields;
+  /** Its flag `latest_version_pointer_enabled_by_default`. */
+  pointsByDefault?: boolean;
 }
 
 /** dbt's YAML has `yes` and `off` for booleans, but not `y` and `n`. */
@@ -40,7 +42,9 @@ export function readProjectFile(text: string, file: string, varsText?: string): 
     varsText === undefined || Object.keys(fieldsOf(project.vars)).length > 0
       ? fieldsOf(project.vars)
       : unlessInvalid(() => fieldsOf(fieldsOf(parseLikeDbt(varsText, 'vars.yml')).vars));
-  return { name: plainText(project.name), profile: plainText(project.profile), vars };
+  const flag = fieldsOf(project.flags).latest_version_pointer_enabled_by_default;
+  const pointsByDefault = typeof flag === 'boolean' ? flag : undefined;
+  return { name: plainText(project.name), profile: plainText(project.profile), vars, pointsByDefault };
 }
 
 function parseLikeDbt(text: string, file: string): unknown {

@@ -17,6 +17,8 @@ export interface Guarantee {
   detail?: string;
 }
 
+export const NO_GUARANTEES = { base: new Map<string, Guarantee>(), head: new Map<string, Guarantee>() };
+
 type TargetOf = (written: string) => string;
 
 export function isKey({ kind }: Guarantee): boolean {

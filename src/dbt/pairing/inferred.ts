@@ -6,7 +6,8 @@ import { ModelAnalyzer } from '../analyzer/analyzer.js';
 import { declaredList } from '../analyzer/listed.js';
 import type { DbtNode } from '../project.js';
 import type { Model } from '../versions.js';
-import { NO_GUARANTEES, type ColumnDifference, type Pair } from './pair.js';
+import { NO_GUARANTEES } from './constraints.js';
+import type { ColumnDifference, Pair } from './pair.js';
 import type { ProjectPair } from './projects.js';
 import { childrenById, retypedColumns, SqlPair } from './sql-pair.js';
 
@@ -45,6 +46,10 @@ function inferDifferences(base: Model, head: Model, sql: SqlPair): ColumnDiffere
   });
   return [
     ...removed,
+    ...recasedColumns(base, head, sql).flatMap(([from, to]) => [
+      column('removed', from, old),
+      column('added', to, now),
+    ]),
     ...now.names
       .filter((name) => !mayHave(old, name.toLowerCase()))
       .map((name) => column('added', name, now)),
@@ -54,6 +59,23 @@ function inferDifferences(base: Model, head: Model, sql: SqlPair): ColumnDiffere
       path: [name, ...path],
     })),
   ];
+}
+
+/** Where names keep their case: each column that its SQL spelt in one way and now spells in another. */
+function recasedColumns(base: Model, head: Model, sql: SqlPair): [before: string, after: string][] {
+  if (sql.head.warehouse.folds !== 'never') return [];
+  const [old, now] = [spelledOutputs(base, sql.base), spelledOutputs(head, sql.head)];
+  return old.flatMap((from): [string, string][] => {
+    const to = now.find((name) => name.toLowerCase() === from.toLowerCase());
+    return to === undefined || now.includes(from) ? [] : [[from, to]];
+  });
+}
+
+/** Some outputs are known only in lower case. Those whose spelling stands in the code are sure. */
+function spelledOutputs(model: Model, analyzer: ModelAnalyzer): string[] {
+  const { names } = analyzer.outputsOf(model);
+  if (!model.code) return names;
+  return names.filter((name) => analyzer.sqlOf(model).variants.some(({ sql }) => sql.includes(name)));
 }
 
 /** The columns that its YAML, a catalog or its readers on the base say that it has. */

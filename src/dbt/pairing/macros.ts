@@ -4,7 +4,15 @@ import type { DbtProject } from '../project.js';
 /** The code of the project's macros that some Jinja calls, however indirectly. dbt's own are left out. */
 export type MacroReader = (jinja: string) => string;
 
+const readers = new WeakMap<DbtProject, MacroReader>();
+
 export function macroReader(project: DbtProject): MacroReader {
+  const reader = readers.get(project) ?? createReader(project);
+  readers.set(project, reader);
+  return reader;
+}
+
+function createReader(project: DbtProject): MacroReader {
   const builtIn = ['dbt', `dbt_${project.warehouse ?? ''}`];
   const byName = once(() =>
     groupBy(

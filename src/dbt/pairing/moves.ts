@@ -48,7 +48,7 @@ function moveOf(pair: Pair, part: Part, projects: ProjectPair): Move | undefined
       after: canonical(formulas.after, after),
     };
   }
-  if (from === to) return undefined;
+  if (from === to) return recasing(pair, part, projects);
   const call = `generate_${setting}_name()`;
   const macros = { before: projects.base.macros(call), after: projects.head.macros(call) };
   if (macros.before !== macros.after || varsDiffer(macros.after, projects)) {
@@ -63,6 +63,18 @@ function moveOf(pair: Pair, part: Part, projects: ProjectPair): Move | undefined
   }
   if (!hasMovedAlone(pair, part, macros.after, projects)) return undefined;
   return { part, setting, cause: 'model', before: base.file ?? '', after: head.file ?? '' };
+}
+
+/** Where names keep their case, a setting in another case names another table. */
+function recasing(pair: Pair, part: Part, projects: ProjectPair): Move | undefined {
+  if (projects.warehouse.folds !== 'never') return undefined;
+  const [before = '', after = ''] = [pair.base, pair.head].map((model) =>
+    part === 'name' ? aliasOf(model) : model.dataset.relation?.configured?.[part],
+  );
+  const setting = SETTINGS[part];
+  return before !== after && isEdited(pair, setting, projects)
+    ? { part, setting, cause: 'setting', before, after }
+    : undefined;
 }
 
 /** The naming macro changed and the table is elsewhere: would another target have put it there anyway? */

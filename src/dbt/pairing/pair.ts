@@ -1,10 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Change } from '../../model/change.js';
 import type { Column } from '../../model/dataset.js';
 import { once } from '../../support/maps.js';
 import { typeDifferences, type TypeDifference } from '../../warehouses/types/compare.js';
+import { parseType } from '../../warehouses/types/parse.js';
+import { typeText } from '../../warehouses/types/type.js';
 import type { Model } from '../versions.js';
-import { listGuarantees, type Guarantee } from './constraints.js';
+import { listGuarantees, NO_GUARANTEES, type Guarantee } from './constraints.js';
 import type { ColumnName, DeclaredColumn } from './declared-columns.js';
+import { pairInferred } from './inferred.js';
 import type { ProjectPair } from './projects.js';
 
 export interface ColumnDifference extends Omit<TypeDifference, 'keys'>, ColumnName {
@@ -12,6 +16,10 @@ export interface ColumnDifference extends Omit<TypeDifference, 'keys'>, ColumnNa
   valueId?: string;
   /** From SQL: the part of the list that is not known may still hold it, or never held it. */
   isUnproven?: boolean;
+  /** The SQL shows it, though the contract declares no change. */
+  isUndeclared?: boolean;
+  /** Its types as an earlier release spelt them. */
+  formerly?: Change['formerly'];
 }
 
 /** A model of the base and what it has become, matched up once so that rules only compare. */
@@ -39,7 +47,10 @@ export function pairModels(base: Model, head: Model, projects: ProjectPair, isLo
   return {
     base,
     head,
-    differences: isSameShape || !declaresColumns ? () => [] : once(() => differencesOf(base, head, projects)),
+    differences: once(() => {
+      const declared = isSameShape || !declaresColumns ? [] : differencesOf(base, head, projects);
+      return after.isUnchecked ? [...declared, ...brokenBySql(base, head, declared, projects)] : declared;
+    }),
     annotated: once(() =>
       isSameShape && everyPair(before.columns, after.columns, isSameNote)
         ? []
@@ -49,8 +60,6 @@ export function pairModels(base: Model, head: Model, projects: ProjectPair, isLo
   };
 }
 
-export const NO_GUARANTEES = { base: new Map<string, Guarantee>(), head: new Map<string, Guarantee>() };
-
 function differencesOf(base: Model, head: Model, projects: ProjectPair): ColumnDifference[] {
   const [before, after] = [projects.declaredColumns(base), projects.declaredColumns(head)];
   return typeDifferences(before.root, after.root)
@@ -58,11 +67,51 @@ function differencesOf(base: Model, head: Model, projects: ProjectPair): ColumnD
       ({ kind, before, after }) =>
         kind !== 'changed' || (before !== '' && (after !== '' || head.dataset.enforced)),
     )
-    .map(({ keys, ...difference }) => {
+    .flatMap(({ keys, ...difference }) => {
       const key = keys.join('.');
-      const declared = before.declared.get(key) ?? after.declared.get(key);
-      return { ...difference, key, path: declared?.path ?? difference.path };
+      const [old, now] = [before.declared.get(key), after.declared.get(key)];
+      const [from, to] = [old?.column.type, now?.column.type];
+      // A move to or from Iceberg changes only a default size.
+      if (from !== undefined && from === to && /^(narrowed|widened)$/.test(difference.kind)) return [];
+      const formerly = { before: formerText(from, base, projects), after: formerText(to, head, projects) };
+      const isRespelt = (formerly.before ?? formerly.after) !== undefined;
+      const path = (old ?? now)?.path ?? difference.path;
+      return { ...difference, key, path, formerly: isRespelt ? formerly : undefined };
     });
+}
+
+function formerText(
+  type: string | undefined,
+  { dataset }: Model,
+  { warehouse }: ProjectPair,
+): string | undefined {
+  const types = warehouse.formerTypes ?? (dataset.isIceberg ? warehouse.types : undefined);
+  return type && types && typeText(parseType(type, { ...warehouse, types, wrappedTypes: false }));
+}
+
+/** Where dbt does not check a contract, its SQL can drop or retype a column that the YAML still declares. */
+function brokenBySql(
+  base: Model,
+  head: Model,
+  declared: ColumnDifference[],
+  projects: ProjectPair,
+): ColumnDifference[] {
+  const reported = new Set(declared.map(({ key }) => key));
+  const promised = projects.declaredColumns(base);
+  return pairInferred(base, head, projects)
+    .differences()
+    .map((difference) => ({
+      ...difference,
+      key: promised.placeOf(difference.path.join('.')).key,
+      isUndeclared: true,
+    }))
+    .filter(
+      ({ kind, key, path: [name = ''], isUnproven }) =>
+        kind !== 'added' &&
+        !isUnproven &&
+        !reported.has(key) &&
+        promised.root.fields.has(promised.placeOf(name).key),
+    );
 }
 
 function annotatedOf(

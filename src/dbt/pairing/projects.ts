@@ -1,7 +1,9 @@
 import type { Side } from '../../model/change.js';
 import { cached, once } from '../../support/maps.js';
 import { parseType } from '../../warehouses/types/parse.js';
-import type { Warehouse } from '../../warehouses/warehouse.js';
+import type { TypeRow } from '../../warehouses/types/sizes.js';
+import type { DataType } from '../../warehouses/types/type.js';
+import { translateType, type Warehouse } from '../../warehouses/warehouse.js';
 import { ModelAnalyzer } from '../analyzer/analyzer.js';
 import type { DbtNode, DbtProject } from '../project.js';
 import { findSuccessors, groupVersions, versionlessKey, type Model } from '../versions.js';
@@ -38,7 +40,10 @@ export function pairProjects(models: Record<Side, ModelAnalyzer>, readFile: Side
   const base = indexProject(models.base, (file) => readFile('base', file));
   const head = indexProject(models.head, (file) => readFile('head', file));
   const { warehouse } = models.head;
-  const typeOf = cached((text: string) => parseType(text, warehouse));
+  const typesOf = (types: TypeRow[]): ((text: string) => DataType) =>
+    cached((text: string) => parseType(translateType(text, warehouse), { ...warehouse, types }));
+  const typeOf = typesOf(warehouse.types);
+  const icebergTypeOf = typesOf([...warehouse.types, ...(warehouse.icebergTypes ?? [])]);
   const successors = findSuccessors([...base.project.nodes.values()], head.project.nodes);
   const predecessors = new Map([...successors].map(([id, next]) => [next.id, id]));
   return {
@@ -49,7 +54,9 @@ export function pairProjects(models: Record<Side, ModelAnalyzer>, readFile: Side
       base.project.nodes.get(predecessors.get(id) ?? id),
     ),
     successorOf: (node) => head.project.nodes.get(node.id) ?? successors.get(node.id),
-    declaredColumns: cached((model: Model) => nestColumns(model.dataset.columns, warehouse, typeOf)),
+    declaredColumns: cached((model: Model) =>
+      nestColumns(model.dataset.columns, warehouse, model.dataset.isIceberg ? icebergTypeOf : typeOf),
+    ),
     targets: once(() => compareTargets(base.project, head.project)),
   };
 }

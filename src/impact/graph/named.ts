@@ -55,7 +55,7 @@ export function connectNamedReaders(graph: Graph, findTables: TableFinder): void
   }
 }
 
-type DatasetFinder = (read: NamedRead, reader: Vertex) => (Match & { unpinned?: boolean })[];
+type DatasetFinder = (read: NamedRead, reader: Vertex) => Match[];
 
 export function datasetFinder(graph: Graph, findTables: TableFinder): DatasetFinder {
   const datasets = [...graph.values()].filter(({ node, written }) => node.dataset && !written);

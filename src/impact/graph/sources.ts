@@ -22,8 +22,15 @@ export function connectSources(graph: Graph, findTables: TableFinder): void {
     const declared: Match[] = feeds.get(folded(to.node.name)) ?? [];
     const found = relation ? findTables(relation, to) : [];
     const others = found.filter((match) => !declared.some(({ vertex }) => vertex === match.vertex));
-    for (const { vertex: from, doubt } of [...declared, ...others]) {
-      connect({ from, to, byName: true, doubt, follow: (column) => sourceEffect(from.node, to, column) });
+    for (const { vertex: from, doubt, unpinned } of [...declared, ...others]) {
+      connect({
+        from,
+        to,
+        byName: true,
+        unpinned,
+        doubt,
+        follow: (column) => sourceEffect(from.node, to, column),
+      });
     }
   }
 }

@@ -1,3 +1,4 @@
+import { pointerOf } from '../../dbt/pointers.js';
 import { isEphemeral } from '../../dbt/project.js';
 import type { Doubt } from '../../model/consumer.js';
 import type { TableName } from '../../model/dataset.js';
@@ -8,6 +9,8 @@ import type { Graph, Vertex } from './vertex.js';
 export interface Match {
   vertex: Vertex;
   doubt?: Doubt;
+  /** It is matched by the view that follows its model's latest version. */
+  unpinned?: boolean;
 }
 
 /** The datasets that a reader may mean by a table's name. */
@@ -23,8 +26,15 @@ export function tableFinder(graph: Graph, productionNames: boolean | undefined):
   const byName = groupBy(vertices, (vertex) => tableOf(vertex).at(-1));
   let isProduction = productionNames;
   const hasProductionNames = (): boolean => (isProduction ??= looksLikeProduction(vertices, byName));
-  return (name, reader) => {
-    const parts = partsOf(name);
+  const byPointer = groupBy(vertices, ({ node, project }) => pointerOf(node, project)?.key);
+  const findPointers = (parts: string[], reader: Vertex): Match[] =>
+    (byPointer.get(parts.at(-1) ?? '') ?? []).flatMap((vertex) => {
+      const isExact = parts.length > 1 && sameTable(tableOf(vertex).slice(0, -1), parts.slice(0, -1));
+      const mayMatch = parts.length === 1 || (reader.outside && !hasProductionNames());
+      if (vertex === reader || !(isExact || mayMatch)) return [];
+      return { vertex, unpinned: true, doubt: isExact ? undefined : BY_NAME_ALONE };
+    });
+  const findTables = (parts: string[], reader: Vertex): Match[] => {
     const namesakes = (byName.get(parts.at(-1) ?? '') ?? []).filter((vertex) => vertex !== reader);
     const isExact = (vertex: Vertex): boolean => sameTable(tableOf(vertex), parts);
     const built = namesakes.filter((vertex) => vertex.node.kind !== 'source');
@@ -43,6 +53,7 @@ export function tableFinder(graph: Graph, productionNames: boolean | undefined):
       return mayDiffer && !hasProductionNames() ? [{ vertex, doubt: BY_NAME_ALONE }] : [];
     });
   };
+  return (name, reader) => [findTables, findPointers].flatMap((find) => find(partsOf(name), reader));
 }
 
 /** The parts of its table's name. The base's, since the head is seldom built under production's target. */

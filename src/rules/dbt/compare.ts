@@ -3,6 +3,7 @@ import { hasInferredContract, pairInferred } from '../../dbt/pairing/inferred.js
 import { locator } from '../../dbt/pairing/locate.js';
 import { pairModels, type Pair } from '../../dbt/pairing/pair.js';
 import { pairProjects, type SideFileReader } from '../../dbt/pairing/projects.js';
+import { pointerOf } from '../../dbt/pointers.js';
 import type { DbtNode } from '../../dbt/project.js';
 import { isModel } from '../../dbt/versions.js';
 import type { Change, Side } from '../../model/change.js';
@@ -69,6 +70,8 @@ function matchNodes(context: RuleContext): [DbtNode | undefined, DbtNode | undef
     ...kept.filter(
       ([base, head]) =>
         base !== head ||
+        // A flag or a macro can take a pointer from a model that is itself the same.
+        pointerOf(base, context.base.project)?.key !== pointerOf(base, context.head.project)?.key ||
         context.sql.head.edits?.mayDiffer(base) === true ||
         context.sql.touched().has(base.id),
     ),

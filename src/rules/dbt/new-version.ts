@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Document, isSeq, visit } from 'yaml';
 import type { Pair } from '../../dbt/pairing/pair.js';
+import { wantsPointer } from '../../dbt/pointers.js';
 import {
   aliasOf,
   defaultAlias,
@@ -113,7 +114,11 @@ function entryOf(model: Model, context: RuleContext): Fields {
 function restored({ base, head }: Pair, context: RuleContext): Fields {
   const { v, deprecation_date, ...entry } = reshaped(entryOf(head, context), head, base);
   const alias = base.dataset.relation?.unrendered?.name ?? aliasOf(base);
-  const keepsName = head.dataset.version !== undefined && aliasOf(head) === aliasOf(base);
+  // dbt refuses a table that has the name of its own pointer.
+  const isPointerName =
+    wantsPointer(head, context.head.project, context.base.project) &&
+    aliasOf(base) === (head.dataset.pointer?.alias ?? head.name);
+  const keepsName = isPointerName || (head.dataset.version !== undefined && aliasOf(head) === aliasOf(base));
   return {
     v,
     deprecation_date: readDate(base.dataset.deprecationDate).day ?? deprecation_date ?? fairDate(context),

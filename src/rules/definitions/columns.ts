@@ -3,6 +3,8 @@ import { withAncestors } from '../../dbt/pairing/declared-columns.js';
 import type { ColumnDifference, Pair } from '../../dbt/pairing/pair.js';
 import type { Model } from '../../dbt/versions.js';
 import { EVERY_READER, EVERYONE_DOWNSTREAM, NOBODY, quote, type Remedy } from '../../model/change.js';
+import { quoteAll } from '../../model/text.js';
+import { findReorderings } from '../../warehouses/types/compare.js';
 import { removalDates, type RuleContext } from '../dbt/context.js';
 import { fairDate } from '../notice.js';
 import { guessRenames } from '../renames.js';
@@ -52,6 +54,7 @@ export const columnRemoved: Rule<'column-removed'> = {
         ...aboutColumn(column),
         reach: wasKey ? EVERYONE_DOWNSTREAM : undefined,
         before: column.before,
+        formerly: column.formerly,
         text: `${subject(column)} was ${column.isUnproven ? 'probably ' : ''}removed`,
         isUnproven: column.isUnproven || undefined,
         detail: `${hint}${wasKey ? ', and with it the key that says what one row is' : ''}`,
@@ -111,7 +114,7 @@ function retyped(kind: ColumnDifference['kind'], verb: string, consequence = '')
     ofKind(pair, kind).map((column) => {
       const shown = (model: Model, canonical?: string): string =>
         typeShown(
-          pair.base.dataset.enforced
+          pair.base.dataset.enforced && !column.isUndeclared
             ? context.declaredColumns(model).declared.get(column.key)?.column.type
             : undefined,
           canonical,
@@ -122,6 +125,7 @@ function retyped(kind: ColumnDifference['kind'], verb: string, consequence = '')
         ...aboutColumn(column, 'data_type'),
         before: column.before,
         after: column.after,
+        formerly: column.formerly,
         text: `${subject(column)} ${verb} from ${from} to ${to}${consequence}`,
         remedy:
           kind === 'widened' || pair.base.dataset.enforced
@@ -175,4 +179,25 @@ export const typeWidened: Rule<'type-widened'> = {
   example: '`varchar(16)` becomes `varchar(64)`.',
   dbt: 'Silent: it ignores sizes.',
   kept: retyped('widened', 'widened'),
+};
+
+export const fieldsReordered: Rule<'fields-reordered'> = {
+  id: 'fields-reordered',
+  severity: 'warning',
+  reach: EVERY_READER,
+  summary:
+    "A struct's fields are declared in another order on BigQuery, which matches them by position in a union, a comparison or a cast. Older versions of dbt-bigquery also fill them by position, so two fields of one type swap their values.",
+  example: '`place.city` and `place.zip` change places in the YAML.',
+  dbt: 'Silent for dotted columns. Reports `struct<…>` as a change of type.',
+  kept({ base, head }, context) {
+    if (!context.warehouse.structsByPosition || !head.dataset.enforced) return [];
+    const [old, now] = [context.declaredColumns(base), context.declaredColumns(head)];
+    return findReorderings(old.root, now.root).map(({ keys, path, before, after }) => ({
+      ...aboutColumn({ key: keys.join('.'), path }),
+      before: before.join(),
+      after: after.join(),
+      text: `The fields of ${quote(path.join('.'))} changed order, from ${quoteAll(before)} to ${quoteAll(after)}, so their values may change places`,
+      remedy: { advice: 'Keep the fields in their old order.' },
+    }));
+  },
 };

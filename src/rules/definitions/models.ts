@@ -1,3 +1,4 @@
+import type { Pair } from '../../dbt/pairing/pair.js';
 import { isEdited } from '../../dbt/pairing/settings.js';
 import { isEphemeral, type DbtNode } from '../../dbt/project.js';
 import { isModel, type Model } from '../../dbt/versions.js';
@@ -5,7 +6,7 @@ import { EVERY_READER, NOBODY, quote } from '../../model/change.js';
 import { isYes } from '../../support/json.js';
 import type { RuleContext } from '../dbt/context.js';
 import { fairDate } from '../notice.js';
-import type { Rule } from '../rule.js';
+import type { ModelDifference, Rule } from '../rule.js';
 
 export const modelRemoved: Rule<'model-removed'> = {
   id: 'model-removed',
@@ -76,12 +77,13 @@ export const contractDisabled: Rule<'contract-disabled'> = {
   id: 'contract-disabled',
   severity: 'breaking',
   reach: EVERY_READER,
-  summary: 'A contract is no longer enforced.',
-  example: '`contract.enforced` goes from `true` to `false`.',
-  dbt: 'Reports it.',
-  kept: ({ head }) =>
-    head.dataset.enforced
-      ? []
+  summary:
+    'A contract is no longer enforced, or its model moves to a materialization for which dbt does not check it. For a custom materialization, which may check it, this is a warning.',
+  example: '`contract.enforced` goes from `true` to `false`, or a `table` becomes a `materialized_view`.',
+  dbt: 'Reports `enforced`. Silent about the materialization, unless the model has constraints.',
+  kept: (pair, context) =>
+    pair.head.dataset.enforced
+      ? becameUnchecked(pair, context)
       : [
           {
             text: 'The contract is no longer enforced, so its columns can change without warning',
@@ -90,6 +92,25 @@ export const contractDisabled: Rule<'contract-disabled'> = {
           },
         ],
 };
+
+const NEVER_CHECKED = ['ephemeral', 'materialized_view', 'dynamic_table', 'streaming_table', 'metric_view'];
+
+function becameUnchecked(pair: Pair, context: RuleContext): ModelDifference[] {
+  const { isUnchecked, materialization: after = '' } = pair.head.dataset;
+  if (!isUnchecked || pair.base.dataset.isUnchecked || !isEdited(pair, 'materialized', context)) return [];
+  if (after === 'ephemeral' && context.blocks('materialization-changed')) return [];
+  const isCertain = NEVER_CHECKED.includes(after);
+  const before = pair.base.dataset.materialization ?? 'view';
+  return [
+    {
+      after,
+      severity: isCertain ? undefined : 'warning',
+      text: `The materialization is now ${quote(after)}, for which dbt ${isCertain ? 'does' : 'may'} not check the contract`,
+      at: { setting: 'materialized' },
+      remedy: { advice: `Keep it as ${quote(before)}, and select from it in a new ${quote(after)} model.` },
+    },
+  ];
+}
 
 export const contractEnabled: Rule<'contract-enabled'> = {
   id: 'contract-enabled',

@@ -1,13 +1,15 @@
 import { findMoves, settingOf, type Move } from '../../dbt/pairing/moves.js';
 import type { Pair } from '../../dbt/pairing/pair.js';
 import { isEdited } from '../../dbt/pairing/settings.js';
+import { resolved } from '../../dbt/pairing/targets.js';
+import { pointerOf } from '../../dbt/pointers.js';
 import type { Access } from '../../dbt/project.js';
-import { aliasOf, type Model } from '../../dbt/versions.js';
+import { aliasOf, isLatest, type Model } from '../../dbt/versions.js';
 import { EVERY_READER, quote } from '../../model/change.js';
 import { quoteAll } from '../../model/text.js';
 import { groupBy } from '../../support/maps.js';
 import type { RuleContext } from '../dbt/context.js';
-import type { Rule } from '../rule.js';
+import type { ModelDifference, Rule } from '../rule.js';
 
 const HOLDS_CONSTRAINTS = ['table', 'incremental', 'snapshot', 'seed'];
 const HOLDS_NONE = ['view', 'ephemeral', 'materialized_view', 'dynamic_table'];
@@ -47,14 +49,17 @@ export const relationChanged: Rule<'relation-changed'> = {
   reach: { readers: 'by-name', shieldable: true },
   harm: 'missing',
   isInferred: true,
-  summary: "The table's name, schema or database moves. Another target alone is no move.",
+  summary:
+    "The table's name, schema or database moves, or the view that `latest_version_pointer` kept is lost. Another target alone is no move, nor is a new name while that view keeps the old one.",
   example: '`fct_refunds` gets `alias: refunds`.',
   dbt: 'Silent.',
   kept(pair, context) {
     const [from, to] = [pair.base.dataset.materialization, pair.head.dataset.materialization];
     if (from === 'ephemeral' || (to === 'ephemeral' && context.blocks(materializationChanged.id))) return [];
-    const moves = findMoves(pair, context);
-    if (moves.length === 0) return [];
+    const moves = findMoves(pair, context).filter(
+      ({ part }) => part !== 'name' || !pointerKeepsName(pair, context),
+    );
+    if (moves.length === 0) return lostPointer(pair, context);
     const canonical = (side: 'before' | 'after'): string =>
       moves.map((move) => `${move.setting}=${move[side]}`).join(' ');
     const isRenamed = moves.every(({ part, cause }) => part === 'name' && cause === 'setting');
@@ -72,6 +77,38 @@ export const relationChanged: Rule<'relation-changed'> = {
     ];
   },
 };
+
+/** Whether a view of the latest version has the name that the table had. */
+function pointerKeepsName({ base, head }: Pair, context: RuleContext): boolean {
+  // Only under a contract does `latest-version-changed` say what another version breaks.
+  const versions = base.dataset.enforced ? context.head.versionsOf(head) : [head];
+  return versions.some(
+    (version) =>
+      pointerOf(version, context.head.project, context.base.project)?.key === resolved(base, 'name') &&
+      settingOf(version, 'schema') === settingOf(head, 'schema') &&
+      (version === head || isLatest(base)),
+  );
+}
+
+function lostPointer({ base, head }: Pair, context: RuleContext): ModelDifference[] {
+  const pointer = pointerOf(base, context.base.project);
+  if (!pointer) return [];
+  const keepsName = (version: Model): boolean =>
+    pointerOf(version, context.head.project, context.base.project)?.key === pointer.key ||
+    resolved(version, 'name') === pointer.key;
+  if (context.head.versionsOf(head).some(keepsName)) return [];
+  const view = pointer.name === undefined ? 'view' : `view ${quote(pointer.name)}`;
+  return [
+    {
+      before: `pointer=${pointer.key}`,
+      text: `The ${view} that pointed at the latest version is no longer built, so queries that name it fail or go stale`,
+      at: { setting: 'latest_version_pointer' },
+      remedy: {
+        advice: 'Keep `latest_version_pointer` enabled, under the same name, until its readers have moved.',
+      },
+    },
+  ];
+}
 
 /** Under two targets the full names differ anyway, so only what moved is named. */
 function moveDescribed({ base, head }: Pair, moves: Move[], context: RuleContext): string {

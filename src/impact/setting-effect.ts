@@ -1,0 +1,71 @@
+import { checksAllColumns, columnSettings } from '../dbt/analyzer/config.js';
+import { readHooks, type Hook } from '../dbt/analyzer/hooks.js';
+import type { DbtNode, DbtProject } from '../dbt/project.js';
+import { quote } from '../model/change.js';
+import { folded, mentions } from '../model/names.js';
+import type { Fields } from '../support/json.js';
+import { columnFlow, combined, NO_EFFECT, reachesAllReaders, uncertain, type Effect } from './effect.js';
+
+interface ConfiguredModel {
+  node: DbtNode;
+  project: DbtProject;
+  config: Fields;
+}
+
+interface ModelSettings {
+  hooks: Hook[];
+  settings: ReturnType<typeof columnSettings>;
+}
+
+const NAMED: Effect = { usage: ['named'], flows: [] };
+
+const settingsByConfig = new WeakMap<Fields, ModelSettings>();
+
+function settingsOf({ config, project }: ConfiguredModel): ModelSettings {
+  const found = settingsByConfig.get(config) ?? {
+    hooks: readHooks(config, project),
+    settings: columnSettings(config),
+  };
+  settingsByConfig.set(config, found);
+  return found;
+}
+
+/** What a model's hooks, and the settings that are not known, do with a column of any table. */
+export function anyColumnEffect(model: ConfiguredModel, column: string): Effect {
+  const { hooks, settings } = settingsOf(model);
+  const unknown = settings.find(({ role, text }) => role === 'unknown' && mentions(text, column));
+  return combined([
+    ...hooks.map((hook) => hookEffect(hook, column)),
+    unknown ? uncertain({ reason: `its setting ${quote(unknown.key)} names ${quote(column)}` }) : NO_EFFECT,
+  ]);
+}
+
+/** What a model's hooks and settings do with one of its own columns. */
+export function ownColumnEffect(model: ConfiguredModel, output: string): Effect {
+  const roles = settingsOf(model).settings.flatMap(({ role, text }) => (mentions(text, output) ? role : []));
+  // A mask on another column, for one, computes that column from this.
+  const others = (model.node.dataset?.columnSettings ?? []).filter(({ text }) => mentions(text, output));
+  return combined([
+    anyColumnEffect(model, output),
+    roles.includes('rows') || checksAllColumns(model.config) ? reachesAllReaders(['named']) : NO_EFFECT,
+    roles.includes('names') ? NAMED : NO_EFFECT,
+    ...others.map(({ column, key, isKnown }): Effect => {
+      const doubt = {
+        reason: `the setting ${quote(key)} of its column ${quote(column)} names ${quote(output)}`,
+      };
+      const path = folded(column).split('.');
+      return isKnown ? { ...NAMED, flows: [columnFlow(path)] } : { doubt, flows: [columnFlow(path, doubt)] };
+    }),
+  ]);
+}
+
+function hookEffect({ own, indirect, rewrites, unknownVar }: Hook, column: string): Effect {
+  if (mentions(own, column)) return rewrites ? reachesAllReaders(['named']) : NAMED;
+  if (mentions(indirect, column)) {
+    const doubt = { reason: `its hook uses a macro or a var that names ${quote(column)}` };
+    return rewrites ? uncertain(doubt) : { doubt, flows: [] };
+  }
+  return unknownVar === undefined
+    ? NO_EFFECT
+    : uncertain({ reason: `its hook uses the var ${quote(unknownVar)}, whose value is not known` });
+}
