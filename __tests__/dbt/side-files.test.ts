@@ -58,6 +58,17 @@ describe('dbt_project.yml', () => {
     });
   });
 
+  test.each([
+    ['name: shop', '\uFEFFvars:\r\n  tax: 2\r\n', { tax: 2 }],
+    ['vars: {}', 'vars: { tax: 2 }', { tax: 2 }],
+    ['vars: { tax: 1 }', 'vars: { tax: 2 }', { tax: 1 }],
+    ['name: shop', 'tax: 2', {}],
+    ['name: shop', '', {}],
+    ['name: shop', 'vars: [', undefined],
+  ])('%j beside a vars.yml of %j has the vars %j', (text, varsText, vars) => {
+    expect(readProjectFile(text, 'dbt_project.yml', varsText).vars).toEqual(vars);
+  });
+
   test('is refused when it is empty or is not YAML', () => {
     expect(() => read('')).toThrow('dbt_project.yml: it holds no settings');
     expect(() => read('name: [shop')).toThrow('dbt_project.yml: invalid YAML');

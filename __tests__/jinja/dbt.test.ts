@@ -106,6 +106,24 @@ describe('macros', () => {
     expect(sqlOf('{% set x = 1 %}{{ m() }}', { macros: [macro('shop.m()', '[{{ x }}]')] })).toEqual(['[]']);
   });
 
+  test.each([
+    ['{{ outer() }}', 'its Jinja could not be run (nope is not defined), in the macro `inner`'],
+    ['select {{ secret() | upper }}', 'it reads the environment variable X, in the macro `secret`'],
+    ['{{ pkg.entry() }}', 'its Jinja could not be run (nope is not defined), in the macro `pkg.entry`'],
+    [`select {{ same(env_var('X')) }}`, 'it reads the environment variable X'],
+  ])('the reason for %s names the macro at fault, if one is', (code, reason) => {
+    const macros = [
+      macro('shop.outer()', '{{ inner() }}'),
+      macro('shop.inner()', '{{ own() }}'),
+      macro('dbt.own()', '{{ nope() }}'),
+      macro('shop.secret()', `{{ env_var('X') }}`),
+      macro('shop.same(x)', '{{ x }}'),
+      macro('pkg.entry()', '{{ pkg.helper() }}'),
+      macro('pkg.helper()', '{{ nope() }}'),
+    ];
+    expect(reasonOf(code, { macros })).toBe(reason);
+  });
+
   test('a broken macro troubles only the models that call it', () => {
     const macros = [macro('shop.broken()', '{% if %}')];
     expect(sqlOf('select 1', { macros })).toEqual(['select 1']);
@@ -123,6 +141,29 @@ describe("the rest of dbt's context", () => {
     expect(sqlOf(`{{ function('is_paid') }}(status)`)).toEqual(['"is_paid"(status)']);
   });
 
+  // Each expected text is what Python prints.
+  test.each([
+    [String.raw`re.sub('[^a-z]+', '_', 'a b--c', 1)`, 'a_b--c'],
+    [String.raw`re.sub('(?P<x>a)(b)?', '\\2\\g<x>$&', 'ab a')`, 'ba$& a$&'],
+    [String.raw`re.findall('(\\w+)=(\\d*)', 'a=1 b=')`, `[('a', '1'), ('b', '')]`],
+    [String.raw`re.split('(,) *', 'a, b')`, `['a', ',', 'b']`],
+    [`re.match('b', 'ab')`, 'None'],
+    [`re.search('(?i)(B)$', 'ab').group(1)`, 'b'],
+    [`re.fullmatch('a|ab', 'ab').end()`, '2'],
+    [`re.escape('a.b_c')`, 'a\\.b_c'],
+    [`itertools.product('ab', [1]) | list`, `[('a', 1), ('b', 1)]`],
+    [`itertools.chain('a', [1]) | list`, `['a', 1]`],
+  ])('modules.%s', (call, expected) => {
+    expect(sqlOf(`{{ modules.${call} }}`)).toEqual([expected]);
+  });
+
+  test.each(['(a+)+b', 'a*'.repeat(12) + 'b', '(a|a)'.repeat(30) + 'b', '(a)\\\\1', '(?x) a', '('])(
+    'the pattern %s is not run',
+    (pattern) => {
+      expect(reasonOf(`{{ modules.re.sub('${pattern}', '', 'a' * 60) }}`)).toContain('too hard to run');
+    },
+  );
+
   test('slugify names a column', () => {
     const macros = [macro('dbt_utils.slugify(string)', '{{ modules.re.sub() }}')];
     expect(sqlOf(`{{ dbt_utils.slugify('3 Gift - Cards!') }}`, { macros })).toEqual(['_3_gift_cards']);
@@ -131,8 +172,8 @@ describe("the rest of dbt's context", () => {
   test.each([
     ['graph.nodes', false],
     ['model.columns', false],
-    [`modules.re.findall('a', 'b')`, false],
-    ['modules.datetime.date.today().timetuple()', true],
+    ['modules.itertools.cycle([1])', false],
+    ['modules.pytz.all_timezones', true],
     ['selected_resources', true],
   ])('%s is not known, and depends on the run: %s', (list, dependsOnRun) => {
     expect(render(`{% for each in ${list} %}{% endfor %}`)).toMatchObject({

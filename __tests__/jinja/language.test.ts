@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import { Reserve } from '../../src/jinja/limits.js';
 import { reasonOf, render, sqlOf } from '../support/jinja.js';
 
 describe('Jinja', () => {
@@ -191,4 +192,15 @@ describe('the sandbox', () => {
   ])('runaway template %# is stopped', (code, problem) => {
     expect(reasonOf(code)).toBe(`its Jinja ${problem}`);
   });
+});
+
+test('runaway models share one budget, and ordinary models still render when it is spent', () => {
+  const reserve = new Reserve();
+  const reasons = Array.from({ length: 40 }, () => reasonOf('{{ range(10 ** 9) }}', { reserve }));
+  expect(reasons[0]).toBe('its Jinja takes too many steps');
+  expect(reasons.at(-1)).toBe("the whole project's Jinja takes too many steps");
+  const loop = (turns: number) => `{% for i in range(${turns}) %}{% endfor %}a`;
+  expect(sqlOf(loop(1000), { reserve })).toEqual(['a']);
+  expect(sqlOf(loop(50_000))).toEqual(['a']);
+  expect(reasonOf(loop(50_000), { reserve })).toContain('whole project');
 });

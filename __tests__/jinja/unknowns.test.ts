@@ -86,6 +86,9 @@ describe('an unknown in the SQL', () => {
     `select get(address, '${X}')`,
     `select * from t pivot (sum(a) for b in ('${X}'))`,
     `select * from '${X}'`,
+    `select identifier(lower('${X}'))`,
+    `select * ilike '${X}'`,
+    `pivot t on a in ('${X}')`,
     `group by {{ env_var('X') | int }}`,
     `select a + b_{{ env_var('X') | int }}`,
     `{% for c in env_var('X').split(',') %}{{ c }}{% endfor %}`,
@@ -103,13 +106,31 @@ describe('an unknown in the SQL', () => {
     expect(reasonOf(`select \`${X}\``, bigquery)).toBe(READS_X);
   });
 
-  test('a query that reads a table is a reason, even if its result lands in a string', () => {
-    const macros = [macro('dbt.run_query(sql)', '{{ return(adapter.execute(sql)[1]) }}')];
-    const using = (query: string) => `where day > '{{ run_query(${query})[0][0] }}'`;
-    expect(reasonOf(using(`'select max(day) from ' ~ ref('a')`), { macros })).toBe(
-      'it runs a query while it compiles',
-    );
-    expect(sqlOf(using(`'select current_date'`), { macros })).toEqual([`where day > 'unknown'`]);
+  test('a call that takes names matters only to the strings inside it', () => {
+    expect(sqlOf(`select get(a, 'b'), '${X}'`)).toEqual([`select get(a, 'b'), 'unknown'`]);
+  });
+
+  test.each([
+    'select {{ run_started_at.year - 1 }} as y',
+    'where a > {{ (modules.datetime.date.today() - modules.datetime.timedelta(days=7)).year }}',
+    `select f(a, {{ run_started_at.strftime('%Y%m') }})`,
+    'select a from (select 1 group by b) where c in (1, {{ run_started_at.date().isoweekday() }})',
+    'select {{ target.schema }}.clean(a)',
+    'select "{{ target.database }}".{{ target.schema }}_tools.clean (a)',
+  ])('a number or a schema names no column in %s', (code) => {
+    expect(reasonOf(code)).toBeUndefined();
+  });
+
+  test.each([
+    'group by f(a), {{ run_started_at.month }}',
+    'order by (select 1), ({{ run_started_at.month }})',
+    'select distinct on ({{ run_started_at.month }}) a',
+    'select sales_{{ run_started_at.year }}',
+    `select {{ run_started_at.strftime('%B') }}`,
+    'select {{ target.schema }}.a',
+    `select ${X}.upper()`,
+  ])('a column may be meant in %s', (code) => {
+    expect(reasonOf(code)).toMatch(/^it reads/);
   });
 });
 

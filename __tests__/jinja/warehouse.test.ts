@@ -74,7 +74,7 @@ describe('star', () => {
     `select a from t group by a, ${utils('star', `ref('open')`)}`,
     `select ${utils('star', `ref('open')).split(','`)}`,
   ])('a star cannot stand for the columns in %s', (code) => {
-    expect(reasonOf(code, world)).toBe(NO_COLUMNS);
+    expect(reasonOf(code, world)).toBe(`${NO_COLUMNS}, in the macro \`dbt_utils.default__star\``);
   });
 
   test("a project's own implementation is used", () => {

@@ -1,10 +1,12 @@
 import type { Macro } from '../../src/dbt/project.js';
 import type { ModelContext, ProjectContext } from '../../src/dbt/render/context.js';
 import { createRenderer } from '../../src/dbt/render/render.js';
+import type { Reserve } from '../../src/jinja/limits.js';
 import { warehouseNamed } from '../../src/warehouses/find.js';
 
 export interface World extends Partial<Omit<ProjectContext, 'warehouse'>> {
   warehouse?: string;
+  reserve?: Reserve;
   model?: Partial<ModelContext>;
   /** The tables whose columns are known. */
   columns?: Record<string, string[]>;
@@ -13,16 +15,20 @@ export interface World extends Partial<Omit<ProjectContext, 'warehouse'>> {
 /** Renders the model `report` of the project `shop`, in which every ref and source exists. */
 export function render(
   code: string,
-  { model, columns = {}, warehouse = 'postgres', ...project }: World = {},
+  { model, columns = {}, warehouse = 'postgres', reserve, ...project }: World = {},
 ) {
   const table = (name: string, schema?: string) => ({ name: { schema, name }, columns: () => columns[name] });
-  return createRenderer({
-    name: 'shop',
-    warehouse: warehouseNamed(warehouse),
-    macros: [],
-    vars: {},
-    ...project,
-  })(code, {
+  return createRenderer(
+    {
+      name: 'shop',
+      warehouse: warehouseNamed(warehouse),
+      macros: [],
+      vars: {},
+      ...project,
+    },
+    reserve,
+  )(code, {
+    id: 'model.shop.report',
     name: 'report',
     package: 'shop',
     config: {},
@@ -61,3 +67,15 @@ export function macro(signature: string, body = ''): Macro {
     code: `{% macro ${name}${parameters} %}${body}{% endmacro %}`,
   };
 }
+
+/** dbt's own ways to send a query, cut down to what they do while a model compiles. */
+export const QUERY_MACROS = [
+  macro(
+    'dbt.statement(name, fetch_result)',
+    '{% set status, rows = adapter.execute(caller()) %}{{ store_result(name, response=status, agate_table=rows) }}',
+  ),
+  macro(
+    'dbt.run_query(sql)',
+    `{% call statement('q') %}{{ sql }}{% endcall %}{{ return(load_result('q').table) }}`,
+  ),
+];

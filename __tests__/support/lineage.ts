@@ -57,6 +57,7 @@ export function project(raws: Raw[], { name = 'shop', schema = 'main', vars = {}
     `${raw.resource_type}.${raw.package_name ?? name}.${nameOf(raw)}${raw.version ? `.v${raw.version}` : ''}`;
   const byName = new Map(raws.map((raw) => [`${nameOf(raw)} v${raw.version}`, raw]));
   for (const raw of raws) if (raw.version === raw.latest_version) byName.set(nameOf(raw), raw);
+  const entries = new Map<string, () => Raw>();
   const nodes = raws.map((raw) => {
     const reads: string[] = raw.reads ?? [];
     const full = {
@@ -68,6 +69,7 @@ export function project(raws: Raw[], { name = 'shop', schema = 'main', vars = {}
       refs: reads.map((target) => ({ name: target.split(' v')[0], version: target.split(' v')[1] })),
       ...raw,
     };
+    entries.set(idOf(raw), () => full);
     return readNode(
       idOf(raw),
       raw.resource_type,
@@ -76,7 +78,7 @@ export function project(raws: Raw[], { name = 'shop', schema = 'main', vars = {}
       () => full,
     );
   });
-  return { ...projectOf(nodes), name, warehouse: 'duckdb', vars, macros: () => [] };
+  return { ...projectOf(nodes), name, warehouse: 'duckdb', vars, macros: () => [], entries: () => entries };
 }
 
 export function projectOf(nodes: Node[]): Project {

@@ -43,6 +43,7 @@ export function contentsOf({ macros, nodes, ...project }: Project) {
     ...project,
     nodes: Object.fromEntries(loaded),
     macros: new Set(macros!().map((m) => JSON.stringify(m))),
+    entries: new Set(project.entries!().keys()),
   };
 }
 

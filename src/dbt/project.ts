@@ -1,5 +1,6 @@
 import type { Dataset, TableName } from '../model/dataset.js';
 import type { Node, Project } from '../model/project.js';
+import type { Fields } from '../support/json.js';
 
 // What a manifest adds to the neutral model. All of it is optional, so any node can stand in a graph with these.
 
@@ -15,6 +16,8 @@ export interface DbtProject extends Project {
   disabled?: Set<string>;
   /** Costly, so read only when there is SQL to render. */
   macros?: () => Macro[];
+  /** What templates see as `graph`. */
+  entries?: () => ManifestEntries;
   /** The `vars` of `dbt_project.yml` or `vars.yml`, where those could be read. */
   vars?: Record<string, unknown>;
   /** Every column of a dataset, by id, from a `catalog.json`. */
@@ -22,6 +25,9 @@ export interface DbtProject extends Project {
   /** A file of the repository on this side, where that can be had. */
   readFile?: (file: string) => string | undefined;
 }
+
+/** Each node by its id, tests and analyses included, as a function that reads it from the manifest. */
+export type ManifestEntries = Map<string, () => Fields>;
 
 export type Catalog = Map<string, { name: string; type?: string }[]>;
 

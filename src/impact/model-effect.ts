@@ -4,7 +4,7 @@ import { isEphemeral, type DbtNode, type DbtProject } from '../dbt/project.js';
 import { quote, type ColumnPath } from '../model/change.js';
 import { escapeRegExp, folded, mentions } from '../model/names.js';
 import { displayName } from '../model/project.js';
-import type { ColumnLookup } from '../sql/query.js';
+import { UNKNOWN_ALIAS, type ColumnLookup, type Dependence, type Query } from '../sql/query.js';
 import {
   columnFlow,
   combined,
@@ -13,6 +13,7 @@ import {
   uncertain,
   WHOLE,
   type Effect,
+  type Flow,
   type Signal,
 } from './effect.js';
 import { anyColumnEffect, ownColumnEffect } from './setting-effect.js';
@@ -22,6 +23,11 @@ interface ReaderModel extends ModelSql {
   project: DbtProject;
   columnsOf: ColumnLookup;
 }
+
+type ColumnUse = Extract<Dependence, { kind: 'used' }>;
+
+/** A column that feeds one of those cannot be followed further by name. */
+const UNKNOWN_OUTPUTS = { reason: 'a model on the way names some of its columns only when it runs' };
 
 /** What a model does with a signal from one of its parents. */
 export function modelEffect(
@@ -40,7 +46,7 @@ export function modelEffect(
   if (signal.kind === 'inlined') {
     return { usage: ['named'], flows: isEphemeral(model.node) ? [{ signal }] : [] };
   }
-  const isRead = model.variants.some(({ query }) => query.tables.includes(parent.id));
+  const isRead = [...model.variants, ...model.queries].some(({ query }) => query.tables.includes(parent.id));
   const keys = foreignKeyEffect(model, parent, signal.column);
   // A foreign key makes its target a parent, with no `ref()` in the code.
   const isOnlyKey = keys !== undefined && !new RegExp(`['"]${escapeRegExp(parent.name)}['"]`).test(model.raw);
@@ -73,18 +79,31 @@ function columnEffect(model: ReaderModel, parent: string, column: ColumnPath): E
 }
 
 function queryEffect(model: ReaderModel, table: string, column: ColumnPath): Effect {
-  const readers = model.variants.filter(({ query }) => query.tables.includes(table));
-  return combined(
-    readers.map(({ query }): Effect => {
-      const dependence = query.dependenceOn(table, column, model.columnsOf);
-      if (dependence.kind === 'none') return NO_EFFECT;
-      if (dependence.kind === 'unknown') return uncertain({ reason: dependence.reason, unreadable: true });
-      const flows = dependence.decidesRows
-        ? [{ signal: WHOLE }]
-        : dependence.outputs.map((it) => columnFlow(it));
-      return { usage: dependence.usage, flows };
-    }),
-  );
+  const effects = (query: Query, ofUse: (use: ColumnUse) => Effect): Effect => {
+    if (!query.tables.includes(table)) return NO_EFFECT;
+    const dependence = query.dependenceOn(table, column, model.columnsOf);
+    if (dependence.kind === 'none') return NO_EFFECT;
+    return dependence.kind === 'unknown'
+      ? uncertain({ reason: dependence.reason, unreadable: true })
+      : ofUse(dependence);
+  };
+  return combined([
+    ...model.variants.map(({ sql, query }) =>
+      effects(query, (use) => ({ usage: use.usage, flows: flowsOf(use, sql) })),
+    ),
+    // Jinja may do anything with a query's result, and need not look at a column that only a `*` brings.
+    ...model.queries.map(({ query, reason }) =>
+      effects(query, ({ isNamed }) =>
+        isNamed ? reachesAllReaders(['named']) : uncertain({ reason, unreadable: true }),
+      ),
+    ),
+  ]);
+}
+
+function flowsOf({ decidesRows, outputs, isNamed }: ColumnUse, sql: string): Flow[] {
+  if (decidesRows) return [{ signal: WHOLE }];
+  const flows = outputs.map((output) => columnFlow(output));
+  return isNamed && UNKNOWN_ALIAS.test(sql) ? [...flows, { signal: WHOLE, doubt: UNKNOWN_OUTPUTS }] : flows;
 }
 
 /** Nothing where the model has no foreign key to that parent. One that names no columns may mean any. */

@@ -1,6 +1,16 @@
 import { fail, nested, spend } from './limits.js';
 import { valueKey } from './text.js';
-import { Dict, isGenerator, isNumeric, known, NotKnown, Unknown, WholeFloat, type Value } from './values.js';
+import {
+  Dict,
+  isGenerator,
+  isNumeric,
+  known,
+  NotKnown,
+  TemplateObject,
+  Unknown,
+  WholeFloat,
+  type Value,
+} from './values.js';
 
 /** Does work that has no side effects. If it has to look into an unknown, its result is unknown too. */
 export function derive<T extends Value>(operation: string, inputs: Value[], work: () => T): T | Unknown {
@@ -22,6 +32,7 @@ export function asNumber(value: Value): number {
 export function toItems(value: Value): Value[] {
   const given = known(value);
   if (given === undefined) return [];
+  if (given instanceof TemplateObject && given.traits.items) return given.traits.items();
   if (given instanceof Dict) return given.entries().map(([key]) => key);
   if (typeof given !== 'string' && !Array.isArray(given)) return fail('a list is expected');
   spend(given.length);
@@ -32,6 +43,7 @@ export function isTrue(value: Value): boolean {
   const given = known(value);
   if (Array.isArray(given)) return given.length > 0 || isGenerator(given);
   if (given instanceof WholeFloat) return given.value !== 0;
+  if (given instanceof TemplateObject && given.traits.items) return given.traits.items().length > 0;
   return given instanceof Dict ? given.size > 0 : Boolean(given);
 }
 

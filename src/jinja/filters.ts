@@ -1,5 +1,6 @@
 import { mapOf } from '../support/maps.js';
 import { asNumber, derive, isTrue } from './convert.js';
+import { NUMBER, withForm } from './forms.js';
 import { fail } from './limits.js';
 import { LIST_FILTERS, mapFilter, type FilterFunction } from './list-filters.js';
 import { attribute } from './members.js';
@@ -50,13 +51,7 @@ const FILTERS = mapOf<FilterFunction>({
 /** dbt's `as_…` filters act only in YAML files. */
 const UNCHANGED = new Set(['as_text', 'as_bool', 'as_number', 'as_native']);
 
-/** A number cannot name a column after an operator, as it could after `group by` or inside a name. */
-const NUMBER = {
-  sql: '1',
-  isNumber: true,
-  fits: (before: string, after: string) =>
-    /(?:[-+*/%=<>]|\b(?:limit|interval|offset)\s)\s*$/i.test(before.slice(-200)) && !/^[\w.]/.test(after),
-};
+const GIVE_NUMBERS = new Set(['int', 'float', 'length', 'count']);
 
 export function applyFilter(name: string, value: Value, args: Args): Value {
   if (UNCHANGED.has(name)) return value;
@@ -65,8 +60,7 @@ export function applyFilter(name: string, value: Value, args: Args): Value {
   if (onlyLayout && value instanceof Unknown && (value.form.parts ?? value.form.substitute)) return value;
   const filter = FILTERS.get(name) ?? fail(`the filter ${name} is not supported`);
   const result = derive(name, [value, args.all()], () => filter(value, args));
-  const isNumber = result instanceof Unknown && (name === 'int' || name === 'float');
-  return isNumber ? new Unknown(result.origin, result.key, { substitute: NUMBER }) : result;
+  return withForm(result, GIVE_NUMBERS.has(name) ? NUMBER : undefined);
 }
 
 function stringMethod(name: string): FilterFunction {

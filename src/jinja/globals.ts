@@ -1,7 +1,9 @@
+import { createHash } from 'node:crypto';
 import { parseDocument } from 'yaml';
 import { mapOf } from '../support/maps.js';
 import { asNumber, derive, fromData, isTrue, toItems } from './convert.js';
 import { toJson } from './filters.js';
+import { NUMBER, withForm } from './forms.js';
 import { fail, spend } from './limits.js';
 import { entriesOf } from './members.js';
 import { toText } from './text.js';
@@ -16,7 +18,7 @@ export class Return extends Error {
 
 /** The functions of Jinja and dbt that need to know nothing of a project. */
 export const FUNCTIONS = mapOf<Callable>({
-  range: pure('range', range),
+  range: (args) => withForm(pure('range', range)(args), { item: NUMBER }),
   dict: pure('dict', (args) => new Dict(entriesOf(args))),
   zip: pure('zip', zip),
   zip_strict: pure('zip', zip),
@@ -38,6 +40,11 @@ export const FUNCTIONS = mapOf<Callable>({
   return: (args) => {
     throw new Return(args.get(0, 'data'));
   },
+  local_md5: pure('md5', (args) =>
+    createHash('md5')
+      .update(toText(args.get(0, 'value')))
+      .digest('hex'),
+  ),
   log: () => '',
   print: () => '',
 });

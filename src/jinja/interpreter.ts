@@ -7,6 +7,7 @@ import { calculate, slice } from './operators.js';
 import type { Argument, JinjaExpression, Loop, MacroDefinition, Statement } from './syntax.js';
 import { applyTest } from './tests.js';
 import { concatenate, toText, valueKey } from './text.js';
+import { loopOverUnknown, noteChange } from './unknown-loops.js';
 import {
   Args,
   Dict,
@@ -150,6 +151,21 @@ export class TemplateFrame {
       return frame;
     };
     const list = this.evaluate(items);
+    if (
+      list instanceof Unknown &&
+      list.origin.isPlainValue &&
+      !this.host.isSketch &&
+      !test &&
+      otherwise.length === 0
+    ) {
+      const isSingle = this.host.decide(new Unknown(list.origin, `one item in ${list.key}`));
+      loopOverUnknown(list, isSingle, (value, loop) => {
+        const frame = turn(value);
+        frame.define('loop', loop);
+        return frame.run(body, output) !== 'break';
+      });
+      return undefined;
+    }
     const all = this.host.isSketch && list instanceof Unknown ? [item(list, 0)] : toItems(list);
     const values = all.filter((value) => !test || turn(value).holds(test));
     for (const [index, value] of values.entries()) {
@@ -169,6 +185,7 @@ export class TemplateFrame {
       const owner = target.kind === 'attribute' && this.evaluate(target.of);
       if (!(owner instanceof TemplateObject && owner.traits.assign && 'name' in target))
         fail('only a name can be set');
+      noteChange();
       owner.traits.assign(target.name, value);
     }
   }
@@ -247,7 +264,12 @@ export class TemplateFrame {
     if (target instanceof TemplateObject && target.name === 'config') return '';
     const args = this.arguments(written);
     if (caller) args.named.set('caller', caller);
-    if (target instanceof Unknown) return new Unknown(target.origin, target.key + valueKey(args.all()));
+    if (target instanceof Unknown)
+      return new Unknown(
+        target.origin,
+        target.key + valueKey(args.all()),
+        target.form.call?.(args.positional),
+      );
     const run = target instanceof TemplateObject ? target.traits.call : target;
     return typeof run === 'function'
       ? run(args)

@@ -1,32 +1,80 @@
+import type { Unknown } from './values.js';
+
 /** Ends a rendering. The message is a phrase about the model: "it reads the environment variable X". */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  macro = runningMacro();
+}
 
 export function fail(problem: string): never {
   throw new Refusal(`its Jinja could not be run (${problem})`);
 }
 
 const MAX_STEPS = 2_000_000;
+/** What an ordinary model stays within. Any more comes out of the project's reserve. */
+const FREE_STEPS = 20_000;
+const RESERVE_STEPS = 30_000_000;
 const MAX_DEPTH = 100;
 const MAX_SIZE = 2_000_000;
 const CHARACTERS_PER_STEP = 32;
 
+/** The steps that all the renderings of a project share, so that many runaway models cost little more than a few. */
+export class Reserve {
+  steps = RESERVE_STEPS;
+}
+
+interface Running {
+  steps: number;
+  limit: number;
+  depth: number;
+  /** The macro that a reason would name. */
+  macro?: string;
+  /** The unknown lists that are being looped over, the innermost last. */
+  loops: Unknown[];
+}
+
 // Held here, not passed around, so that every helper that builds or walks a value can be charged for it.
-let budget = { steps: 0, depth: 0 };
+let running: Running = { steps: 0, limit: MAX_STEPS, depth: 0, loops: [] };
 
 /** Runs with a fresh budget. One rendering can start another, by asking for an upstream model's columns. */
-export function withinLimits<T>(work: () => T): T {
-  const outer = budget;
-  budget = { steps: 0, depth: 0 };
+export function withinLimits<T>(reserve: Reserve, work: () => T): T {
+  const outer = running;
+  running = {
+    steps: 0,
+    limit: Math.min(MAX_STEPS, FREE_STEPS + Math.max(0, reserve.steps)),
+    depth: 0,
+    loops: [],
+  };
   try {
     return work();
   } finally {
-    budget = outer;
+    reserve.steps -= Math.max(0, Math.min(running.steps, running.limit) - FREE_STEPS);
+    running = outer;
   }
 }
 
 export function spend(steps: number): void {
-  budget.steps += steps;
-  if (budget.steps > MAX_STEPS) throw new Refusal('its Jinja takes too many steps');
+  running.steps += steps;
+  if (running.steps <= running.limit) return;
+  const whose = running.limit < MAX_STEPS ? "the whole project's" : 'its';
+  throw new Refusal(`${whose} Jinja takes too many steps`);
+}
+
+export function openLoops(): Unknown[] {
+  return running.loops;
+}
+
+export function runningMacro(): string | undefined {
+  return running.macro;
+}
+
+export function inMacro<T>(name: string | undefined, work: () => T): T {
+  const outer = running.macro;
+  running.macro = name;
+  try {
+    return work();
+  } finally {
+    running.macro = outer;
+  }
 }
 
 /** To be called before text of this length is built. */
@@ -36,11 +84,11 @@ export function allowText(length: number): void {
 }
 
 export function nested<T>(work: () => T): T {
-  if (budget.depth >= MAX_DEPTH) throw new Refusal('its Jinja is nested too deeply');
-  budget.depth++;
+  if (running.depth >= MAX_DEPTH) throw new Refusal('its Jinja is nested too deeply');
+  running.depth++;
   try {
     return work();
   } finally {
-    budget.depth--;
+    running.depth--;
   }
 }

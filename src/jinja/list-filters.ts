@@ -3,10 +3,10 @@ import { asNumber, isTrue, toItems } from './convert.js';
 import { spend } from './limits.js';
 import { item } from './members.js';
 import { calculate, order, slice } from './operators.js';
-import { join } from './strings.js';
+import { join, joinUnknown } from './strings.js';
 import { applyTest } from './tests.js';
 import { repr, toText } from './text.js';
-import { Args, generator, known, tupleOf, type Value } from './values.js';
+import { Args, generator, known, tupleOf, Unknown, type Value } from './values.js';
 
 export type FilterFunction = (value: Value, args: Args) => Value;
 
@@ -18,7 +18,10 @@ export const LIST_FILTERS: Record<string, FilterFunction> = {
   last: (value) => toItems(value).at(-1),
   reverse: (value) =>
     typeof value === 'string' ? slice(value, [null, null, -1]) : generator(toItems(value).reverse()),
-  join: (value, args) => join(pluck(value, args.get(1, 'attribute')), args.get(0, 'd')),
+  join: (value, args) =>
+    value instanceof Unknown
+      ? joinUnknown(value, args.get(0, 'd'), args.get(1, 'attribute'))
+      : join(pluck(value, args.get(1, 'attribute')), args.get(0, 'd')),
   sum: (value, args) =>
     pluck(value, args.get(0, 'attribute')).reduce(
       (sum, next) => calculate('+', sum, next),

@@ -3,8 +3,9 @@ import { asNumber, derive, isTrue, toItems } from './convert.js';
 import { fail, spend } from './limits.js';
 import { equals, isSequence, order } from './operators.js';
 import { STRING_METHODS } from './strings.js';
-import { toText } from './text.js';
-import { Dict, known, TemplateObject, tupleOf, type Args, type Value } from './values.js';
+import { toText, valueKey } from './text.js';
+import { noteChange } from './unknown-loops.js';
+import { Dict, known, TemplateObject, tupleOf, Unknown, type Args, type Value } from './values.js';
 
 const LIST_METHODS = mapOf<(list: Value[], args: Args) => Value>({
   index: (list, args) => derive('index', [list, args.all()], () => indexOf(list, args.get(0))),
@@ -36,14 +37,17 @@ const DICT_METHODS = mapOf<(dict: Dict, args: Args) => Value>({
   get: (dict, args) => derive('get', [dict, args.all()], () => valueOr(dict, args)),
   pop: (dict, args) => {
     const value = valueOr(dict, args);
+    noteChange();
     dict.delete(args.get(0));
     return value;
   },
   setdefault: (dict, args) => {
+    noteChange();
     dict.set(args.get(0), valueOr(dict, args));
     return dict.get(args.get(0));
   },
   update: (dict, args) => {
+    noteChange();
     for (const [key, value] of entriesOf(args)) dict.set(key, value);
     return null;
   },
@@ -54,6 +58,7 @@ const none: (result: Value) => null = () => null;
 
 function changing(list: Value[], steps = list.length): Value[] {
   spend(steps);
+  noteChange();
   return Object.isFrozen(list) ? fail('a tuple is changed') : list;
 }
 
@@ -90,8 +95,12 @@ export function attribute(value: Value, name: string): Value {
 /** `value[key]` */
 export function item(value: Value, key: Value): Value {
   if (value instanceof TemplateObject && typeof key === 'string') return value.member(key);
+  if (value instanceof Unknown) {
+    const form = typeof key === 'string' ? value.form.member?.(key) : value.form.item;
+    return new Unknown(value.origin, `[]${valueKey([value, key])}`, form);
+  }
   return derive('[]', [value, key], () => {
-    if (known(value) === undefined) fail(`${toText(key)} is read from something undefined`);
+    if (value === undefined) fail(`${toText(key)} is read from something undefined`);
     if (value instanceof Dict) return value.get(key);
     const index = known(key);
     // What `groupby` gives is a pair whose halves have names.

@@ -1,5 +1,6 @@
 import { mapOf } from '../support/maps.js';
 import { asNumber, derive, toItems } from './convert.js';
+import { calculatedForm, withForm } from './forms.js';
 import { allowText, fail, nested, spend } from './limits.js';
 import { percentFormat } from './strings.js';
 import { concatenate, repr, toText } from './text.js';
@@ -38,7 +39,7 @@ export const COMPARISONS = mapOf<(left: Value, right: Value) => boolean>({
 export function calculate(operator: string, left: Value, right: Value): Value {
   if (operator === '~' || (operator === '+' && (isText(left) || isText(right))))
     return concatenate([left, right]);
-  return derive(operator, [left, right], () => {
+  const calculated = derive(operator, [left, right], () => {
     if (operator === '%' && typeof left === 'string') return percentFormat(left, right);
     if (operator === '+' && Array.isArray(left)) return like(left, [...toItems(left), ...toItems(right)]);
     if (operator === '*' && isSequence(left)) return repeat(left, asNumber(right));
@@ -47,6 +48,7 @@ export function calculate(operator: string, left: Value, right: Value): Value {
     if (result === undefined || !Number.isFinite(result)) fail('a calculation has no result');
     return operator === '/' || isFloat(left) || isFloat(right) ? float(result) : result;
   });
+  return withForm(calculated, calculatedForm(operator, [left, right]));
 }
 
 function isText(value: Value): boolean {

@@ -1,8 +1,8 @@
 import { mapOf } from '../support/maps.js';
 import { asNumber, toItems } from './convert.js';
 import { allowText, fail, spend } from './limits.js';
-import { concatenate, joined, repr, toText } from './text.js';
-import { Dict, type Args, type Text, type Value } from './values.js';
+import { concatenate, joined, repr, toText, valueKey } from './text.js';
+import { Dict, Unknown, type Args, type Text, type Value } from './values.js';
 
 /** The methods of Python's `str` that SQL is built with. */
 export const STRING_METHODS = mapOf<(text: string, args: Args) => Value>({
@@ -33,7 +33,10 @@ export const STRING_METHODS = mapOf<(text: string, args: Args) => Value>({
     return at < 0 ? [text, '', ''] : [text.slice(0, at), separator, text.slice(at + separator.length)];
   },
   replace,
-  join: (text, args) => join(toItems(args.get(0)), text),
+  join: (text, args) => {
+    const list = args.get(0);
+    return list instanceof Unknown ? joinUnknown(list, text) : join(toItems(list), text);
+  },
   find: (text, args) => text.indexOf(toText(args.get(0)), asNumber(args.get(1, '', 0))),
   rfind: (text, args) => text.lastIndexOf(toText(args.get(0))),
   index: (text, args) => {
@@ -64,6 +67,12 @@ export function hasOnlyCase(text: string, wanted: 'lower' | 'upper'): boolean {
 
 export function join(items: Value[], separator: Value): Text {
   return concatenate(items.flatMap((item, index) => (index === 0 ? [item] : [separator, item])));
+}
+
+export function joinUnknown(list: Unknown, separator: Value, attribute?: Value): Unknown {
+  return new Unknown(list.origin, `join${valueKey([list, separator, attribute])}`, {
+    separator: toText(separator),
+  });
 }
 
 function alternatives(value: Value): string[] {

@@ -39,7 +39,6 @@ export function applyTest(name: string, value: Value, other: Value): boolean | U
   return derive(name, [value, other], () => test(known(value), other));
 }
 
-/** dbt's relations pass for mappings, and packages check that they do. */
 function isMapping(value: Value): boolean {
-  return value instanceof Dict || (value instanceof TemplateObject && value.name === 'relation');
+  return value instanceof Dict || (value instanceof TemplateObject && value.traits.isMapping === true);
 }

@@ -42,6 +42,10 @@ export interface UnknownCause {
   reason: string;
   /** It can differ from run to run, unlike a var that dbt knows and we do not. */
   ofRun: boolean;
+  /** It is a time or a query's result: a value, and no SQL or list of a table's columns. */
+  isPlainValue?: boolean;
+  /** The macro that asked for it. */
+  macro?: string;
 }
 
 /** SQL that reads the same columns as an unknown text would, where it fits the code before it. */
@@ -51,14 +55,28 @@ export interface SubstituteSql {
   fits(before: string, after: string): boolean;
 }
 
+/** What is known of an unknown value. */
+export interface Form {
+  /** Text that is known but for some gaps. */
+  parts?: Text[];
+  /** It is an unknown list, joined by this. */
+  separator?: string;
+  substitute?: SubstituteSql;
+  /** It names a schema or a database. */
+  isSchema?: boolean;
+  /** The forms of its items, its attributes, and what it returns. */
+  item?: Form;
+  member?(name: string): Form | undefined;
+  call?(args: Value[]): Form | undefined;
+}
+
 /** A value that only a real run of dbt would know. */
 export class Unknown {
   constructor(
     readonly origin: UnknownCause,
     /** Equal keys are the same value, so that a branch on it goes the same way each time. */
     readonly key: string,
-    /** Text that is known but for some gaps has `parts`. */
-    readonly form: { parts?: Text[]; substitute?: SubstituteSql } = {},
+    readonly form: Form = {},
   ) {}
 }
 
@@ -66,6 +84,7 @@ export class Unknown {
 export class NotKnown extends Refusal {
   constructor(readonly origin: UnknownCause) {
     super(origin.reason);
+    this.macro = origin.macro;
   }
 }
 
@@ -74,7 +93,13 @@ export class TemplateObject {
   constructor(
     readonly name: string,
     readonly member: (name: string) => Value,
-    readonly traits: { call?: Callable; text?: string; assign?: (name: string, value: Value) => void } = {},
+    readonly traits: {
+      call?: Callable;
+      text?: string;
+      assign?: (name: string, value: Value) => void;
+      isMapping?: boolean;
+      items?: () => Value[];
+    } = {},
   ) {}
 }
 

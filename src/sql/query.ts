@@ -33,6 +33,8 @@ export const UNKNOWN_COLUMNS: ColumnList = {
 
 /** Stands in SQL for a name, or a part of one, that only a run of dbt would know. */
 export const UNKNOWN_NAME = '__unknown__';
+/** That mark in an alias, where digits tell one unknown value from another. */
+export const UNKNOWN_ALIAS = /__unknown__\d+__/;
 
 /** By a table's id. Asked only when needed, since the answer may take parsing. */
 export type ColumnLookup = (table: string) => ColumnList;

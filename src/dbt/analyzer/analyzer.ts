@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { Reserve } from '../../jinja/limits.js';
 import { listOutputs, sharedColumns } from '../../sql/outputs.js';
 import type { SqlParser } from '../../sql/parser/parser.js';
 import { allNames, UNKNOWN_COLUMNS, type ColumnList, type ColumnLookup } from '../../sql/query.js';
@@ -9,6 +10,7 @@ import { catalogType } from '../../warehouses/types/inferred.js';
 import type { Warehouse } from '../../warehouses/warehouse.js';
 import type { DbtNode, DbtProject } from '../project.js';
 import type { ProjectContext } from '../render/context.js';
+import { Graph } from '../render/graph.js';
 import { createRenderer } from '../render/render.js';
 import { isLatest } from '../versions.js';
 import { Edits, isBuiltIn, seedText } from './edits.js';
@@ -41,7 +43,9 @@ export class ModelAnalyzer {
   private readonly base?: ModelAnalyzer;
   private readonly rendered = new Map<string, RenderedModel>();
   private readonly columns = new Map<string, ColumnList>();
-  private readonly render = once(() => createRenderer(this.projectContext()));
+  private readonly render = once(() => createRenderer(this.projectContext(), this.reserve));
+  /** One for both sides. */
+  private readonly reserve: Reserve;
   private depth = 0;
 
   constructor(
@@ -51,6 +55,7 @@ export class ModelAnalyzer {
   ) {
     const { earlier } = options;
     this.base = earlier?.base ?? earlier;
+    this.reserve = earlier?.reserve ?? new Reserve();
     this.warehouse = warehouseNamed(this.base?.project.warehouse ?? project.warehouse);
     this.edits = earlier && earlier.project !== project ? new Edits(earlier.project, project) : undefined;
   }
@@ -146,6 +151,7 @@ export class ModelAnalyzer {
     if (!earlier || !before?.code || this.edits?.mayDiffer(node) || !isCompiledAlike(node, before))
       return undefined;
     const shared = earlier.rendering(before);
+    if (shared.readsGraph && earlier.project !== this.project) return undefined;
     const holds = [...shared.asked].every(([id, names]) =>
       isDeepStrictEqual(names, allNames(this.columnsOf(id))),
     );
@@ -168,10 +174,11 @@ export class ModelAnalyzer {
 
   /** With the base's copy of dbt's own macros, so that another version of dbt changes nothing. */
   private projectContext(): ProjectContext {
-    const { name, vars, macros } = this.project;
+    const { name, vars, macros, entries } = this.project;
     const { project: base } = this.base ?? {};
     const builtIn = base?.macros?.().filter((macro) => isBuiltIn(macro, base)) ?? [];
-    return { name, warehouse: this.warehouse, vars, macros: [...(macros?.() ?? []), ...builtIn] };
+    const graph = entries && new Graph(entries, base?.entries);
+    return { name, warehouse: this.warehouse, vars, graph, macros: [...(macros?.() ?? []), ...builtIn] };
   }
 
   /** Those whose columns are still to be worked out, each after its own parents. */

@@ -23,6 +23,11 @@ export class Edits {
     namesReaching(editedNames(this.base, this.head), [this.base, this.head]),
   );
 
+  /** The names through which code can look at the description of a node. */
+  private readonly graphNames = once(() =>
+    namesReaching(new Set(['graph', 'model']), [this.base, this.head]),
+  );
+
   constructor(
     private readonly base: DbtProject,
     private readonly head: DbtProject,
@@ -40,7 +45,30 @@ export class Edits {
     if (!node.code || !before?.code) return node.code !== before?.code;
     const isSame =
       node.code.digest === before.code.digest && node.code.settingsDigest === before.code.settingsDigest;
-    return !isSame || this.readsOtherTables(node) || this.usesEditedName(node.code);
+    return (
+      !isSame ||
+      this.readsOtherTables(node) ||
+      this.usesEditedName(node.code) ||
+      this.readsEditedEntry(node, node.code)
+    );
+  });
+
+  /** Whether its code may build SQL from what the YAML says of it or of a parent, and that has changed. */
+  private readsEditedEntry({ id, parents }: DbtNode, code: ModelCode): boolean {
+    return (
+      [id, ...parents].some(this.isRedescribed) &&
+      namesIn(code.load().raw).some((name) => this.graphNames().has(name))
+    );
+  }
+
+  private readonly isRedescribed = cached((id: string): boolean => {
+    const [before, after] = [this.base, this.head].map(({ nodes }) => nodes.get(id));
+    const described = (node?: DbtNode): unknown[] => [
+      node?.dataset?.columns,
+      node?.dataset?.meta,
+      node?.code?.settingsDigest,
+    ];
+    return before !== after && !isDeepStrictEqual(described(before), described(after));
   });
 
   readsOtherTables({ id, parents }: DbtNode): boolean {

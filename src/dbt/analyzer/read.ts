@@ -16,6 +16,8 @@ export interface ModelSql {
   config: Record<string, unknown>;
   /** Each SQL text that it can compile to. */
   variants: { sql: string; query: Query }[];
+  /** The queries that it sends while it compiles. Their results can decide any of its SQL. */
+  queries: { query: Query; reason: string }[];
   /** Present where it can do more than `variants` show. */
   doubt?: Doubt;
   /** Where it could not be rendered: what it would be with a mark for each unknown part. */
@@ -29,7 +31,7 @@ export interface ModelSql {
 export interface RenderedVariant {
   sql: string;
   query: Query;
-  /** What held in the first run to give it, of all that only a run would know. */
+  /** Stands for when it is given, in terms of what only a run would know. */
   condition: string;
 }
 
@@ -51,6 +53,7 @@ const INLINED_DEFINITION = /__dbt__cte__(?=\w+["`]?\s+as\s*\()/gi;
 export interface RenderedCode {
   /** Each SQL text after the condition that gives it. Absent where it could not be rendered. */
   texts?: string[];
+  readsGraph?: boolean;
   /** Sets the parser going. */
   anticipate: () => void;
   read: () => ModelSql;
@@ -65,6 +68,7 @@ export function renderCode(node: DbtNode, code: ModelCode, context: ReadContext)
       raw,
       config,
       variants: [],
+      queries: [],
       doubt,
       sketches: () => [],
       rendered: () => undefined,
@@ -98,12 +102,18 @@ export function renderCode(node: DbtNode, code: ModelCode, context: ReadContext)
         raw,
         config,
         ...read(asCompiled, isFaithful ? undefined : rendering.reason),
+        queries: [],
         sketches,
         rendered: () => undefined,
         isCompiled: true,
       };
     }
-    const own = once(() => read(rendering.variants));
+    const sent = rendering.queries.map(({ sql, reason }) => ({
+      query: read([sql]).variants[0]?.query,
+      reason,
+    }));
+    const queries = sent.flatMap(({ query, reason }) => (query ? { query, reason } : []));
+    const own = once(() => read(rendering.variants, sent.find(({ query }) => !query)?.reason));
     // An adapter may compile a parent to something other than its name, such as `read_csv(…)`.
     const model = isFaithful ? read(asCompiled) : undefined;
     const tables = model?.variants[0]?.query.tables;
@@ -113,7 +123,8 @@ export function renderCode(node: DbtNode, code: ModelCode, context: ReadContext)
       config,
       ...best,
       isCompiled: best === model,
-      sketches: () => [],
+      queries,
+      sketches: () => (sent.length > 0 ? own().variants.map(({ query }) => query) : []),
       rendered: () =>
         own().doubt
           ? undefined
@@ -129,6 +140,7 @@ export function renderCode(node: DbtNode, code: ModelCode, context: ReadContext)
       'reason' in rendering
         ? undefined
         : rendering.variants.flatMap((sql, index) => [rendering.conditions[index] ?? '', sql]),
+    readsGraph: rendering.readsGraph,
     anticipate() {
       for (const sql of isStarted ? [] : firstTried) parser.anticipate(sql, warehouse.dialect.name);
       isStarted = true;
@@ -159,6 +171,7 @@ function contextOf(
   const rendered = (parent: DbtNode | undefined): RenderedTable | undefined =>
     parent && { name: tableOf(onBase(parent.id) ?? parent), columns: () => columnsOf(parent.id) };
   return {
+    id: node.id,
     name: node.name,
     package: node.package,
     self: { name: tableOf(onBase(node.id) ?? node), columns: () => undefined },

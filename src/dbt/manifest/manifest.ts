@@ -1,6 +1,7 @@
 import type { NodeKind } from '../../model/project.js';
 import type { OnEnd } from '../../support/clean-up.js';
 import { fieldsOf, textOf, type Fields } from '../../support/json.js';
+import { once } from '../../support/maps.js';
 import type { DbtNode, DbtProject, Macro } from '../project.js';
 import type { NamedFile } from './bytes.js';
 import { damageIn } from './field-checks.js';
@@ -81,6 +82,10 @@ function projectOf(
     nodes,
     disabled: new Set(outline.disabled.keys()),
     macros: macroLoader(artifact, [...outline.macros.values()]),
+    entries: once(
+      () =>
+        new Map([...outline.nodes, ...outline.others].map(([id, span]) => [id, rereader(artifact, span)])),
+    ),
   };
 }
 

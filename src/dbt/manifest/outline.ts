@@ -23,6 +23,8 @@ const NEITHER_DATASET_NOR_CONSUMER = /^(?:test|unit_test|analysis|operation|sql_
 /** Where the entries that we read lie in a manifest, by id. A node's `mark` is at its `created_at`. */
 interface Entries {
   nodes: Map<string, Span>;
+  /** Tests, analyses and the like, which only a template can ask about. */
+  others: Map<string, Span>;
   groups: Map<string, Span>;
   macros: Map<string, Span>;
   disabled: Map<string, Span>;
@@ -38,7 +40,13 @@ export interface Outline extends Entries {
 
 /** The first pass: checks the whole file, and parses only its metadata. */
 export async function readOutline(file: NamedFile): Promise<Outline> {
-  const entries: Entries = { nodes: new Map(), groups: new Map(), macros: new Map(), disabled: new Map() };
+  const entries: Entries = {
+    nodes: new Map(),
+    others: new Map(),
+    groups: new Map(),
+    macros: new Map(),
+    disabled: new Map(),
+  };
   const filledSections = new Set<string>();
   const kindsInGraph = new Set<string>();
   let count = 0;
@@ -48,6 +56,7 @@ export async function readOutline(file: NamedFile): Promise<Outline> {
     filledSections.add(section);
     const kind = section === 'parent_map' ? id.slice(0, id.indexOf('.')) : '';
     if (SECTION_KINDS.includes(kind as NodeKind)) kindsInGraph.add(kind);
+    if (!kept && section === 'nodes') entries.others.set(id, span);
     if (!kept) return;
     if (kept.has(id)) {
       throw new InputError(

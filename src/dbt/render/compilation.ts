@@ -1,23 +1,25 @@
 import { fromData } from '../../jinja/convert.js';
 import { FUNCTIONS } from '../../jinja/globals.js';
 import { TemplateFrame, type Host } from '../../jinja/interpreter.js';
-import { fail, nested, Refusal } from '../../jinja/limits.js';
+import { fail, inMacro, nested, Refusal, runningMacro } from '../../jinja/limits.js';
 import { parseTemplate } from '../../jinja/parse.js';
 import { toText, valueKey } from '../../jinja/text.js';
 import {
-  NotKnown,
   TemplateObject,
   Unknown,
   type Args,
   type Callable,
   type Text,
+  type UnknownCause,
   type Value,
 } from '../../jinja/values.js';
-import { mapOf } from '../../support/maps.js';
+import { mapOf, once } from '../../support/maps.js';
 import type { Macro } from '../project.js';
 import type { ModelContext, ProjectContext, RenderedTable } from './context.js';
 import type { Macros } from './macros.js';
+import { modules, time } from './modules.js';
 import { PACKAGE_ANSWERS, type Adapter } from './packages.js';
+import { Queries } from './queries.js';
 import { dbtObject, ofProject, ofRun, Relations } from './relations.js';
 
 /** The code stops dbt with an error of its own, so this run compiles to nothing. */
@@ -29,15 +31,18 @@ export interface RenderContext {
   model: ModelContext;
   macros: Macros;
   askedWarehouse: boolean;
+  readsGraph: boolean;
+  /** The queries that read a table, by their SQL. */
+  queries: Map<string, UnknownCause>;
 }
 
 const TABLE_FINDERS = new Set(['ref', 'source']);
 
 /** The rest of what dbt offers a model. */
-const OF_PROJECT = new Set('graph dbt_version metric local_md5 toyaml diff_of_two_dicts cycler'.split(' '));
+const OF_PROJECT = new Set('dbt_version metric toyaml diff_of_two_dicts cycler'.split(' '));
 const OF_RUN = new Set(
-  `flags run_started_at invocation_id invocation_args_dict thread_id dbt_metadata_envs selected_resources
-  defer_relation context load_result store_result pre_hooks post_hooks sql compiled_code`.split(/\s+/),
+  `flags invocation_id invocation_args_dict thread_id dbt_metadata_envs selected_resources
+  defer_relation context pre_hooks post_hooks sql compiled_code`.split(/\s+/),
 );
 
 /** One run of a model's code, with the names that dbt gives it. */
@@ -46,6 +51,8 @@ export class Compilation implements Host, Adapter {
   /** What `ref` and `source` have given so far, by the relation's text. */
   private readonly tables = new Map<string, { table: RenderedTable; built: boolean }>();
   private readonly builtins: Map<string, Value>;
+  private readonly queries: Queries;
+  private readonly graph = once(() => this.setting.project.graph?.open());
 
   constructor(
     private readonly setting: RenderContext,
@@ -54,6 +61,7 @@ export class Compilation implements Host, Adapter {
   ) {
     const { project, model } = setting;
     this.relations = new Relations(project.warehouse);
+    this.queries = new Queries(project.warehouse.dialect, setting.queries, isSketch);
     const self = this.relations.relation(model.self.name);
     const config = this.config();
     const warehouse = project.warehouse.name || ofProject('its warehouse is not known');
@@ -70,12 +78,10 @@ export class Compilation implements Host, Adapter {
       project_name: project.name ?? ofProject("its project's name is not known"),
       database: model.self.name.database ?? null,
       schema: model.self.name.schema ?? null,
-      model: dbtObject('model', { name: model.name, package_name: model.package, config }),
-      target: dbtObject('target', { type: warehouse }),
-      modules: dbtObject('modules', {
-        re: ofProject('it reads modules.re'),
-        itertools: ofProject('it reads modules.itertools'),
-      }),
+      model: this.ownNode({ name: model.name, package_name: model.package, config }),
+      target: new TemplateObject('target', (name) => (name === 'type' ? warehouse : targetSetting(name))),
+      store_result: (args) => this.queries.store(args),
+      load_result: (args) => this.queries.load(args),
       api: this.relations.api(),
       adapter: dbtObject('adapter', {
         type: () => warehouse,
@@ -102,6 +108,12 @@ export class Compilation implements Host, Adapter {
     if (builtin !== undefined) return builtin;
     if (macros.hasPackage(name)) return this.package(name);
     if (name === 'is_incremental') return isIncremental;
+    if (name === 'modules') return modules();
+    if (name === 'run_started_at') return time(name);
+    if (name === 'graph') {
+      this.setting.readsGraph = true;
+      return this.graph() ?? ofProject('it reads graph');
+    }
     if (OF_PROJECT.has(name)) return ofProject(`it reads ${name}`);
     return OF_RUN.has(name) ? ofRun(`it reads ${name}`) : FUNCTIONS.get(name);
   }
@@ -119,6 +131,20 @@ export class Compilation implements Host, Adapter {
     return columns instanceof Unknown ? columns : columns.map((column) => toText(column.member('name')));
   }
 
+  query(sql: Value): Unknown {
+    this.setting.askedWarehouse = true;
+    return this.queries.run(sql);
+  }
+
+  private ownNode(members: Record<string, Value>): TemplateObject {
+    const { project, model } = this.setting;
+    const node = once(() => project.graph?.node(model.id, members) ?? dbtObject('model', members));
+    return new TemplateObject('model', (name) => {
+      this.setting.readsGraph ||= !Object.hasOwn(members, name);
+      return node().member(name);
+    });
+  }
+
   private package(packageName: string): TemplateObject {
     return new TemplateObject(packageName, (name) => {
       const macro = this.setting.macros.inPackage(packageName, name);
@@ -131,7 +157,9 @@ export class Compilation implements Host, Adapter {
     if (macro.name === 'is_incremental' && macros.isInternal(macro)) return isIncremental;
     const answer = PACKAGE_ANSWERS.get(`${macro.package}.${macro.name}`);
     return (args) =>
-      new TemplateFrame(this).macro(macros.definition(macro), (frame) => answer?.(frame, this))(args);
+      inMacro(macros.nameInReasons(macro, runningMacro()), () =>
+        new TemplateFrame(this).macro(macros.definition(macro), (frame) => answer?.(frame, this))(args),
+      );
   }
 
   private dispatch(args: Args): Value {
@@ -182,17 +210,6 @@ export class Compilation implements Host, Adapter {
     return ofRun(`it asks the warehouse for the columns of ${name}`, `columns of ${valueKey(relation)}`);
   }
 
-  /** A query that reads a table depends on columns that the model's SQL never shows, whatever is done with its result. */
-  private query(sql: Value): Unknown {
-    this.setting.askedWarehouse = true;
-    const result = ofRun('it runs a query while it compiles', `result of ${valueKey(sql)}`);
-    if (this.isSketch) return result;
-    if (sql instanceof Unknown || /\b(?:from|update|merge|call|table)\b/i.test(toText(sql))) {
-      throw new NotKnown(result.origin);
-    }
-    return result;
-  }
-
   private variable(args: Args): Value {
     const { project, model } = this.setting;
     const name = toText(args.get(0, 'var_name'));
@@ -236,6 +253,13 @@ function replaced(builtin: Callable, macro: Callable): Callable {
     const result = macro(args);
     return /\bselect\b/i.test(valueKey(result)) ? result : builtin(args);
   };
+}
+
+function targetSetting(name: string): Unknown {
+  const { origin, key } = ofRun(`it reads target.${name}`);
+  return new Unknown(origin, key, {
+    isSchema: /^(?:schema|dataset|database|dbname|project|catalog)$/.test(name),
+  });
 }
 
 function isIncremental(): Unknown {

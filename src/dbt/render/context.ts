@@ -1,6 +1,7 @@
 import type { TableName } from '../../model/dataset.js';
 import type { Warehouse } from '../../warehouses/warehouse.js';
 import type { Macro, Ref } from '../project.js';
+import type { Graph } from './graph.js';
 
 /** What dbt would know while it compiles any model of one project. */
 export interface ProjectContext {
@@ -9,10 +10,12 @@ export interface ProjectContext {
   macros: Macro[];
   /** Absent where `dbt_project.yml` could not be read: then even a `var` with a default is not known. */
   vars?: Record<string, unknown>;
+  graph?: Graph;
 }
 
 /** What dbt would know while it compiles one model. */
 export interface ModelContext {
+  id: string;
   name: string;
   package?: string;
   config: Record<string, unknown>;
@@ -36,11 +39,21 @@ interface Unrendered {
   sketches?: () => string[];
 }
 
+export interface Rendered {
+  variants: string[];
+  /** For each variant, a text that stands for when it is given. */
+  conditions: string[];
+  /** The queries that it sends while it compiles, each with a phrase that says so. */
+  queries: { sql: string; reason: string }[];
+}
+
 /** Every SQL text that the model can compile to, or why that is not known. */
-export type Rendering = ({ variants: string[]; conditions: string[] } | Unrendered) & {
+export type Rendering = (Rendered | Unrendered) & {
   /**
    * The SQL depends on the run: the code asks the warehouse, or branches on `is_incremental()`, the target or the
    * environment. A manifest's `compiled_code` then shows one run at best, and is no proof of what the model reads.
    */
   dependsOnRun?: boolean;
+  /** Whether it looked into `graph` or `model`, so that its SQL can change while its code does not. */
+  readsGraph?: boolean;
 };

@@ -2,54 +2,98 @@ import { allowText } from '../../jinja/limits.js';
 import { NotKnown, Unknown, type Text } from '../../jinja/values.js';
 import { fingerprint } from '../../model/text.js';
 import { UNKNOWN_NAME } from '../../sql/query.js';
-import { tokenize } from '../../sql/tokens.js';
+import { tokenize, type Token } from '../../sql/tokens.js';
 import type { Dialect } from '../../warehouses/dialect.js';
 
 const GAP = '\0';
 const FILLER = 'unknown';
 
-/** SQL in which a string can name a column or a table. */
-const STRINGS_ARE_NAMES =
-  /\b(?:identifier|columns|query|query_table|table|get|get_path|get_ignore_case|struct_extract|named_struct)\s*\(|pivot\b|\*\s*(?:not\s+)?(?:i?like|glob|similar)\b/i;
-const NAME_POSITION = /(?:[\w)\]"`]\[|\.|\b(?:as|from|join)\s)\s*$/i;
+/** Calls in which a string can name a column or a table. */
+const TAKES_NAMES =
+  /^(?:identifier|columns|query|query_table|table|get|get_path|get_ignore_case|struct_extract|named_struct|(?:un)?pivot|nulls)$/i;
+/** DuckDB's form has no brackets, so its reach is not known. */
+const PIVOT_STATEMENT = /pivot\s+(?![\s(]|(?:in|ex)clude\b)/i;
+const NAME_POSITION =
+  /(?:[\w)\]"`]\[|\.|\b(?:as|from|join)\s|\*\s*(?:not\s+)?(?:i?like|glob|similar\s+to))\s*$/i;
+const IN_ALIAS = /\bas\s+\w*$/i;
+/** The rest of a function's full name. Quotes may stand round each part, or round them all. */
+const BEFORE_FUNCTION = /^[\w\0"`-]*(?:\.[\w\0"`-]+)?\.["`]?\w+["`]?\s*\(/;
+
+/** Where a gap stands. */
+interface Place {
+  token: Token;
+  /** The SQL before the token, less its comments and the insides of its strings. */
+  before: string;
+  /** The start of the SQL after the gap. */
+  after: string;
+  /** Whether a string here could name a column or a table. */
+  takesNames: boolean;
+}
 
 /**
- * Turns text with unknown gaps into SQL, if no gap can name a column. One can not inside a comment or a plain string,
- * given that its value does not break out of the quotes that the author put round it.
+ * Turns text with unknown gaps into SQL, if no gap can name a column that is read. One can not inside a comment or a
+ * plain string, given that its value does not break out of the quotes that the author put round it.
  */
 export function fillGaps(text: Text, dialect: Dialect, isSketch = false): string {
   if (typeof text === 'string') return text;
-  const parts = text.form.parts ?? [text];
+  const parts = partsOf(text);
   const gaps = parts.filter((part) => part instanceof Unknown);
   const sql = parts.map((part) => (part instanceof Unknown ? GAP : part.replaceAll(GAP, ' '))).join('');
   const tokens = tokenize(sql, dialect);
-  const words = tokens.filter(({ kind }) => kind === 'word' || kind === 'symbol');
-  const stringsAreNames = STRINGS_ARE_NAMES.test(words.map((word) => word.text).join(' '));
-  /** What stands before the token, less its comments and the insides of its strings. */
-  let code = '';
+  const code = tokens.filter(({ kind }) => kind === 'word' || kind === 'symbol');
+  const pivots = PIVOT_STATEMENT.test(code.map((token) => token.text).join(' '));
+  /** The word before each bracket that is still open. */
+  const calls: string[] = [];
+  let [before, previous] = ['', ''];
   let [next, end] = [0, 0];
 
-  const filled = tokens.map(({ kind, text: written, start }) => {
+  const filled = tokens.map((token) => {
+    const { kind, text: written, start } = token;
     const space = sql.slice(end, start);
     end = start + written.length;
-    code += space;
-    const result = written.replaceAll(GAP, () => {
+    before += space;
+    const result = written.replaceAll(GAP, (_, offset: number) => {
       const gap = gaps[next++] ?? text;
       allowText(sql.length);
-      const isValue = kind === 'string' && !written.startsWith('$') && !stringsAreNames;
+      const takesNames = pivots || calls.some((name) => TAKES_NAMES.test(name));
+      const after = sql.slice(start + offset + 1, start + offset + 400);
       if (isSketch && kind !== 'symbol') return UNKNOWN_NAME;
-      if (kind === 'comment' || (isValue && !NAME_POSITION.test(code.slice(-200))))
-        return `${FILLER}${digitsFor(gap)}`;
-      const { substitute } = gap.form;
-      if (kind === 'symbol' && substitute?.fits(code, sql.slice(end, end + 1)))
-        return substitute.sql + (substitute.isNumber ? digitsFor(gap) : '');
-      if (isSketch) return UNKNOWN_NAME;
-      throw new NotKnown(gap.origin);
+      const filler = fill(gap, { token, before, after, takesNames }) ?? (isSketch ? UNKNOWN_NAME : undefined);
+      if (filler === undefined) throw new NotKnown(gap.origin);
+      return filler;
     });
-    code += kind === 'comment' ? ' ' : kind === 'string' || kind === 'quoted' ? "''" : written;
+    if (written === '(') calls.push(previous);
+    else if (written === ')') calls.pop();
+    if (kind !== 'comment') previous = written;
+    before +=
+      kind === 'comment' ? ' ' : kind === 'string' || kind === 'quoted' ? "''" : written.replace(GAP, FILLER);
     return space + result;
   });
   return filled.join('') + sql.slice(end);
+}
+
+/** A list that was joined shows its separator, which is SQL too. */
+function partsOf(text: Text): Text[] {
+  if (typeof text === 'string') return [text];
+  const { parts, separator } = text.form;
+  return parts?.flatMap(partsOf) ?? (separator === undefined ? [text] : [text, separator, text]);
+}
+
+/** Nothing where the gap could name a column that is read. */
+function fill(gap: Unknown, { token, before, after, takesNames }: Place): string | undefined {
+  const { substitute, isSchema } = gap.form;
+  const [digits, nearest] = [digitsFor(gap), before.slice(-200)];
+  if (token.kind === 'comment') return FILLER + digits;
+  if (token.kind === 'string') {
+    return token.text.startsWith('$') || takesNames || NAME_POSITION.test(nearest)
+      ? undefined
+      : FILLER + digits;
+  }
+  if (token.kind === 'symbol' && substitute?.fits(before, after))
+    return substitute.sql + (substitute.isNumber ? digits : '');
+  if (isSchema && BEFORE_FUNCTION.test(after)) return FILLER + digits;
+  // An alias gives a name, and reads nothing.
+  return gap.origin.isPlainValue && IN_ALIAS.test(nearest) ? `${UNKNOWN_NAME}${digits}__` : undefined;
 }
 
 /** So that one unknown value in place of another still shows as an edit. */

@@ -30,6 +30,13 @@ export class Macros {
     return this.internal.includes(macro.package);
   }
 
+  /** Users know their own macros, and those of a package that they call. They seldom know what those call in turn. */
+  nameInReasons(macro: Macro, caller: string | undefined): string | undefined {
+    if (macro.package === this.project.name) return macro.name;
+    const isInner = this.isInternal(macro) || caller?.startsWith(`${macro.package}.`);
+    return isInner ? caller : `${macro.package}.${macro.name}`;
+  }
+
   inPackage(packageName: string | undefined, name: string): Macro | undefined {
     const searched = packageName === 'dbt' ? this.internal : [packageName ?? ''];
     return searched.map((each) => this.packages.get(each)?.get(name)).find(Boolean);

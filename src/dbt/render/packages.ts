@@ -1,7 +1,7 @@
 import { isTrue, toItems } from '../../jinja/convert.js';
 import type { TemplateFrame } from '../../jinja/interpreter.js';
 import { join } from '../../jinja/strings.js';
-import { concatenate, toText } from '../../jinja/text.js';
+import { concatenate, toText, valueKey } from '../../jinja/text.js';
 import { Dict, Unknown, type Value } from '../../jinja/values.js';
 import { SKIP_MARK } from '../../sql/plan/star.js';
 import { mapOf } from '../../support/maps.js';
@@ -12,6 +12,8 @@ export interface Adapter {
   quote(name: Value): Value;
   /** The union that matches by name, and fills in the columns that one side lacks. */
   unionByName(): string;
+  /** Sends a query, whose result is not known. */
+  query(sql: Value): Unknown;
 }
 
 /**
@@ -26,6 +28,7 @@ export const PACKAGE_ANSWERS = mapOf<(parameters: TemplateFrame, adapter: Adapte
   'dbt_utils.default__get_intervals_between': () => 1,
   'dbt_date.default__get_intervals_between': () => 1,
   'dbt.default__get_intervals_between': () => 1,
+  'dbt_utils.default__get_column_values': columnValues,
   'dbt_utils.slugify': slugify,
   'fivetran_utils.fill_staging_columns': (parameters) => {
     // It reads each staging column that exists, so it reads the most where they all do.
@@ -36,11 +39,42 @@ export const PACKAGE_ANSWERS = mapOf<(parameters: TemplateFrame, adapter: Adapte
   },
 });
 
-/** Its own code needs regular expressions, which a template may not run, since they have no step limit. */
+/** Its own code could not keep the known parts of a name that has gaps. */
 function slugify(parameters: TemplateFrame): Value {
   const text = parameters.lookUp('string');
-  if (typeof text !== 'string') return undefined;
-  return toText(text).toLowerCase().replace(/[ -]+/g, '_').replace(/\W/g, '').replace(/^\d/, '_$&');
+  const slug = (part: string): string => toText(part).toLowerCase().replace(/[ -]+/g, '_').replace(/\W/g, '');
+  if (typeof text !== 'string' && !(text instanceof Unknown)) return undefined;
+  const parts = typeof text === 'string' ? [text] : (text.form.parts ?? [text]);
+  return concatenate(
+    parts.map((part, index) => {
+      if (part instanceof Unknown) return new Unknown(part.origin, `slug ${part.key}`);
+      return index === 0 ? slug(part).replace(/^\d/, '_$&') : slug(part);
+    }),
+  );
+}
+
+/** Its own code also follows an empty result, which makes no SQL of most models. Its default is one more unknown list. */
+function columnValues(parameters: TemplateFrame, adapter: Adapter): Value {
+  const [table, column, order, limit, where, fallback] = [
+    'table',
+    'column',
+    'order_by',
+    'max_records',
+    'where',
+    'default',
+  ].map((name) => parameters.lookUp(name) ?? null);
+  const clause = (word: string, value: Value): Value[] => (value === null ? [] : [`\n${word} `, value]);
+  const { origin, key } = adapter.query(
+    concatenate([
+      ...clause('select', column),
+      ...clause('as value from', table),
+      ...clause('where', where),
+      ...clause('group by', column),
+      ...clause('order by', order),
+      ...clause('limit', limit),
+    ]),
+  );
+  return new Unknown(origin, `values of ${key} or ${valueKey(fallback)}`);
 }
 
 function namesIn(list: Value): string[] {

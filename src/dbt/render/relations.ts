@@ -1,5 +1,6 @@
 import { isTrue } from '../../jinja/convert.js';
 import { pure } from '../../jinja/globals.js';
+import { runningMacro } from '../../jinja/limits.js';
 import { concatenate, toText } from '../../jinja/text.js';
 import {
   Dict,
@@ -20,12 +21,17 @@ const TYPE = { sql: UNKNOWN_NAME, fits: (before: string) => /(?:::|\bas\s)\s*$/i
 
 /** Something that the warehouse or the run decides. */
 export function ofRun(reason: string, key = reason): Unknown {
-  return new Unknown({ reason, ofRun: true }, key);
+  return new Unknown({ reason, ofRun: true, macro: runningMacro() }, key);
+}
+
+/** A time, or a query's result. */
+export function plainValue(reason: string, key = reason): Unknown {
+  return new Unknown({ ...ofRun(reason).origin, isPlainValue: true }, key);
 }
 
 /** Something that dbt would know in any run, so that compiled code shows it. */
 export function ofProject(reason: string, key = reason): Unknown {
-  return new Unknown({ reason, ofRun: false }, key);
+  return new Unknown({ reason, ofRun: false, macro: runningMacro() }, key);
 }
 
 /** One of dbt's objects. What we do not model of it is unknown, not undefined. */
@@ -38,7 +44,10 @@ export function dbtObject(
   const member = (key: string): Value =>
     named.has(key)
       ? named.get(key)
-      : (name === 'model' ? ofProject : ofRun)(`it reads ${name}.${key}`, `${name} ${traits?.text}.${key}`);
+      : (/^(?:model|graph|modules\..*)$/.test(name) ? ofProject : ofRun)(
+          `it reads ${name}.${key}`,
+          `${name} ${traits?.text}.${key}`,
+        );
   return new TemplateObject(name, member, traits);
 }
 
@@ -94,7 +103,8 @@ export class Relations {
         incorporate: (args) => moved(args.named.get('path')),
         replace_path: (args) => moved(new Dict(args.named)),
       },
-      { text },
+      // Packages check that a relation passes for a mapping.
+      { text, isMapping: true },
     );
     this.names.set(relation, name);
     return relation;

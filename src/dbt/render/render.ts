@@ -1,41 +1,54 @@
 import { Return } from '../../jinja/globals.js';
 import { TemplateFrame } from '../../jinja/interpreter.js';
-import { Refusal, withinLimits } from '../../jinja/limits.js';
+import { Refusal, Reserve, spend, withinLimits } from '../../jinja/limits.js';
 import { parseTemplate } from '../../jinja/parse.js';
 import type { Statement } from '../../jinja/syntax.js';
 import { NotKnown, type Unknown, type UnknownCause } from '../../jinja/values.js';
-import { remembered } from '../../support/maps.js';
+import { quote } from '../../model/change.js';
 import { Compilation, Raised, type RenderContext } from './compilation.js';
 import { mightDependOnRun, warehouseAnswered } from './compiled.js';
-import type { ModelContext, ProjectContext, Rendering } from './context.js';
+import { conditionOf, type Run } from './conditions.js';
+import type { ModelContext, ProjectContext, Rendered, Rendering } from './context.js';
 import { fillGaps } from './gaps.js';
 import { Macros } from './macros.js';
 
 const MAX_VARIANTS = 16;
 const MAX_RUNS = 128;
+/** SQL is charged for its size, since it will be parsed and kept. */
+const CHARACTERS_PER_STEP = 8;
 
 /** Renders a model's code to SQL with no warehouse. Each macro is parsed once for all the models of the project. */
-export function createRenderer(project: ProjectContext): (code: string, model: ModelContext) => Rendering {
+export function createRenderer(
+  project: ProjectContext,
+  reserve = new Reserve(),
+): (code: string, model: ModelContext) => Rendering {
   const macros = new Macros(project);
   return (code, model) => {
-    const setting: RenderContext = { project, model, macros, askedWarehouse: false };
+    const setting: RenderContext = {
+      project,
+      model,
+      macros,
+      askedWarehouse: false,
+      readsGraph: false,
+      queries: new Map(),
+    };
     const branches: UnknownCause[] = [];
     try {
-      return withinLimits(() => explore(parseTemplate(code), setting, branches));
+      return withinLimits(reserve, () => explore(parseTemplate(code), setting, branches));
     } catch (error) {
       const answered = warehouseAnswered(code, model.compiled);
       const unknowns = error instanceof NotKnown ? [...branches, error.origin] : branches;
       const seen = setting.askedWarehouse || unknowns.some((origin) => origin.ofRun);
       const dependsOnRun = (seen && !answered) || mightDependOnRun(code, macros, answered);
-      const sketches = (): string[] => (error instanceof NotKnown ? sketch(code, setting) : []);
-      return { reason: reasonFor(error), dependsOnRun, sketches };
+      const sketches = (): string[] => (error instanceof NotKnown ? sketch(code, setting, reserve) : []);
+      return { reason: reasonFor(error), dependsOnRun, sketches, readsGraph: setting.readsGraph };
     }
   };
 }
 
-function sketch(code: string, setting: RenderContext): string[] {
+function sketch(code: string, setting: RenderContext, reserve: Reserve): string[] {
   try {
-    return withinLimits(() => explore(parseTemplate(code), setting, [], true)).variants;
+    return withinLimits(reserve, () => explore(parseTemplate(code), setting, [], true)).variants;
   } catch (error) {
     // Any error but a refusal is thrown again.
     reasonFor(error);
@@ -49,16 +62,18 @@ function explore(
   setting: RenderContext,
   branches: UnknownCause[],
   isSketch = false,
-): Rendering & { variants: string[] } {
-  /** Each text, with the unknown conditions that held in the first run to give it. */
-  const variants = new Map<string, string>();
+): Rendering & Rendered {
+  const variants = new Set<string>();
+  const runs: Run[] = [];
   const pending = [new Map<string, boolean>()];
-  for (let runs = 1, choices; (choices = pending.shift()); runs++) {
+  for (let choices; (choices = pending.shift());) {
     const made = choices;
+    const run: Run = { choices };
+    runs.push(run);
     const decide = ({ key, origin }: Unknown): boolean => {
       if (!made.has(key)) {
         branches.push(origin);
-        if (runs + pending.length >= MAX_RUNS) throw tooManyBranches(branches);
+        if (runs.length + pending.length >= MAX_RUNS) throw tooManyBranches(branches);
         pending.push(new Map(made).set(key, true));
         made.set(key, false);
       }
@@ -66,13 +81,9 @@ function explore(
     };
     try {
       const text = new TemplateFrame(new Compilation(setting, decide, isSketch)).render(template);
-      const sql = fillGaps(text, setting.project.warehouse.dialect, isSketch);
-      remembered(variants, sql, () =>
-        [...made]
-          .flatMap(([key, holds]) => (holds ? key : []))
-          .sort()
-          .join(),
-      );
+      run.sql = fillGaps(text, setting.project.warehouse.dialect, isSketch);
+      if (!variants.has(run.sql)) spend(run.sql.length / CHARACTERS_PER_STEP);
+      variants.add(run.sql);
     } catch (error) {
       const othersCompile = variants.size + pending.length > 0;
       if (!(error instanceof (isSketch ? Refusal : Raised) && othersCompile)) throw error;
@@ -81,18 +92,30 @@ function explore(
   }
   const branchedOnRun = variants.size > 1 && branches.some((origin) => origin.ofRun);
   return {
-    variants: [...variants.keys()],
-    conditions: [...variants.values()],
+    variants: [...variants],
+    conditions: [...variants].map((sql) => conditionOf(sql, runs)),
+    queries: [...setting.queries].map(([sql, { reason, macro }]) => ({
+      sql,
+      reason: withMacro(reason, macro),
+    })),
+    readsGraph: setting.readsGraph,
     dependsOnRun: setting.askedWarehouse || branchedOnRun,
   };
 }
 
 function tooManyBranches(branches: UnknownCause[]): Refusal {
-  return new Refusal(`it can compile in too many ways, as ${branches.at(-1)?.reason}`);
+  const last = branches.at(-1);
+  return Object.assign(new Refusal(`it can compile in too many ways, as ${last?.reason}`), {
+    macro: last?.macro,
+  });
+}
+
+function withMacro(reason: string, macro: string | undefined): string {
+  return macro === undefined ? reason : `${reason}, in the macro ${quote(macro)}`;
 }
 
 function reasonFor(error: unknown): string {
-  if (error instanceof Refusal) return error.message;
+  if (error instanceof Refusal) return withMacro(error.message, error.macro);
   if (error instanceof Return) return 'its Jinja returns outside a macro';
   // The stack's own limit, which a very long chain of operators reaches before ours.
   if (error instanceof RangeError) return 'its Jinja is nested too deeply';

@@ -78,7 +78,7 @@ export function columnsCalled(
   const unknown = (index.get('') ?? []) as UnknownColumns[];
   return {
     known: (index.get(name) ?? []) as KnownColumn[],
-    unknown: unknown.filter(({ except }) => !except.includes(name)),
+    unknown: unknown.filter(({ except, pattern }) => !except.includes(name) && pattern?.test(name) !== false),
   };
 }
 

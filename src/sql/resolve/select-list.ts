@@ -2,7 +2,7 @@ import { escapeRegExp } from '../../model/names.js';
 import { groupBy, remembered } from '../../support/maps.js';
 import { operandsIn, partsWithin } from '../plan/parts.js';
 import type { Expression, Item, Key, Select } from '../plan/plan.js';
-import { UNKNOWN_NAME } from '../query.js';
+import { UNKNOWN_ALIAS, UNKNOWN_NAME } from '../query.js';
 import {
   columnsCalled,
   isKnown,
@@ -22,6 +22,8 @@ export class SelectList {
   private readonly resolved = new Map<Item, ResolvedColumn[]>();
   private readonly aliases: Map<string, Item[]>;
   private readonly stars: Item[];
+  /** Only a run of dbt knows these items' names, so a name may mean one of them. */
+  private readonly unknownAliases: Item[];
   private readonly aggregated = new Map<Item, boolean>();
 
   constructor(
@@ -30,6 +32,7 @@ export class SelectList {
     private readonly run: Resolution,
   ) {
     this.stars = items.filter(({ expression }) => expression.kind === 'star');
+    this.unknownAliases = items.filter(({ name = '' }) => UNKNOWN_ALIAS.test(name));
     // A column that keeps its name is no alias.
     this.aliases = groupBy(items, ({ name, expression }) =>
       expression.kind === 'name' && expression.parts.join() === name ? undefined : name,
@@ -43,8 +46,10 @@ export class SelectList {
   /** `before` is the item that asks, which sees only those before it unless the warehouse lets it see all. */
   alias(name: string, before?: Item): ResolvedValue | undefined {
     const seesAll = !before || this.input.aliasesMayWin;
-    const named = (this.aliases.get(name) ?? []).filter(
-      (item) => seesAll || this.items.indexOf(item) < this.items.indexOf(before),
+    const isSeen = (item: Item): boolean => seesAll || this.items.indexOf(item) < this.items.indexOf(before);
+    const named = (this.aliases.get(name) ?? []).filter(isSeen);
+    const unknown = this.unknownAliases.filter(
+      (item) => isSeen(item) && namePattern(item.name ?? '').test(name),
     );
     const replacing = this.stars.filter(
       ({ expression: star }) =>
@@ -53,7 +58,10 @@ export class SelectList {
         [...star.replace.map(([to]) => to), ...star.rename.map(([, to]) => to)].includes(name),
     );
     return findValue(
-      [...named, ...replacing].flatMap((item) => this.resolve(item)).filter(isKnown),
+      [
+        ...[...named, ...replacing].flatMap((item) => this.resolve(item)).filter(isKnown),
+        ...unknown.flatMap((item) => this.resolve(item)),
+      ],
       name,
       this.run,
     );
@@ -150,5 +158,11 @@ export class SelectList {
 }
 
 function namePattern(name: string): RegExp {
-  return new RegExp(`^${name.split(UNKNOWN_NAME).map(escapeRegExp).join('.*')}$`);
+  return new RegExp(
+    `^${name
+      .split(UNKNOWN_ALIAS)
+      .flatMap((part) => part.split(UNKNOWN_NAME))
+      .map(escapeRegExp)
+      .join('.*')}$`,
+  );
 }

@@ -1,0 +1,179 @@
+import { describe, expect, test } from '@jest/globals';
+import { readProjectFile } from '../../src/dbt/manifest/project-file.js';
+import { edit } from '../support/edited-project.js';
+import { macro, QUERY_MACROS } from '../support/jinja.js';
+import { contracted, drop, impactsOf, model, project } from '../support/lineage.js';
+
+// What rendering means for a project: who is cleared, and what counts as a change of logic.
+
+const macros = [
+  ...QUERY_MACROS,
+  macro(`dbt_utils.default__get_column_values(table, column, order_by='1', default=none, where=none)`),
+];
+const orders = contracted('orders', ['id', 'amount', 'status', 'note']);
+const report = (code: string, more = {}) => ({ ...model('report', code), reads: ['orders'], ...more });
+const query = (sql: string) => `run_query('${sql} from ' ~ ref('orders')).columns[0].values()`;
+const pivot = (values = query('select distinct status'), total = 'amount', key = 'id') =>
+  `select ${key} {% for v in ${values} %}, sum(case when status = '{{ v }}' then ${total} end) as {{ v }}_total{% endfor %} from [orders] group by id`;
+
+/** The impact on the model, and on one below it, of dropping the column. */
+function impacts(code: string, column: string, more = [] as object[]) {
+  const nodes = [orders, report(code), model('below', 'select paid_total from [report]'), ...more];
+  const found = impactsOf(drop('orders', column), {
+    base: [{ ...project(nodes), macros: () => macros } as any],
+  });
+  return `${found.report} ${found.below}`;
+}
+
+function logic(old: string, now: string, options: object = {}) {
+  const { analysis } = edit([orders, report(old)], [report(now)], {
+    base: { macros: () => macros },
+    ...options,
+  });
+  const change = analysis.changes.find(({ rule }) => rule === 'logic-changed');
+  return change && (change.rows ? 'rows' : change.columns?.join());
+}
+
+describe('a query that runs while a model compiles', () => {
+  const latest = `select id from [orders] where note > '{{ ${query('select max(status)')}[0] }}'`;
+
+  test.each([
+    [latest, 'amount', 'cleared cleared'],
+    [latest, 'status', 'affected affected'],
+    [
+      `select id from [orders] where id in ('{{ ${query('select status')} | join("', '") }}')`,
+      'amount',
+      'cleared cleared',
+    ],
+    [
+      `select 1 from [orders] where id = '{{ ${query('select id')} | join("' or note = '") }}'`,
+      'note',
+      'affected affected',
+    ],
+    [
+      `select id from [orders] {% if ${query('select status')} %} where note {% endif %}`,
+      'note',
+      'affected affected',
+    ],
+    [pivot(), 'note', 'cleared cleared'],
+    [pivot(), 'amount', 'affected possible'],
+    [pivot(`dbt_utils.default__get_column_values(ref('orders'), 'status')`), 'note', 'cleared cleared'],
+    [
+      pivot(`dbt_utils.default__get_column_values(ref('orders'), 'status', where='note')`),
+      'note',
+      'affected affected',
+    ],
+    [pivot('range(2020, run_started_at.year)'), 'note', 'cleared cleared'],
+  ])('%s, without %s: %s', (code, column, expected) => {
+    expect(impacts(code, column)).toBe(expected);
+  });
+
+  const values = query('select status');
+  test.each([
+    `select {{ ${values}[0] }} from [orders]`,
+    `select id {% for v in ${values} %}, sum({{ v }}){% endfor %} from [orders]`,
+    `select '{{ ${query('select *')}[0] }}' from [orders]`,
+    `select '{{ ${query('delete')} }}' from [orders]`,
+    `select '{{ run_query('select column_name from information_schema.columns') }}' from [orders]`,
+    `select id {% for c in run_query('describe t') %}, null as {{ c[0] }}{% endfor %} from [orders]`,
+    `select id {% for c in adapter.get_columns_in_relation(this) %}, null as {{ c.name }}{% endfor %} from [orders]`,
+    `{% set n = [] %}{% for v in ${values} %}{% do n.append(v) %}{% endfor %}select {{ 'note' if n | length > 5 else 'id' }} from [orders]`,
+  ])('proves nothing in %s', (code) => {
+    expect(impacts(code, 'note')).toBe('possible possible');
+  });
+
+  test.each(['loop.index == 7', 'loop.first and loop.last', 'not loop.first and not loop.last', `v == 'x'`])(
+    'a column that a loop reads only if %s is read',
+    (condition) => {
+      const code = `select 0 {% for v in ${values} %}{{ '+ note' if ${condition} }}{% endfor %} as n from [orders]`;
+      expect(impacts(code, 'note')).toMatch(/^affected/);
+    },
+  );
+
+  test.each([
+    [pivot(), pivot(query('SELECT  distinct status'), 'amount', 'id, max(note) as note'), undefined],
+    [pivot(undefined, 'amount', 'max(note) as n'), pivot(undefined, 'amount', 'min(note) as n'), 'n'],
+    [pivot(), pivot(undefined, 'amount * 2'), 'rows'],
+    [pivot(), pivot(query('select distinct note')), 'rows'],
+    [pivot(), pivot().replace('{{ v }}_', '{{ v[:2] }}_'), 'rows'],
+    [latest, latest.replace('max', 'min'), 'rows'],
+  ])('%s against %s changes: %s', (old, now, expected) => {
+    expect(logic(old, now)).toBe(expected);
+  });
+
+  test('a name may mean an alias that only the run knows', () => {
+    const code = `select y from (select amount as {{ ${values}[0] }}, paid + 1 as y from [orders]) t`;
+    expect(logic(code, code.replace('amount', 'id'))).toBe('y');
+  });
+});
+
+describe('two templates that differ are never called the same', () => {
+  const when = (condition: string) => `select id from [orders] {% if ${condition} %}where note{% endif %}`;
+
+  test.each([
+    [when('flags.A or flags.B'), when('flags.A or flags.C')],
+    [when('flags.A and not flags.B'), when('flags.A and not flags.C')],
+    [when('flags.A or flags.B'), when('flags.A and flags.B')],
+    ['select amount / {{ 2 }} as a from [orders]', 'select amount / {{ 2.0 }} as a from [orders]'],
+    ['select {{ 9007199254740993 }} as a from [orders]', 'select {{ 9007199254740992 }} as a from [orders]'],
+    [
+      'select {{ run_started_at.year }} as a from [orders]',
+      'select {{ run_started_at.year - 1 }} as a from [orders]',
+    ],
+    [
+      'select {{ target.schema }}.f(id) as a from [orders]',
+      'select {{ target.schema }}_old.f(id) as a from [orders]',
+    ],
+  ])('%s and %s', (old, now) => {
+    expect(logic(old, now)).toBeDefined();
+  });
+
+  test('the order of two conditions makes no difference', () => {
+    expect(logic(when('flags.A and flags.B'), when('flags.B and flags.A'))).toBeUndefined();
+  });
+
+  test.each(['3', '2.0'])('an edit of vars.yml from 2 to %s changes the model that uses the var', (rate) => {
+    const side = (value: string) => ({
+      vars: readProjectFile('name: shop', '', `vars: { rate: ${value} }`).vars,
+    });
+    const code = `select id, amount / {{ var('rate', 1) }} as net from [orders]`;
+    expect(logic(code, code, { base: side('2'), head: side(rate) })).toBe('net');
+  });
+});
+
+describe('graph', () => {
+  const secret = (...names: string[]) => ({
+    ...orders,
+    columns: Object.fromEntries(
+      Object.keys(orders.columns).map((name) => [name, { name, meta: { secret: names.includes(name) } }]),
+    ),
+  });
+  const masked = `select {% for c in graph.nodes['model.shop.orders'].columns.values() %}
+    {{ 'null' if c.meta.secret else c.name }} as {{ c.name }}, {% endfor %} 1 as one from [orders]`;
+
+  test.each([
+    ['note', 'cleared'],
+    ['amount', 'affected'],
+  ])("a model that follows its parent's YAML, without %s, is %s", (column, impact) => {
+    expect(impactsOf(drop('orders', column), [secret('note'), report(masked)]).report).toBe(impact);
+  });
+
+  test('an edit of that YAML changes its logic', () => {
+    const reader = report(masked);
+    expect(edit([secret(), reader], [secret('note')]).lines).toContain('info logic-changed report');
+    expect(
+      edit([secret(), reader], [{ ...secret(), description: 'Orders', meta: { a: 1 } }]).lines,
+    ).not.toContain('info logic-changed report');
+  });
+
+  test.each([
+    [`(graph.nodes.values() | selectattr('name', 'eq', 'orders') | first).columns | last`, 'affected'],
+    [`graph.get('nodes').get('model.shop.orders').get('columns') | first`, 'cleared'],
+    [`'note' if 'model.shop.gone' in graph.nodes else 'id'`, 'cleared'],
+    [`'note' if graph.nodes | length == 3 and not graph.sources else 'id'`, 'affected'],
+    [`'id' if model.unique_id == 'model.shop.report' else 'note'`, 'cleared'],
+    [`graph.nodes['model.shop.orders'].checksum`, 'possible'],
+  ])('select %s, without note, is %s', (expression, impact) => {
+    expect(impacts(`select {{ ${expression} }} from [orders]`, 'note').split(' ')[0]).toBe(impact);
+  });
+});
