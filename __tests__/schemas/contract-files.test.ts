@@ -2,6 +2,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { compareContractFiles, diffFiles } from '../../src/schemas/files/compare.js';
+import { git } from '../../src/support/git.js';
+import { commitTree, folderTree } from '../../src/support/tree.js';
+import { temporaryFolder } from '../support/sandbox.js';
 import { edit, pullRequest, record, SETTINGS, told } from '../support/contract-files.js';
 
 const ORDER = record({ id: 'string', userId: 'string' });
@@ -88,6 +91,18 @@ describe('finding contracts', () => {
   });
 });
 
+test('a symbolic link is the same contract in a commit as in a checkout', () => {
+  const root = temporaryFolder();
+  fs.writeFileSync(path.join(root, '1.0.0.yaml'), 'type: object');
+  const links = { '1.0.0': '1.0.0.yaml', 'latest.yaml': '1.0.0', loop: 'loop' };
+  for (const [link, target] of Object.entries(links)) fs.symlinkSync(target, path.join(root, link));
+  git(root, ['init', '-q']);
+  git(root, ['add', '.']);
+  const [base, head] = [commitTree(root, git(root, ['write-tree'])), folderTree(root)];
+  const found = compareContractFiles({ base, head, entries: [{ files: '*' }], ...SETTINGS });
+  expect([found.base.nodes.size, found.changes, found.notes]).toEqual([3, [], []]);
+});
+
 describe('files with no extension', () => {
   const schema = (name, ...fields) => ({
     self: { name },
@@ -146,6 +161,12 @@ describe('a file that is invalid on the base', () => {
       told(compare(base, { 'order.json': order({}), 'money.json': { type: 'number' } }).changes),
     ).toEqual(['breaking column-removed id', 'warning contract-unreadable']);
     expect(() => compare(base, { ...base, 'order.json': order({}) })).toThrow('money.json:1: invalid JSON');
+  });
+
+  test('nor those of an Avro record that uses its type', () => {
+    const base = { 'order.avsc': record({ total: 'Money', id: 'int' }), 'money.avsc': '{"name": "Money"' };
+    const head = { 'order.avsc': record({ total: 'Money' }), 'money.avsc': record({}, 'Money') };
+    expect(told(pullRequest(base, head).changes)).toContain('breaking column-removed id [forward]');
   });
 
   test('is not one that the pull request makes invalid by deleting what it refers to', () => {
@@ -273,6 +294,14 @@ describe('two files on disk', () => {
       SETTINGS,
     );
     expect(told(changes)).toEqual(['breaking type-changed a [forward]']);
+  });
+
+  test('tell an edit of a file below them that a remote $ref likely means', () => {
+    const schema = { properties: { total: { $ref: 'https://example.com/v1/types/price.json' } } };
+    save('old/types/price.json', { type: 'integer' });
+    save('new/types/price.json', { type: 'number' });
+    const { changes } = diffFiles(save('old/c.json', schema), save('new/c.json', schema), SETTINGS);
+    expect(told(changes)).toEqual(['warning keyword-changed total']);
   });
 
   test('must be valid, even if they are the same', () => {

@@ -150,6 +150,20 @@ test.each([
   );
 });
 
+test('a lost branch of arrays loses the fields of its items', () => {
+  const [lines, notes] = [{ sku: text() }, { note: text() }].map((it) => ({
+    type: 'array',
+    items: object(it),
+  }));
+  expect(changes({ anyOf: [lines, notes] }, { anyOf: [notes] })).toContain('breaking column-removed sku');
+});
+
+test('branches that extend one definition may change their order', () => {
+  const branches = ['a', 'b'].map((type) => ({ ...event(type, { [type]: text() }), $ref: '#/$defs/base' }));
+  const $defs = { base: object({ id: text() }) };
+  expect(changes({ oneOf: branches, $defs }, { oneOf: branches.toReversed(), $defs })).toEqual([]);
+});
+
 test('branches with no tag are paired by what they share, not by their order', () => {
   const [card, bank] = [
     { pan: text(), cvc: text() },

@@ -115,6 +115,12 @@ test.each([
     ['breaking type-changed line.n'],
   ],
   [
+    'the values of a map change type',
+    { 'a.proto': 'message Order { map<string, int32> stock = 1; string note = 2; }' },
+    { 'a.proto': 'message Order { map<string, bool> stock = 1; string note = 2; }' },
+    ['breaking type-changed stock.*'],
+  ],
+  [
     'the only listed files go as the rules allow',
     { ...rules('WIRE'), 'a.proto': 'message Order {}', 'b.proto': '', 'x/c.proto': 'message Other {}' },
     { ...rules('WIRE'), 'x/c.proto': 'message Other {}' },

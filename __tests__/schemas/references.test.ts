@@ -13,6 +13,7 @@ test.each([
   [{ $id: 'https://example.com/order/line', $ref: '#/definitions/line' }, REMOVED],
   [{ $dynamicRef: '#item' }, REMOVED],
   [{ $ref: 'https://example.com/published.json#/definitions/line' }, WARNED],
+  [{ $ref: 'urn:acme:line' }, WARNED],
   [{ type: 'string', 'x-payload': { schema: { $ref: '#/definitions/line' } } }, WARNED],
 ])('an edit within the file is told through %j', (reference, expected) => {
   const schema = (hasSku) =>

@@ -4,6 +4,8 @@ import { git, readCommitted, resolveLfs, tryGit } from './git.js';
 import { once } from './maps.js';
 import { decodeText } from './text.js';
 
+const LINK_MODE = '120000';
+
 /** The repository's files on one side of the pull request. Paths are relative to its root, with `/`. */
 export interface Tree {
   list: () => string[];
@@ -32,15 +34,23 @@ export function folderTree(root: string): Tree {
   };
 }
 
+/** As in a checkout, a symbolic link reads as the file that it leads to, and a submodule is no file. */
 export function commitTree(root: string, commit: string): Tree {
-  let files: Set<string> | undefined;
-  const all = (): Set<string> =>
-    (files ??= new Set(
-      git(root, ['ls-tree', '-r', '-z', '--name-only', commit]).split('\0').filter(Boolean),
-    ));
+  const modes = once(() => {
+    const entries = git(root, ['ls-tree', '-r', '-z', commit]).matchAll(/(\d+) (\w+) \w+\t([^\0]+)/g);
+    return new Map(
+      [...entries].flatMap(([, mode, type, file = '']) => (type === 'blob' ? [[file, mode]] : [])),
+    );
+  });
+  const read = (file: string, links: string[]): string | undefined => {
+    if (!modes().has(file) || links.includes(file)) return undefined;
+    const text = decodeText(readCommitted(root, commit, file));
+    if (modes().get(file) !== LINK_MODE) return text;
+    return read(path.posix.join(path.posix.dirname(file), text), [...links, file]);
+  };
   return {
-    list: () => [...all()],
-    read: (file) => (all().has(file) ? decodeText(readCommitted(root, commit, file)) : undefined),
+    list: () => [...modes().keys()],
+    read: (file) => read(file, []),
   };
 }
 

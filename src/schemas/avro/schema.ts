@@ -132,14 +132,18 @@ class Parser {
   private borrow(fullName: string): AvroType | undefined {
     const here = this.file.document().file;
     const others = this.file.tree.list().filter((path) => /\.avsc$/i.test(path) && path !== here);
+    const mentions = (path: string): boolean =>
+      this.file.tree.read(path)?.includes(`${shortName(fullName)}"`) === true;
     for (const path of nearestFirst(others, here)) {
-      if (!this.file.tree.read(path)?.includes(`${shortName(fullName)}"`)) continue;
+      if (!mentions(path)) continue;
       const document = unlessInvalid(() => this.file.open(path));
       const found = definitionIn(document, fullName, '');
       if (!found) continue;
       this.borrowed.add(fullName);
       return this.type(found, namespaceOf(fullName));
     }
+    // If one of them cannot be parsed, that is the fault to tell.
+    for (const path of others.filter(mentions)) this.file.open(path);
     return undefined;
   }
 }

@@ -64,6 +64,18 @@ export function namesakes(address: string, from: string, tree: Tree): string[] {
   return files.sort((a, b) => shared(b) - shared(a));
 }
 
+/** The file that a remote address may well be the published copy of. */
+export function likelyFile(address: string, from: string, tree: Tree): string | undefined {
+  // The tree of a file that is compared alone lists only its own folder.
+  const parts = pathOf(address)
+    .split('/')
+    .filter((part) => part !== '' && part !== '..');
+  const endings = parts.map((_part, index) => parts.slice(index).join('/'));
+  return (
+    namesakes(address, from, tree)[0] ?? endings.map((it) => fileFromAbove(it, from, tree)).find(Boolean)
+  );
+}
+
 export function nearestFirst(files: string[], to: string): string[] {
   const shared = new Map<string, number>();
   const nearness = (file: string): number =>
@@ -86,7 +98,8 @@ function pathOf(address: string): string {
   return decoded(address.replace(OWN_SCHEME, '').replace(SCHEME, '').replace(/\?.*/, ''));
 }
 
-function nameOf(file: string): string {
+/** The last part of a path or an address, with no extension. */
+export function nameOf(file: string): string {
   return file.replace(/^.*[/:]/, '').replace(/(\.schema)?\.(json|ya?ml)$/i, '');
 }
 

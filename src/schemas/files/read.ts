@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { InputError } from '../../support/error.js';
 import { cached, once, remembered } from '../../support/maps.js';
 import type { Tree } from '../../support/tree.js';
 import { stemOf, type Contract, type ContractFile, type ContractFormat } from '../common/contract.js';
@@ -79,7 +78,7 @@ function readFile(source: ListedFile, tree: Tree, documents: Documents): ReadCon
   const whole = (): Place => {
     const document = open(source.path);
     if (document) return document;
-    throw new InputError(source.path, 'it cannot be read', 'Check that it is a file.');
+    throw new InvalidContract(source.path, 'it cannot be read', 'Check that it is a file.');
   };
   const { format, wrapper } = identify(source, whole, open);
   const document = (): Place => wrapper?.schema ?? whole();

@@ -1,3 +1,4 @@
+import { cached, groupBy, once } from '../../support/maps.js';
 import { canonical } from '../common/keywords.js';
 import { pairBy, type Pairing } from '../common/pairing.js';
 import { ANNOTATIONS } from './keywords.js';
@@ -28,12 +29,11 @@ export function contentOf({ parts }: Variant): string {
 
 /** Which branch of a union became which: by their content, their tags, their properties, and last their order. */
 export function pairVariants(olds: Variant[], news: Variant[]): Pairing<Variant> {
-  const isOnly = (kind: string): boolean =>
-    [olds, news].every((side) => side.filter((one) => one.kind === kind).length === 1);
   const sure = pairBy(
     olds,
     news,
-    (variant) => (isOnly(variant.kind) ? variant.kind : `${variant.kind} ${contentOf(variant)}`),
+    whereUnique(olds, news, (variant) => variant.kind),
+    whereUnique(olds, news, (variant) => `${variant.kind} ${contentOf(variant)}`),
     (variant) =>
       tagsOf(variant)
         .map(([name, values]) => `${name} ${values.join()}`)
@@ -51,6 +51,18 @@ export function pairVariants(olds: Variant[], news: Variant[]): Pairing<Variant>
   }
   const rest = pairBy([...removed], [...added], (one) => (tagsOf(one).length === 0 ? one.kind : undefined));
   return { ...rest, pairs: [...sure.pairs, ...rest.pairs] };
+}
+
+/** A key that several branches of one side share tells none of them apart. */
+function whereUnique(
+  olds: Variant[],
+  news: Variant[],
+  keyOf: (variant: Variant) => string,
+): (variant: Variant) => string | undefined {
+  const key = cached(keyOf);
+  const sides = once(() => [groupBy(olds, key), groupBy(news, key)]);
+  return (variant) =>
+    sides().every((side) => side.get(key(variant))?.length === 1) ? key(variant) : undefined;
 }
 
 /** The share of their properties that two objects have in common; none if a tag tells them apart. */

@@ -62,11 +62,11 @@ function unpaired(variant: Variant, direction: Direction, before: Schema, after:
     return { ...change, rule, says: isNew ? 'may now be null' : 'may no longer be null' };
   }
   if (!(isNew ? before : after).variants().some(({ kind }) => kind === variant.kind)) {
-    return {
-      ...change,
-      rule: 'type-changed',
-      says: `changes type from ${quoteShort(change.before)} to ${quoteShort(change.after)}`,
-    };
+    const says =
+      change.after === 'nothing'
+        ? 'can no longer hold any value, since a part of the schema rules it out'
+        : `changes type from ${quoteShort(change.before)} to ${quoteShort(change.after)}`;
+    return { ...change, rule: 'type-changed', says };
   }
   const name =
     tagsOf(variant)

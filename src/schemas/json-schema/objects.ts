@@ -6,6 +6,7 @@ import {
   allowsAnything,
   asDeclared,
   declaredOf,
+  itemOf,
   othersOf,
   patternsOf,
   propertyOf,
@@ -35,14 +36,20 @@ export function objectSteps(before: Variant, after: Variant): ObjectStep[] {
   ];
 }
 
-/** The removal of each property of a lost branch that no branch on the head declares. */
+/** The removal of each property of a lost branch, or of its items, that no branch on the head declares. */
 export function lostPropertySteps(before: Variant, branches: Variant[]): ObjectStep[] {
-  if (before.kind !== 'object') return [];
-  const kept = new Set(branches.flatMap((branch) => [...declaredOf(branch)]));
-  const termsOf = propertiesOf(before);
-  return [...declaredOf(before)]
-    .filter((name) => !kept.has(name))
-    .map((name) => ({ name, difference: { ...removalOf(termsOf(name)), breaks: [] } }));
+  const objectsOf = (branch: Variant): Variant[] =>
+    (branch.kind === 'array' ? itemOf(branch, Infinity).variants() : [branch]).filter(
+      ({ kind }) => kind === 'object',
+    );
+  const alike = branches.filter(({ kind }) => kind === before.kind).flatMap(objectsOf);
+  const kept = new Set(alike.flatMap((object) => [...declaredOf(object)]));
+  return objectsOf(before).flatMap((object) => {
+    const termsOf = propertiesOf(object);
+    return [...declaredOf(object)]
+      .filter((name) => !kept.has(name))
+      .map((name) => ({ name, difference: { ...removalOf(termsOf(name)), breaks: [] } }));
+  });
 }
 
 function propertiesOf(variant: Variant): (name: string) => PropertyTerms {

@@ -5,13 +5,15 @@ import {
   atPointer,
   fileBeside,
   fileFromAbove,
+  likelyFile,
+  nameOf,
   namesakes,
   nearestFirst,
   splitReference,
 } from '../common/addresses.js';
 import type { ContractFile } from '../common/contract.js';
 import type { Place } from '../common/place.js';
-import { isSchema, referenceKeyOf, subschemasOf } from './keywords.js';
+import { DEFINITIONS, isSchema, referenceKeyOf, subschemasOf } from './keywords.js';
 
 /** Gives files an address against which a relative `$id` or `$ref` resolves. Nothing is ever fetched. */
 const LOCAL = 'local:/';
@@ -102,13 +104,13 @@ export class References {
       return { target, isBroken: !target };
     }
     if (META_SCHEMA.test(address)) return {};
-    const documents = namesakes(address, schema.file, this.file.tree).slice(0, 1);
-    const likely = [
-      ...documents.map((file) => this.valid(file)),
-      fragment.length > 1 ? document.root : undefined,
-    ]
-      .map((candidate) => candidate && this.within(this.adopt(candidate), fragment))
-      .find(Boolean);
+    const file = likelyFile(address, schema.file, this.file.tree);
+    const namesake = file === undefined ? undefined : this.valid(file);
+    // It may also be the address at which this file, or one of its definitions, is published.
+    const own = fragment.length > 1 ? [fragment] : DEFINITIONS.map((key) => `/${key}/${nameOf(address)}`);
+    const likely =
+      (namesake && this.within(this.adopt(namesake), fragment)) ??
+      own.map((pointer) => this.within(document.root, pointer)).find(Boolean);
     return { likely, isBroken: addressOf(address, scope.base).startsWith(LOCAL) };
   }
 

@@ -6,7 +6,7 @@ import {
   fileBeside,
   fileFromAbove,
   isRemote,
-  namesakes,
+  likelyFile,
   splitReference,
 } from '../common/addresses.js';
 import type { ContractFile } from '../common/contract.js';
@@ -156,7 +156,7 @@ export class OlderFields {
 
   private withContent(ref: string, from: Place): string {
     const { address } = splitReference(ref);
-    const file = address && (this.fileAt(address, from) ?? namesakes(address, from.file, this.file.tree)[0]);
+    const file = address && (this.fileAt(address, from) ?? likelyFile(address, from.file, this.file.tree));
     const text = file && this.file.text(file);
     return text ? `${ref} (${createHash('sha1').update(text).digest('hex').slice(0, 8)})` : ref;
   }

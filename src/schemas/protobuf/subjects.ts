@@ -21,6 +21,9 @@ export function subjectsOf(finding: BufProblem, base: Image, head: Image): Decla
   const file = head.files.get(finding.file ?? '');
   const isOfFile = finding.type.startsWith('FILE_');
   let holder = isOfFile ? undefined : declarationAt(file?.declarations ?? [], finding.line, finding.column);
+  // The message that buf makes for a map's entries has no place in the file.
+  const named = /on message "([^"]+)"/.exec(finding.message)?.[1];
+  holder = holder?.nested.find(({ name, isMapEntry }) => isMapEntry && name === named) ?? holder;
   for (; holder; holder = holder.parent) {
     const old = counterpart(holder, base);
     if (old) return [old];
