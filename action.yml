@@ -42,6 +42,8 @@ inputs:
   dbt-command:
     description: 'analyze: what to run in place of dbt, such as `uv run dbt`'
     default: dbt
+  install-command:
+    description: 'analyze: commands that install dbt, one to a line, such as `pip install dbt-snowflake`. They run only when dbt will'
   adapter:
     description: 'analyze: the dbt adapter for the placeholder profile, where it cannot be found out'
 

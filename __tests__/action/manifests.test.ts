@@ -3,6 +3,7 @@ import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { dropColumn, hostShop, remove, SHOP, write } from '../stand-in/harness.js';
 import type { Repository } from '../stand-in/repository.js';
+import { moveProjectTo } from '../support/branch.js';
 import { dbtCalls, FAKE_DBT } from '../support/fake-dbt.js';
 import { serve, temporaryFolder } from '../support/sandbox.js';
 
@@ -37,15 +38,10 @@ describe('built with dbt', () => {
     const { repo, calls } = await hostBuilt([write('packages.yml', 'packages: []')]);
     const pr = await repo.open(dropDiscount);
     expect(pr.report).toContain('Column `discount` was removed');
-    expect(calls().map(({ args }) => args[0])).toEqual([
-      '--version',
-      'deps',
-      'parse',
-      '--version',
-      'deps',
-      'parse',
-    ]);
-    const [head, base] = calls().filter(({ args }) => args[0] === 'parse');
+    expect(calls().map(({ args }) => args[0])).toEqual(['--version', 'deps', 'parse', 'parse']);
+    const [head, base] = ['head', 'base'].map((side) =>
+      calls().find(({ args }) => args.at(-1).endsWith(`${side}-target`)),
+    );
     expect(base.cwd).not.toBe(head.cwd);
     expect(fs.existsSync(base.cwd)).toBe(false);
     expect(head.profile).toMatch(/^shop:.*type: redshift/ms);
@@ -56,7 +52,7 @@ describe('built with dbt', () => {
       'org-token': 'org-secret',
     });
     Object.assign(repo.runner.env, { GH_TOKEN: 'cli-secret', COPY: 'x org-secret', DBT_REGION: 'eu' });
-    await repo.open(write('README.md', 'Hello'));
+    await repo.open(write('macros/new.sql', ''));
     expect(calls()).toHaveLength(2);
     for (const { env, profile } of calls()) {
       expect(profile).toBe('shop: {}');
@@ -69,7 +65,7 @@ describe('built with dbt', () => {
     const { repo } = await hostBuilt();
     const pr = await repo.openWithoutRuns(write('README.md', 'Hello'));
     repo.commitTo('main', dropDiscount);
-    await pr.push(write('README.md', 'Hello again'));
+    await pr.push(write('macros/new.sql', ''));
     expect([pr.state, pr.report]).toEqual(['success', undefined]);
   });
 
@@ -93,14 +89,21 @@ describe('built with dbt', () => {
     });
   });
 
+  test('dbt is installed only when it will run, and an installation that fails is reported', async () => {
+    const { repo, calls } = await hostBuilt([], {
+      'install-command': `${FAKE_DBT} --version\ngit no-such-verb`,
+    });
+    const pr = await repo.open(write('README.md', 'Hello'));
+    expect([pr.state, pr.report, calls()]).toEqual(['success', undefined, []]);
+    expect(pr.status?.description).toContain('dbt was not run');
+    await pr.push(dropDiscount);
+    expect([pr.state, calls().length]).toEqual(['error', 1]);
+    expect(pr.report).toMatch(/could not install dbt.*no-such-verb/s);
+  });
+
   test('a project that moves to another folder is still compared', async () => {
     const { repo } = await hostBuilt();
-    const move = (root: string) => {
-      fs.mkdirSync(`${root}/dbt`);
-      for (const name of ['models', 'dbt_project.yml', 'manifest.json'])
-        fs.renameSync(`${root}/${name}`, `${root}/dbt/${name}`);
-    };
-    const pr = await repo.open([dropDiscount, move]);
+    const pr = await repo.open([dropDiscount, moveProjectTo('dbt')]);
     expect(pr.lastRun.outputs).toMatchObject({
       'breaking-count': '1',
       'pending-owners': '["@acme/finance","@acme/marketing"]',

@@ -1,20 +1,9 @@
-import { execFileSync } from 'node:child_process';
-import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
-import {
-  addModel,
-  dropColumn,
-  editManifest,
-  editModel,
-  remove,
-  SHOP,
-  theShop,
-  write,
-} from '../stand-in/shop.js';
-import { FAKE_DBT } from '../support/fake-dbt.js';
-import { cli, temporaryFolder } from '../support/sandbox.js';
+import { addModel, dropColumn, editManifest, editModel, remove, SHOP, write } from '../stand-in/shop.js';
+import { branchOfShop } from '../support/branch.js';
+import { cli } from '../support/sandbox.js';
 
 const MANIFESTS = ['--base-manifest', 'manifests/base.json.gz', '--head-manifest', 'manifests/head.json.gz'];
 const checkShop = (...args: string[]) => cli(SHOP, ['check', '--root', '.', ...MANIFESTS, ...args]);
@@ -82,25 +71,6 @@ test.each([
 });
 
 describe('--base-ref', () => {
-  function branchOfShop(...onMain: ((root: string) => void)[]) {
-    const root = path.join(temporaryFolder(), 'ma boutique (été)');
-    const git = (...args: string[]) =>
-      String(
-        execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
-          cwd: root,
-        }),
-      );
-    fs.mkdirSync(root);
-    for (const edit of [theShop, ...onMain]) edit(root);
-    git('init', '--quiet', '--initial-branch=main');
-    git('add', '--all');
-    git('commit', '--quiet', '--message', 'Start');
-    git('checkout', '--quiet', '-b', 'work');
-    const check = (cwd = root, ...args: string[]) =>
-      cli(cwd, ['check', '--base-ref', 'main', '--dbt-command', FAKE_DBT, '--adapter', 'duckdb', ...args]);
-    return { root, git, check };
-  }
-
   test('builds both sides with progress, sees uncommitted work from any folder, and leaves no worktree', async () => {
     const { root, git, check } = branchOfShop();
     dropColumn('orders', 'discount')(root);
@@ -145,7 +115,7 @@ describe('--base-ref', () => {
       editManifest(({ metadata }) => (metadata.project_name = 'other')),
       /other/,
     ],
-    ['a missing dbt', ['--dbt-command', 'no-such-dbt'], write('README.md', 'Hello'), /pip install/],
+    ['a missing dbt', ['--dbt-command', 'no-such-dbt'], write('macros/new.sql', ''), /pip install/],
     [
       'a wrong project-dir',
       ['--project-dir', 'transfrom'],

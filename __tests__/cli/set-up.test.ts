@@ -1,7 +1,8 @@
 import fs from 'node:fs';
+import vm from 'node:vm';
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { workflowText } from '../../src/cli/templates.js';
+import { forksAnalyzeText, forksGateText, workflowText } from '../../src/cli/templates.js';
 import { editManifest, remove, theShop, write } from '../stand-in/shop.js';
 import { cli, temporaryFolder } from '../support/sandbox.js';
 
@@ -47,6 +48,51 @@ test('init finds a project in a folder with no manifest, and overwrites nothing'
   expect(parse(read(WORKFLOW)).jobs.analyze.steps.at(-1).with['project-dir']).toBe('data eng');
 });
 
+test('init offers the two workflows for forks, whose runs for one pull request share a concurrency group', async () => {
+  const { root, read } = folderWith(write('dbt_project.yml', 'name: shop'));
+  const init = (...args: string[]) => cli(root, ['init', '--adapter', 'duckdb', ...args]);
+  expect((await init()).stdout).toMatch(/check --base-ref main.*again with --forks/s);
+  expect(await init('--forks')).toMatchObject({ code: 2, stderr: expect.stringContaining('Delete it') });
+  remove(WORKFLOW)(root);
+  expect((await init('--forks')).stdout).not.toContain('--forks');
+  const [first, second] = [WORKFLOW, '.github/workflows/contract-gate-status.yml'].map((file) =>
+    parse(read(file)),
+  );
+  expect(second.on.workflow_run.workflows).toEqual([first.name]);
+  expect(second.jobs.gate.steps[0].with).toEqual({
+    mode: 'gate',
+    enforce: false,
+    'analyze-workflow': 'contract-gate.yml',
+  });
+  const title = first['run-name'].replace(/\$\{\{ github.event.pull_request.number.*/, '{0}');
+  expect(second.jobs.gate.concurrency).toContain(
+    `display_title || format('${title}', github.event.issue.number)`,
+  );
+});
+
+test.each(fs.readdirSync('examples/workflows').filter((file) => file !== 'forks-analyze.yml'))(
+  "%s starts no job for a bot's comment, and does for a person's",
+  (file) => {
+    const { jobs } = parse(fs.readFileSync(`examples/workflows/${file}`, 'utf8'));
+    const jobsFor = (author: string, sender: string) => {
+      const event = {
+        issue: { pull_request: {} },
+        comment: { user: { type: author } },
+        sender: { type: sender },
+      };
+      const context = { github: { event_name: 'issue_comment', event }, cancelled: () => false };
+      // These conditions mean the same in JavaScript.
+      return Object.keys(jobs).filter((job) =>
+        vm.runInNewContext(jobs[job].if.replace(/\$\{\{|\}\}/g, ''), context),
+      );
+    };
+    expect(jobsFor('Bot', 'Bot')).toEqual([]);
+    expect([jobsFor('User', 'User'), jobsFor('Bot', 'User'), jobsFor('User', 'Bot')].flat()).toEqual(
+      Array(3).fill('gate'),
+    );
+  },
+);
+
 test('init asks rather than guess a warehouse', async () => {
   const { root } = folderWith(write('dbt_project.yml', 'name: shop'));
   expect(await cli(root, ['init'])).toMatchObject({ code: 2, stderr: expect.stringContaining('--adapter') });
@@ -58,6 +104,10 @@ test('the README and the examples show the workflow that init writes', () => {
   const workflow = workflowText({ adapter: 'snowflake' });
   expect(fs.readFileSync('README.md', 'utf8')).toContain(workflow);
   expect(fs.readFileSync('examples/workflows/basic.yml', 'utf8')).toBe(workflow);
+  const forks = ['analyze', 'gate'].map((name) =>
+    fs.readFileSync(`examples/workflows/forks-${name}.yml`, 'utf8'),
+  );
+  expect(forks).toEqual([forksAnalyzeText({ adapter: 'snowflake' }), forksGateText({})]);
 });
 
 test.each([

@@ -55,17 +55,43 @@ test('the ways that people write the same thing read the same', () => {
   expect(config('# Nothing yet\n---\n')).toEqual(defaultConfig());
 });
 
-test('a config damaged on the base is a note, and only a pull request that touches it must leave it sound', () => {
-  expect(readBaseSettings(tree('oops: 1'))).toMatchObject({
-    config: defaultConfig(),
-    notes: [expect.stringContaining('`oops`')],
-  });
-  expect(reviewConfigChange(tree('oops: 1'), tree('oops: 1'))).toEqual([]);
-  expect(reviewConfigChange(tree('oops: 1'), tree(''))).toEqual([
-    expect.stringContaining('once it is merged'),
-  ]);
-  expect(() => reviewConfigChange(tree(), tree('oops: 1'))).toThrow('unknown key');
+const VALID = 'contracts: [events/*.json]\n';
+
+test.each([
+  ['notice_days: 3', '', ['`notice_days`']],
+  ['a: 1\nb: 2\nnotice-days: soon', '', ['`a`', '`b`', '`notice-days` must']],
+  ['rules: { colum-removed: off, type-widened: breaking }', 'rules: { type-widened: breaking }', ['colum-']],
+  ['fallback-owners: [a, "@b", c, "@d"]', 'fallback-owners: ["@b", "@d"]', ['[0]', '[2]']],
+  ['fallback-owners: governance', '', ['fallback-owners']],
+  ['teams: { finance: ["@a"], "@acme/tax": ["@b"] }', 'teams: { "@acme/tax": ["@b"] }', ['@org/team']],
+  [
+    'consumers: [{ name: a, reads: [{ datset: x }] }, { name: b, reads: [{ dataset: x, colums: [y] }] }]',
+    'consumers: [{ name: b, reads: [{ dataset: x }] }]',
+    ['`datset`', '`colums`'],
+  ],
+])('on the base, %j costs only the setting that is wrong', (written, kept, words) => {
+  const settings = readBaseSettings(tree(VALID + written));
+  expect(settings.config).toEqual(config(VALID + kept));
+  expect(settings.notes).toEqual(words.map((word) => expect.stringContaining(word)));
 });
+
+const review = (base?: string, head?: string) =>
+  reviewConfigChange(readBaseSettings(tree(base)), tree(base), tree(head));
+
+test('only a pull request that touches the config must leave it valid', () => {
+  expect(review(`${VALID}oops: 1`, `${VALID}oops: 1`).notes).toEqual([]);
+  expect(review(VALID, '').notes).toEqual([expect.stringContaining('once it is merged')]);
+  expect(() => review(undefined, `${VALID}oops: 1`)).toThrow('unknown key');
+});
+
+test.each(['contracts: [a', '- a', 'contract: [events/*.json]'])(
+  'where the base has %j, only a pull request that fixes it is judged, with its contracts and no more',
+  (base) => {
+    expect(() => review(base, base)).toThrow(/no setting in it can be read.*`\/override`/);
+    expect(review(base, `${VALID}ignore: ['*']`).config).toEqual(config(VALID));
+    expect(review(base, undefined).fixesConfig).toBe(true);
+  },
+);
 
 test("the editors' schema is current, and agrees with us on the manual's example", () => {
   expect(fs.readFileSync('docs/config.schema.json', 'utf8')).toBe(configSchemaText());

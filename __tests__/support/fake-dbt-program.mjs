@@ -3,20 +3,47 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 const args = process.argv.slice(2);
-const profiles = path.join(process.env.DBT_PROFILES_DIR ?? '.', 'profiles.yml');
-const profile = fs.existsSync(profiles) ? fs.readFileSync(profiles, 'utf8') : undefined;
+const setting = (name) => process.env[`DBT_ENGINE_${name}`] ?? process.env[`DBT_${name}`];
+const read = (file) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : undefined);
+const profile = read(path.join(setting('PROFILES_DIR') ?? '.', 'profiles.yml'));
 if (process.env.DBT_CALLS) {
-  const call = { args, cwd: process.cwd(), env: process.env, profile };
+  const call = { args, cwd: process.cwd(), env: process.env, profile, packages: read('dbt_packages/list') };
   fs.appendFileSync(process.env.DBT_CALLS, `${JSON.stringify(call)}\n`);
 }
 
+function fail(message) {
+  console.log(message);
+  process.exit(2);
+}
+
+/** Waits until this many parses have started. */
+async function meet(count) {
+  if (count === 0) return;
+  const started = () => read(process.env.DBT_CALLS).match(/"args":\["parse"/g).length;
+  for (let waited = 0; started() < count; waited++) {
+    if (waited === 1000) fail('The other side never started');
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+}
+
+process.chdir(setting('PROJECT_DIR') ?? '.');
 if (args[0] === '--version') {
-  console.log('Core:\n  - installed: 1.11.7\n\nPlugins:\n  - redshift: 1.10.0\n  - postgres: 1.10.0');
-} else if (fs.existsSync('broken.sql')) {
-  console.log('Compilation Error in model broken\n::error::from dbt');
-  process.exitCode = 2;
-} else if (args[0] === 'parse') {
-  const target = args[args.indexOf('--target-path') + 1];
-  fs.mkdirSync(target, { recursive: true });
-  fs.copyFileSync('manifest.json', path.join(target, 'manifest.json'));
+  console.log(
+    process.env.FAKE_VERSION ??
+      'Core:\n  - installed: 1.11.7\n\nPlugins:\n  - redshift: 1.10.0\n  - postgres: 1.10.0',
+  );
+} else if (args[0] === 'deps') {
+  fs.mkdirSync('dbt_packages', { recursive: true });
+  fs.writeFileSync('dbt_packages/list', read('packages.yml') ?? '');
+} else {
+  const [, secret] = /env_var\('(\w+)'\)/.exec(profile ?? '') ?? [];
+  if (secret && !process.env[secret]) fail(`Env var required but not provided: '${secret}'`);
+  const target = setting('TARGET');
+  if (target && !profile.includes(`${target}:`)) fail(`It does not have a target named '${target}'`);
+  if (process.env.FAKE_ERROR) fail(process.env.FAKE_ERROR);
+  if (fs.existsSync('broken.sql')) fail('Compilation Error in model broken\n::error::from dbt');
+  await meet(Number(process.env.FAKE_PARSES_AT_ONCE ?? 0));
+  const folder = args[args.indexOf('--target-path') + 1];
+  fs.mkdirSync(folder, { recursive: true });
+  if (setting('WRITE_JSON') !== 'false') fs.copyFileSync('manifest.json', path.join(folder, 'manifest.json'));
 }

@@ -4,8 +4,7 @@ import { fileURLToPath } from 'node:url';
 export const FAKE_DBT = `"${process.execPath}" "${fileURLToPath(new URL('fake-dbt-program.mjs', import.meta.url))}"`;
 
 export const dbtCalls = (file: string) =>
-  fs
-    .readFileSync(file, 'utf8')
-    .trim()
+  (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '')
     .split('\n')
+    .filter(Boolean)
     .map((line) => JSON.parse(line));

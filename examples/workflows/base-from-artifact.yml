@@ -14,12 +14,12 @@ jobs:
     runs-on: ubuntu-latest
     permissions: { contents: read }
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with: { python-version: '3.12' }
       - run: pip install dbt-snowflake
       - run: dbt deps && dbt parse # needs a profiles.yml in the project; made-up credentials will do
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         with: { name: dbt-manifest, path: target/manifest.json }
 
   analyze: # runs the pull request's code, so its token can only read
@@ -27,26 +27,28 @@ jobs:
     runs-on: ubuntu-latest
     permissions: { actions: read, contents: read }
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { persist-credentials: false }
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with: { python-version: '3.12' }
-      - run: pip install dbt-snowflake
       - uses: your-org/contract-gate@main
-        with: { mode: analyze, base-manifest: 'artifact:dbt-manifest' }
+        with:
+          mode: analyze
+          install-command: pip install dbt-snowflake # runs only when dbt is needed
+          base-manifest: artifact:dbt-manifest
 
   gate: # comments and sets the status, with no checkout and no dbt
     needs: analyze
-    if: ${{ !cancelled() && github.event_name != 'push' && (github.event_name != 'issue_comment' || github.event.issue.pull_request) }}
+    if: ${{ !cancelled() && github.event_name != 'push' && (github.event_name != 'issue_comment' || (github.event.issue.pull_request && (github.event.comment.user.type != 'Bot' || github.event.sender.type != 'Bot'))) }}
     runs-on: ubuntu-latest
     permissions: { actions: read, contents: read, pull-requests: write, statuses: write }
     concurrency: contract-gate-${{ github.event.pull_request.number || github.event.issue.number || github.sha }}
     steps:
-      - uses: actions/create-github-app-token@v2
+      - uses: actions/create-github-app-token@v3.1.1
         id: app
         continue-on-error: true # Dependabot's runs have no secrets
         with:
-          app-id: ${{ vars.TEAM_READER_APP_ID }}
+          client-id: ${{ vars.TEAM_READER_CLIENT_ID }}
           private-key: ${{ secrets.TEAM_READER_PRIVATE_KEY }}
           owner: ${{ github.repository_owner }}
           permission-members: read

@@ -1,5 +1,7 @@
-# For pull requests from forks, and for Enterprise Server. Install it with forks-gate.yml, keeping both names.
+# For pull requests from forks, and for Enterprise Server. Its place is .github/workflows/contract-gate.yml.
 name: Contract Gate
+# A fork's run does not tell the other workflow its pull request, so that one reads the number from this title.
+run-name: Contract Gate for ${{ github.event.pull_request.number || github.sha }}
 on:
   pull_request: { types: [opened, synchronize, reopened, edited, ready_for_review] }
   pull_request_review: { types: [submitted, edited, dismissed] }
@@ -18,10 +20,11 @@ jobs:
     runs-on: ubuntu-latest
     permissions: { contents: read }
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { persist-credentials: false }
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with: { python-version: '3.12' }
-      - run: pip install dbt-snowflake
       - uses: your-org/contract-gate@main
-        with: { mode: analyze }
+        with:
+          mode: analyze
+          install-command: pip install dbt-snowflake # runs only when dbt is needed

@@ -15,14 +15,14 @@ jobs:
     runs-on: ubuntu-latest
     permissions: { contents: read }
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { persist-credentials: false }
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with: { python-version: '3.12' }
-      - run: pip install dbt-snowflake
       - uses: your-org/contract-gate@main
         with:
           mode: analyze
+          install-command: pip install dbt-snowflake # runs only when dbt is needed
           name: contracts-${{ matrix.project }}
           project-dir: dbt/${{ matrix.project }}
           # Finance reads core, and commits its manifest so that core's gate can see how.
@@ -30,7 +30,7 @@ jobs:
 
   gate: # comments and sets the status, with no checkout and no dbt
     needs: analyze
-    if: ${{ !cancelled() && (github.event_name != 'issue_comment' || github.event.issue.pull_request) }}
+    if: ${{ !cancelled() && (github.event_name != 'issue_comment' || (github.event.issue.pull_request && (github.event.comment.user.type != 'Bot' || github.event.sender.type != 'Bot'))) }}
     strategy:
       fail-fast: false
       matrix: { project: [core, finance] }

@@ -12,11 +12,10 @@ jobs:
     runs-on: ubuntu-latest
     permissions: { contents: read }
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { persist-credentials: false }
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with: { python-version: '3.12' }
-      - run: pip install dbt-snowflake
       - uses: your-org/contract-gate@main
         env:
           # Each env_var() with no default needs a value. For a parse, most can be made up.
@@ -27,6 +26,7 @@ jobs:
           DBT_ENV_SECRET_GIT_TOKEN: ${{ secrets.DBT_PACKAGES_TOKEN }}
         with:
           mode: analyze
+          install-command: pip install dbt-snowflake # runs only when dbt is needed
           # The latest successful run of the production job. Use your account's own host if it has one.
           base-manifest: https://cloud.getdbt.com/api/v2/accounts/${{ vars.DBT_ACCOUNT_ID }}/jobs/${{ vars.DBT_PRODUCTION_JOB_ID }}/artifacts/manifest.json
           # A read-only service token. Add it to Dependabot's secrets too.
@@ -34,7 +34,7 @@ jobs:
 
   gate: # comments and sets the status, with no checkout and no dbt
     needs: analyze
-    if: ${{ !cancelled() && (github.event_name != 'issue_comment' || github.event.issue.pull_request) }}
+    if: ${{ !cancelled() && (github.event_name != 'issue_comment' || (github.event.issue.pull_request && (github.event.comment.user.type != 'Bot' || github.event.sender.type != 'Bot'))) }}
     runs-on: ubuntu-latest
     permissions: { actions: read, contents: read, pull-requests: write, statuses: write }
     concurrency: contract-gate-${{ github.event.pull_request.number || github.event.issue.number || github.sha }}

@@ -51,11 +51,15 @@ export function readInputs(): Inputs {
 }
 
 export function readRequest(): Request {
-  return requestFrom({
+  const request = requestFrom({
     values: (name) =>
       (LISTS.includes(name) ? core.getMultilineInput(name) : [core.getInput(name)]).filter(Boolean),
     token: secret,
   });
+  return {
+    ...request,
+    dbt: { ...request.dbt, install: core.getMultilineInput('install-command').filter(Boolean) },
+  };
 }
 
 function text(name: string): string | undefined {

@@ -25,6 +25,7 @@ export const FLAGS = {
     value: 'MODE',
     help: "backward, forward or full (default: the contract's own, else full)",
   },
+  forks: { help: 'Write the two workflows that pull requests from forks, and Enterprise Server, need' },
   all: { help: 'Every model of the project' },
   format: { value: 'FORMAT', help: 'How to print the result' },
   today: { value: 'YYYY-MM-DD', help: 'The day against which deprecation dates are judged' },

@@ -3,13 +3,13 @@ import path from 'node:path';
 import type { Config } from '../config/config.js';
 import { CONFIG_FILE, configFiles } from '../config/settings.js';
 import {
+  ADAPTERS,
   declaredAdapter,
   hasProject,
   noProjectIn,
   profileAdapter,
   PROJECT_FILE,
 } from '../dbt/build/find-project.js';
-import { ADAPTERS } from '../dbt/build/profile.js';
 import type { DbtProject } from '../dbt/project.js';
 import type { Coverage } from '../owners/coverage.js';
 import { isTeam, uniqueHandles } from '../owners/handle.js';
@@ -22,17 +22,30 @@ import { auditProject } from './audit.js';
 import { readToday, type Command, type Flags } from './command.js';
 import { hasManifest, loadProject, projectFolder } from './project.js';
 import { openRepository, type Repository } from './repository.js';
-import { ACTION_PLACEHOLDER, configText, workflowText } from './templates.js';
+import {
+  ACTION_PLACEHOLDER,
+  configText,
+  forksAnalyzeText,
+  forksGateText,
+  pipPackage,
+  STATUS_WORKFLOW_FILE,
+  WORKFLOW_FILE,
+  workflowText,
+  type WorkflowChoices,
+} from './templates.js';
 import { withWorkspace } from './workspace.js';
 
-const WORKFLOW_FILE = '.github/workflows/contract-gate.yml';
+const FORKS_OFFER = [
+  'Does this repository take pull requests from forks, or is it on Enterprise Server? Then it needs two workflows:',
+  `delete ${WORKFLOW_FILE}, and run this command again with --forks.`,
+];
 
 export const init: Command = {
   name: 'init',
   summary: 'Write the workflow and a config for this repository, overwriting nothing',
   operands: [],
-  flags: ['root', 'project-dir', 'adapter', 'manifest'],
-  examples: ['init', 'init --project-dir transform --adapter snowflake'],
+  flags: ['root', 'project-dir', 'adapter', 'manifest', 'forks'],
+  examples: ['init', 'init --forks', 'init --project-dir transform --adapter snowflake'],
 
   async run(flags) {
     const repository = openRepository(flags);
@@ -54,29 +67,49 @@ export const init: Command = {
     const unmapped = coverage?.unmappedOwners ?? [];
 
     // A new gate starts as advice, until its teams are listed and open pull requests have a status.
-    const workflow = workflowText({ adapter, projectDir }).replace(
-      'mode: gate',
-      'mode: gate, enforce: false',
-    );
+    const workflows = workflowFiles(flags, repository, { adapter, projectDir, isAdvisory: true });
+    const branch = defaultBranch(root);
     const lines = [
       projectDir
         ? `Found a dbt project in ${projectDir}, on ${adapter ?? ''}.`
         : 'Found no dbt project, so only contract files will be judged.',
-      create(root, WORKFLOW_FILE, workflow),
+      ...workflows.map(([file, text]) => create(root, file, text)),
       create(root, oldConfig ?? CONFIG_FILE, configText(teams, unmapped)),
       ...(projectDir ? ['', ...whatIsJudged(inferred, coverage)] : []),
       '',
+      'To see what your branch would break, and who would be asked:',
+      ...firstCheck(branch, flags, adapter),
+      '',
       'Left to do:',
-      ...leftToDo(root, { teams, unmapped, needsManifest: projectDir !== undefined && !project }),
+      ...leftToDo(branch, { teams, unmapped, needsManifest: projectDir !== undefined && !project }),
+      ...(flags.forks || head.read(STATUS_WORKFLOW_FILE) !== undefined ? [] : ['', ...FORKS_OFFER]),
     ];
     process.stdout.write(`${lines.map(plain).join('\n')}\n`);
     return 0;
   },
 };
 
+function workflowFiles(flags: Flags, { head }: Repository, choices: WorkflowChoices): [string, string][] {
+  if (!flags.forks) return [[WORKFLOW_FILE, workflowText(choices)]];
+  if (head.read(WORKFLOW_FILE)?.includes('issue_comment')) {
+    throw new InputError(
+      WORKFLOW_FILE,
+      'it is the single workflow, which the two for forks replace',
+      'Delete it, and run this command again.',
+    );
+  }
+  return [
+    [WORKFLOW_FILE, forksAnalyzeText(choices)],
+    [STATUS_WORKFLOW_FILE, forksGateText(choices)],
+  ];
+}
+
 function adapterOf(flags: Flags, { head }: Repository, folder: string, project?: DbtProject): string {
   const adapter =
-    flags.adapter ?? project?.warehouse ?? profileAdapter(head, folder) ?? declaredAdapter(head);
+    flags.adapter ??
+    project?.warehouse ??
+    profileAdapter(head.read(path.posix.join(folder, 'profiles.yml'))) ??
+    declaredAdapter(head);
   const meant = flags.adapter && misspelt(flags.adapter.toLowerCase(), ADAPTERS);
   if (meant)
     throw new InputError('--adapter', `"${flags.adapter ?? ''}" is not known`, `Did you mean ${meant}?`);
@@ -108,19 +141,41 @@ function create(root: string, file: string, text: string): string {
   return `Wrote ${file}.`;
 }
 
+function defaultBranch(root: string): string {
+  const remote = tryGit(root, ['symbolic-ref', '--short', 'refs/remotes/origin/HEAD'])?.replace(
+    'origin/',
+    '',
+  );
+  const exists = (name: string): boolean =>
+    [name, `origin/${name}`].some((ref) => tryGit(root, ['rev-parse', '--verify', '--quiet', ref]));
+  return (
+    remote ?? ['main', 'master'].find(exists) ?? tryGit(root, ['symbolic-ref', '--short', 'HEAD']) ?? 'main'
+  );
+}
+
+function firstCheck(branch: string, flags: Flags, adapter?: string): string[] {
+  const places = (['root', 'project-dir'] as const).flatMap((flag) => {
+    const folder = flags[flag];
+    return folder === undefined ? [] : [`--${flag}`, /^[\w./-]+$/.test(folder) ? folder : `"${folder}"`];
+  });
+  return [
+    ...(adapter ? [`  pip install ${pipPackage(adapter)}   # unless you have dbt Core already`] : []),
+    `  ${['contract-gate check --base-ref', branch, ...places].join(' ')}`,
+  ];
+}
+
 function leftToDo(
-  root: string,
+  branch: string,
   found: { teams: string[]; unmapped: string[]; needsManifest: boolean },
 ): string[] {
-  const branch =
-    tryGit(root, ['symbolic-ref', '--short', 'refs/remotes/origin/HEAD'])?.replace('origin/', '') ?? 'main';
   const steps = [
     `In the workflow, replace ${ACTION_PLACEHOLDER} with the repository that holds this action.`,
+    'If that repository is private, share it: in its Settings, under Actions, General, Access.',
     found.needsManifest &&
       'Run `dbt parse`, then `contract-gate audit`, to find the owners that dbt files name.',
     found.teams.length > 0 && `In the config, list the members of ${found.teams.join(', ')} under \`teams\`.`,
     found.unmapped.length > 0 && `In the config, map ${found.unmapped.length} owner names under \`aliases\`.`,
-    'Merge both files. The gate starts as advisory: it comments, and holds nothing.',
+    'Merge these files. The gate starts as advisory: it comments, and holds nothing.',
     `When its comments look right, remove \`enforce: false\`, update the open pull requests, and require the status "contract-gate: ${branch}".`,
   ];
   return steps.filter((step) => step !== false).map((step, index) => `  ${index + 1}. ${step}`);

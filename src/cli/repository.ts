@@ -47,8 +47,9 @@ export function openRepository(flags: Flags): Repository {
   const base = commitTree(root, baseCommit);
   const isOutside = config !== undefined && path.isAbsolute(config);
   const settings = (isOutside ? readSettings : readBaseSettings)(reader(commitTree(root, tip)), config);
-  const notes = [...settings.notes, ...reviewConfigChange(reader(base), reader(head), config)];
-  return { ...shared, base, baseCommit, settings: { ...settings, notes } };
+  const review = reviewConfigChange(settings, reader(base), reader(head), config);
+  const notes = [...settings.notes, ...review.notes];
+  return { ...shared, base, baseCommit, settings: { ...settings, config: review.config, notes } };
 }
 
 /** From the current folder if it is there, else from the root; relative to the root if it is inside. */

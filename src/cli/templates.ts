@@ -1,49 +1,117 @@
+import path from 'node:path';
 import { plain } from '../report/escape.js';
 import { warehouseNamed } from '../warehouses/find.js';
 
 export const ACTION_PLACEHOLDER = 'your-org/contract-gate@main';
 
+export const WORKFLOW_FILE = '.github/workflows/contract-gate.yml';
+export const STATUS_WORKFLOW_FILE = '.github/workflows/contract-gate-status.yml';
+
 export interface WorkflowChoices {
   /** Absent for a repository with no dbt project. */
   adapter?: string;
   projectDir?: string;
+  isAdvisory?: boolean;
 }
 
+const PULL_REQUEST_EVENTS = `pull_request: { types: [opened, synchronize, reopened, edited, ready_for_review] }
+  pull_request_review: { types: [submitted, edited, dismissed] }`;
+const COMMENT_EVENTS = 'issue_comment: { types: [created, edited, deleted] }';
+// A bot cannot answer, but it can edit or delete a person's answer.
+const COMMENT_MATTERS =
+  "(github.event.issue.pull_request && (github.event.comment.user.type != 'Bot' || github.event.sender.type != 'Bot'))";
+const GATE_SETTINGS = `runs-on: ubuntu-latest
+    permissions: { actions: read, contents: read, pull-requests: write, statuses: write }`;
+
 /** The README shows this same workflow. */
-export function workflowText({ adapter, projectDir }: WorkflowChoices): string {
-  const installDbt = `
-      - uses: actions/setup-python@v6
-        with: { python-version: '3.12' }
-      - run: pip install ${warehouseNamed(adapter).pipPackage ?? `dbt-${adapter ?? ''}`}`;
-  const folder = projectDir && projectDir !== '.' ? `, project-dir: ${JSON.stringify(projectDir)}` : '';
+export function workflowText(choices: WorkflowChoices): string {
   return `name: Contract Gate
 on:
-  pull_request: { types: [opened, synchronize, reopened, edited, ready_for_review] }
-  pull_request_review: { types: [submitted, edited, dismissed] }
-  issue_comment: { types: [created, edited, deleted] }
+  ${PULL_REQUEST_EVENTS}
+  ${COMMENT_EVENTS}
   merge_group:
 
 jobs:
-  analyze: # runs the pull request's code, so its token can only read
+  ${analyzeJob(choices)}
+
+  gate: # comments and sets the status, with no checkout and no dbt
+    needs: analyze
+    if: \${{ !cancelled() && (github.event_name != 'issue_comment' || ${COMMENT_MATTERS}) }}
+    ${GATE_SETTINGS}
+    concurrency: contract-gate-\${{ github.event.pull_request.number || github.event.issue.number || github.sha }}
+    steps:
+      - uses: ${ACTION_PLACEHOLDER}
+        with: { ${gateInputs(choices)} }
+`;
+}
+
+export function forksAnalyzeText(choices: WorkflowChoices): string {
+  return `# For pull requests from forks, and for Enterprise Server. Its place is ${WORKFLOW_FILE}.
+name: Contract Gate
+# A fork's run does not tell the other workflow its pull request, so that one reads the number from this title.
+run-name: Contract Gate for \${{ github.event.pull_request.number || github.sha }}
+on:
+  ${PULL_REQUEST_EVENTS}
+  merge_group:
+
+jobs:
+  review: # does nothing: its end starts the other workflow, whose token can write
+    if: github.event_name == 'pull_request_review'
+    runs-on: ubuntu-latest
+    permissions: {}
+    steps:
+      - run: 'true'
+
+  ${analyzeJob(choices)}
+`;
+}
+
+export function forksGateText(choices: WorkflowChoices): string {
+  return `# The second workflow for forks. Its place is ${STATUS_WORKFLOW_FILE}.
+# It runs from the default branch, and never runs the pull request's code.
+name: Contract Gate status
+on:
+  workflow_run: { workflows: [Contract Gate], types: [completed] }
+  ${COMMENT_EVENTS}
+
+jobs:
+  gate:
+    if: github.event_name == 'workflow_run' || ${COMMENT_MATTERS}
+    ${GATE_SETTINGS}
+    concurrency: \${{ github.event.workflow_run.display_title || format('Contract Gate for {0}', github.event.issue.number) }}
+    steps:
+      - uses: ${ACTION_PLACEHOLDER}
+        with: { ${gateInputs(choices)}, analyze-workflow: ${path.posix.basename(WORKFLOW_FILE)} }
+`;
+}
+
+function analyzeJob({ adapter, projectDir }: WorkflowChoices): string {
+  const python = `
+      - uses: actions/setup-python@v7
+        with: { python-version: '3.12' }`;
+  const inputs = [
+    'mode: analyze',
+    projectDir && projectDir !== '.' && `project-dir: ${JSON.stringify(projectDir)}`,
+    adapter && `install-command: pip install ${pipPackage(adapter)} # runs only when dbt is needed`,
+  ];
+  return `analyze: # runs the pull request's code, so its token can only read
     if: github.event_name == 'merge_group' || (github.event_name == 'pull_request' && (github.event.action != 'edited' || github.event.changes.base))
     runs-on: ubuntu-latest
     permissions: { contents: read }
     steps:
-      - uses: actions/checkout@v5
-        with: { persist-credentials: false }${adapter ? installDbt : ''}
+      - uses: actions/checkout@v7
+        with: { persist-credentials: false }${adapter ? python : ''}
       - uses: ${ACTION_PLACEHOLDER}
-        with: { mode: analyze${folder} }
+        with:
+          ${inputs.filter(Boolean).join('\n          ')}`;
+}
 
-  gate: # comments and sets the status, with no checkout and no dbt
-    needs: analyze
-    if: \${{ !cancelled() && (github.event_name != 'issue_comment' || github.event.issue.pull_request) }}
-    runs-on: ubuntu-latest
-    permissions: { actions: read, contents: read, pull-requests: write, statuses: write }
-    concurrency: contract-gate-\${{ github.event.pull_request.number || github.event.issue.number || github.sha }}
-    steps:
-      - uses: ${ACTION_PLACEHOLDER}
-        with: { mode: gate }
-`;
+export function pipPackage(adapter: string): string {
+  return warehouseNamed(adapter).pipPackage ?? `dbt-${adapter}`;
+}
+
+function gateInputs({ isAdvisory }: WorkflowChoices): string {
+  return isAdvisory ? 'mode: gate, enforce: false' : 'mode: gate';
 }
 
 export function configText(teams: string[], unmappedOwners: string[]): string {

@@ -1,10 +1,13 @@
+import * as z from 'zod';
 import type { Policy } from '../rules/policy.js';
 import type { Node, Project } from '../model/project.js';
 import type { ContractEntry } from '../schemas/files/entry.js';
+import type { InputError } from '../support/error.js';
 import { isFields } from '../support/json.js';
 import { parseYaml } from '../support/yaml.js';
 import { aliasKey, type OwnerSettings } from '../owners/directory.js';
-import { configError } from './problem.js';
+import { configErrors } from './problem.js';
+import { validPart } from './salvage.js';
 import { configSchema, type ConfigFile } from './schema.js';
 
 export interface Config extends Policy, OwnerSettings {
@@ -16,11 +19,26 @@ export interface Config extends Policy, OwnerSettings {
   contracts: ContractEntry[];
 }
 
+/** Refuses a config with anything wrong in it. */
 export function parseConfig(text: string, file: string): Config {
+  const { config, errors } = parseValidPart(text, file);
+  if (errors[0]) throw errors[0];
+  return config;
+}
+
+/** Leaves out each setting that is wrong, and refuses a config only if none is valid. */
+export function parseValidPart(text: string, file: string): { config: Config; errors: InputError[] } {
   const yaml = parseYaml(text, file);
-  const parsed = configSchema.safeParse(withoutEmptyKeys(yaml.value ?? {}), { reportInput: true });
-  if (!parsed.success) throw configError(parsed.error.issues, yaml, file);
-  const settings = parsed.data;
+  const schema = z.preprocess(withoutEmptyKeys, configSchema);
+  const parsed = schema.safeParse(yaml.value ?? {}, { reportInput: true });
+  if (parsed.success) return { config: toConfig(parsed.data), errors: [] };
+  const errors = configErrors(parsed.error.issues, yaml, file);
+  const valid = validPart(yaml.value, schema);
+  if (valid === undefined) throw errors[0] ?? parsed.error;
+  return { config: toConfig(schema.parse(valid)), errors };
+}
+
+function toConfig(settings: ConfigFile): Config {
   return {
     rules: Object.fromEntries(
       Object.entries(settings.rules).flatMap(([id, severity]) => (severity ? [[id, severity]] : [])),

@@ -14,19 +14,31 @@ const EXPECTED: Record<string, string> = {
   int: 'a whole number',
   number: 'a whole number',
 };
+const MOST_ERRORS = 10;
 const SEE_DOCS = 'Correct it; docs/configuration.md in Contract Gate lists every setting.';
 
-/** Words the first thing that is wrong with a config. */
-export function configError(issues: z.core.$ZodIssue[], yaml: YamlFile, file: string): InputError {
+/** Words each thing that is wrong with a config. */
+export function configErrors(issues: z.core.$ZodIssue[], yaml: YamlFile, file: string): InputError[] {
+  const unknownKeys = issues.flatMap((issue) =>
+    issue.code === 'unrecognized_keys' ? issue.keys.map((key) => ({ ...issue, keys: [key] })) : [],
+  );
   // A misspelt key also leaves the right one missing; the misspelling is the cause.
-  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
-  const path = issue?.path ?? [];
+  const misspeltIn = new Set(unknownKeys.map(({ path }) => path.join('.')));
+  const others = issues.filter(
+    ({ code, input, path }) =>
+      code !== 'unrecognized_keys' && !(input === undefined && misspeltIn.has(path.slice(0, -1).join('.'))),
+  );
+  return [...unknownKeys, ...others].slice(0, MOST_ERRORS).map((issue) => configError(issue, yaml, file));
+}
+
+function configError(issue: z.core.$ZodIssue, yaml: YamlFile, file: string): InputError {
+  const { path } = issue;
   const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`));
   const where = path.length > 0 ? `\`${steps.join('').slice(1)}\`` : 'the file';
   const error = (problem: string, nextStep = SEE_DOCS, at = path): InputError =>
     new InputError(file, problem, nextStep, yaml.lineOf(at));
 
-  switch (issue?.code) {
+  switch (issue.code) {
     case 'unrecognized_keys': {
       const [key = ''] = issue.keys;
       const nearest = closest(key.toLowerCase(), keysAt(path));
@@ -43,7 +55,7 @@ export function configError(issues: z.core.$ZodIssue[], yaml: YamlFile, file: st
     case 'invalid_format':
       return error(`${where} ${issue.message}`);
     default:
-      return error(`${where} is not valid (${issue?.message ?? ''})`);
+      return error(`${where} is not valid (${issue.message})`);
   }
 }
 

@@ -2,7 +2,8 @@ import { traceChanges } from '../impact/trace.js';
 import type { Analysis } from '../model/analysis.js';
 import { withCleanUp } from '../support/clean-up.js';
 import { noteOnlyWarned } from './checked.js';
-import { compareSnapshots } from './compare.js';
+import { compareFiles, compareSnapshots } from './compare.js';
+import { planDbt } from './dbt-plan.js';
 import type { Comparison, Request } from './request.js';
 import { openSnapshots } from './snapshots.js';
 import { summarize } from './summarize.js';
@@ -10,8 +11,20 @@ import { summarize } from './summarize.js';
 /** Read, compare, trace. Assigning owners and deciding come later, and need none of these files. */
 export function analyze(request: Request, comparison: Comparison): Promise<Analysis> {
   return withCleanUp(async (onEnd) => {
-    const snapshots = await openSnapshots(request, comparison, onEnd);
-    const { changes, setApart, world, notes, checked } = compareSnapshots(snapshots, comparison);
+    const plan = planDbt(request, comparison);
+    const files = compareFiles(comparison);
+    // Readers only matter once something has changed, so an edit to one alone needs no dbt either.
+    if (plan?.isUnchanged && files?.changes.length === 0) {
+      return {
+        changes: [],
+        setApart: [],
+        nodes: {},
+        notes: [...plan.notes, ...files.notes],
+        skippedDbt: true,
+      };
+    }
+    const snapshots = await openSnapshots(plan, request, comparison, onEnd);
+    const { changes, setApart, world, notes, checked } = compareSnapshots(snapshots, files, comparison);
     const traced = traceChanges(changes, world, comparison.config.stopAtContracts);
     const projects = [...world.base, ...world.head, ...world.outside];
     return {

@@ -24,17 +24,23 @@ interface Compared {
 const LAGGING_BASE =
   'The base manifest lags the base branch. Differences in datasets whose files this pull request does not touch are set apart, and nobody is asked about them.';
 
-/** Applies the rules to the dbt project and to the contract files. */
+type ComparedFiles = ReturnType<typeof compareContractFiles>;
+
+/** Nothing where only two manifests are given. */
+export function compareFiles({ base, head, config, today }: Comparison): ComparedFiles | undefined {
+  return base && compareContractFiles({ base, head, entries: config.contracts, policy: config, today });
+}
+
+/** Applies the rules to the dbt project, and adds what they found in the contract files. */
 export function compareSnapshots(
   { dbt, models, outside, notes }: Snapshots,
+  files: ComparedFiles | undefined,
   comparison: Comparison,
 ): Compared {
-  const { base, head, config, today } = comparison;
+  const { config, today } = comparison;
   const readFile = (side: Side, file: string): string | undefined => comparison[side]?.read(file);
   const inDbt = compareProjects(models, { policy: config, today, readFile });
   const setApart = new Set(dbt && inDbt.length > 0 ? inDbt.filter(madeByOthers(dbt, comparison)) : []);
-  const files =
-    base && compareContractFiles({ base, head, entries: config.contracts, policy: config, today });
   if (!dbt && !files?.hasFiles) {
     throw new InputError(
       'This repository',

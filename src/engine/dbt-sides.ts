@@ -1,19 +1,14 @@
-import { buildManifest } from '../dbt/build/build.js';
-import {
-  findProjects,
-  folderOnBase,
-  hasProject,
-  noProjectIn,
-  onlyProject,
-  projectFileIn,
-} from '../dbt/build/find-project.js';
+import { buildManifests } from '../dbt/build/build.js';
+import { hasProject, noProjectIn, projectFileIn } from '../dbt/build/find-project.js';
 import { readCatalog } from '../dbt/manifest/catalog.js';
 import { readManifest, readManifests, type ManifestFile } from '../dbt/manifest/manifest.js';
+import { withBaseIds } from '../dbt/pairing/renamed-project.js';
 import type { DbtProject } from '../dbt/project.js';
 import type { Side } from '../model/change.js';
-import { fetchSource, repositoryPath, type LocalFile } from '../sources/source.js';
+import type { Project } from '../model/project.js';
+import { fetchSource, type LocalFile } from '../sources/source.js';
 import type { OnEnd } from '../support/clean-up.js';
-import type { Tree } from '../support/tree.js';
+import type { DbtPlan } from './dbt-plan.js';
 import type { Comparison, Request } from './request.js';
 
 export interface DbtSides extends Record<Side, DbtProject> {
@@ -25,18 +20,17 @@ export interface DbtSides extends Record<Side, DbtProject> {
   notes: string[];
 }
 
-/** Nothing for a repository with no dbt project. */
+type SideFile = LocalFile & ManifestFile;
+
 export async function loadDbtSides(
+  plan: DbtPlan,
   request: Request,
   comparison: Comparison,
   onEnd: OnEnd,
-): Promise<DbtSides | undefined> {
-  const { folder, notes } = chooseFolder(request, comparison);
-  if (folder === undefined) return undefined;
+): Promise<DbtSides> {
+  const { base: baseFolder, head: folder } = plan.folders;
   const { base: baseTree, head: headTree } = comparison;
-  const baseFolder = baseTree ? folderOnBase(baseTree, headTree, folder) : folder;
-  const headFile = await manifestOf('head', folder, request, comparison);
-  const baseFile = await manifestOf('base', baseFolder, request, comparison);
+  const { base: baseFile, head: headFile } = await obtainManifests(plan, request, comparison);
   // A side with no project is one that the pull request adds or deletes, never a wrong `project-dir`.
   if (
     (!headFile || !baseFile) &&
@@ -68,36 +62,42 @@ export async function loadDbtSides(
     folder,
     isBaseExact: !baseFile || baseFile.isExact === true,
     productionNames: request.baseManifest ? undefined : false,
-    notes: [...notes, ...fetched],
+    notes: [...plan.notes, ...new Set(fetched)],
   };
 }
 
-function chooseFolder(request: Request, { base, head }: Comparison): { folder?: string; notes: string[] } {
-  if (request.projectDir) return { folder: repositoryPath(request.projectDir), notes: [] };
-  const onHead = findProjects(head);
-  const found = onHead.length === 0 && base ? findProjects(base) : onHead;
-  if (!request.baseManifest && !request.headManifest) return { folder: onlyProject(found), notes: [] };
-  if (found.length < 2 || !request.baseManifest || !request.headManifest) {
-    return { folder: onlyProject(found) ?? '.', notes: [] };
-  }
-  const note =
-    'This repository has several dbt projects. Set `project-dir`, or CODEOWNERS will not match their files.';
-  return { folder: '.', notes: [note] };
+/** Every id holds the project's name, so a renamed project would otherwise seem to lose all of its models. */
+export function followRename(sides: DbtSides, outside: Project[]): DbtSides {
+  const [before, after] = [sides.base.name, sides.head.name];
+  if (before === undefined || after === undefined || before === after) return sides;
+  const read = outside.flatMap(({ nodes }) => [...nodes.values()].flatMap(({ parents }) => parents));
+  const note = `The dbt project is renamed from \`${before}\` to \`${after}\`. Any other project that refers to it must use the new name.`;
+  return { ...sides, head: withBaseIds(sides.head, before, new Set(read)), notes: [...sides.notes, note] };
 }
 
-async function manifestOf(
-  side: Side,
-  folder: string,
+/** Fetches first, so that a wrong address fails before the long wait for dbt. */
+async function obtainManifests(
+  { folders, isUnchanged }: DbtPlan,
   request: Request,
   comparison: Comparison,
-): Promise<(LocalFile & ManifestFile) | undefined> {
-  const source = side === 'base' ? request.baseManifest : request.headManifest;
-  const tree: Tree | undefined = comparison[side];
-  if (!source && tree && !hasProject(tree, folder)) return undefined;
-  const file = source
-    ? await fetchSource(source, side, 'manifest.json', comparison.workspace)
-    : await buildManifest(side, folder, request.dbt, comparison.workspace);
-  return { ...file, projectDir: folder };
+): Promise<Partial<Record<Side, SideFile>>> {
+  const files: Partial<Record<Side, LocalFile>> = {};
+  const toBuild: Partial<Record<Side, string>> = {};
+  for (const side of ['head', 'base'] as const) {
+    const source = side === 'base' ? request.baseManifest : request.headManifest;
+    const tree = comparison[side];
+    if (source) files[side] = await fetchSource(source, side, 'manifest.json', comparison.workspace);
+    else if (!tree || hasProject(tree, folders[side])) toBuild[side] = folders[side];
+  }
+  if (isUnchanged) delete toBuild.base;
+  Object.assign(files, await buildManifests(toBuild, request.dbt, comparison.workspace));
+  if (isUnchanged) files.base ??= files.head;
+  const describe = (side: Side): SideFile | undefined => {
+    const [file, tree] = [files[side], comparison[side]];
+    const projectName = tree && projectFileIn(tree, folders[side])?.name;
+    return file && { ...file, projectDir: folders[side], projectName };
+  };
+  return { base: describe('base'), head: describe('head') };
 }
 
 async function readSides(

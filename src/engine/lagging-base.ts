@@ -2,23 +2,14 @@ import path from 'node:path';
 import { hasProject } from '../dbt/build/find-project.js';
 import type { Change } from '../model/change.js';
 import type { Node } from '../model/project.js';
-import { git } from '../support/git.js';
 import { cached } from '../support/maps.js';
+import { findChangedFiles } from './changed-files.js';
 import type { DbtSides } from './dbt-sides.js';
 import type { Comparison } from './request.js';
 
 // Outside the project, these can still reach it: local packages, profiles, a workflow's variables, a manifest.
 const MAY_REACH_DBT = /\.(sql|ya?ml|jinja2?|j2|json|gz|env|sh)$|(^|\/)(\.env[^/]*|Makefile|[^/.]+)$/i;
-const LEFT_BY_DBT = /(^|\/)(dbt_packages\/|target\/|(\.user|package-lock|profiles)\.yml$)/;
 const OWNERSHIP_FILES = /(^|\/)(CODEOWNERS|LICENSE|contract-gate\.ya?ml)$/;
-
-function changedFiles(root: string, baseCommit: string): string[] {
-  const edited = git(root, ['diff', '--name-only', '--no-renames', '--relative', '-z', baseCommit, '--']);
-  // On a laptop, a new model or macro may not be added to git yet. Other stray files were written by tools.
-  const untracked = git(root, ['ls-files', '-z', '--others', '--exclude-standard']).split('\0');
-  const written = untracked.filter((file) => /\.(sql|py|ya?ml)$/.test(file) && !LEFT_BY_DBT.test(file));
-  return [...edited.split('\0').filter(Boolean), ...written];
-}
 
 /**
  * A base that lags shows what others have merged since. Tells the changes that this pull request cannot have
@@ -29,7 +20,9 @@ export function madeByOthers(
   { base, head, workspace }: Comparison,
 ): (change: Change) => boolean {
   if (sides.isBaseExact || !base || !workspace.baseCommit) return () => false;
-  const changed = changedFiles(workspace.root, workspace.baseCommit);
+  const { edited, untracked } = findChangedFiles(workspace.root, workspace.baseCommit);
+  // Other stray files were written by tools.
+  const changed = [...edited, ...untracked.filter((file) => /\.(sql|py|ya?ml)$/.test(file))];
   if (changed.length === 0 || !hasProject(head, sides.folder)) return () => false;
   const nodes = [...sides.base.nodes.values(), ...sides.head.nodes.values()];
   const described = new Set(nodes.flatMap(filesOf));

@@ -1,5 +1,5 @@
 import type { Config } from '../config/config.js';
-import type { DbtSettings } from '../dbt/build/build.js';
+import type { DbtSettings } from '../dbt/build/process.js';
 import type { Source, Workspace } from '../sources/source.js';
 import { InputError } from '../support/error.js';
 import type { Tree } from '../support/tree.js';

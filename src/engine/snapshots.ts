@@ -5,7 +5,8 @@ import type { Project } from '../model/project.js';
 import { openSqlParser } from '../sql/parser/open.js';
 import type { SqlParser } from '../sql/parser/parser.js';
 import type { OnEnd } from '../support/clean-up.js';
-import { loadDbtSides, type DbtSides } from './dbt-sides.js';
+import type { DbtPlan } from './dbt-plan.js';
+import { followRename, loadDbtSides, type DbtSides } from './dbt-sides.js';
 import { loadOutside } from './outside.js';
 import type { Comparison, Request } from './request.js';
 
@@ -19,6 +20,7 @@ export interface Snapshots {
 }
 
 export async function openSnapshots(
+  plan: DbtPlan | undefined,
   request: Request,
   comparison: Comparison,
   onEnd: OnEnd,
@@ -26,8 +28,9 @@ export async function openSnapshots(
   const parser = openParser(onEnd);
   // With no dbt to wait for, loading the parser is a large part of the run.
   if (request.headManifest) parser.start();
-  const dbt = await loadDbtSides(request, comparison, onEnd);
+  const sides = plan && (await loadDbtSides(plan, request, comparison, onEnd));
   const outside = await loadOutside(request, comparison.config, comparison.workspace, onEnd);
+  const dbt = sides && followRename(sides, outside.projects);
   const none = { nodes: new Map() };
   const base = new ModelAnalyzer(dbt?.base ?? none, parser);
   const head = new ModelAnalyzer(dbt?.head ?? none, parser, { earlier: base });

@@ -12,6 +12,8 @@ export interface Analysis {
   notes: string[];
   /** Absent from a report of an earlier release, and where only contract files were compared. */
   checked?: Checked;
+  /** Set where dbt was not run, because nothing that it reads differs and no contract changed. */
+  skippedDbt?: boolean;
 }
 
 /** How many of the base's models and seeds were judged, and how. */

@@ -21,12 +21,16 @@ export function headline(report: Report): string {
 function headlineWithNoBreak({ analysis }: Report): string {
   const warnings = inferredWarnings(analysis).length;
   if (warnings > 0) return `${count(warnings, 'change')} can break readers, but nothing is held`;
-  return analysis.checked?.inferred ? 'No breaking changes' : 'No breaking changes to declared contracts';
+  return analysis.skippedDbt || analysis.checked?.inferred
+    ? 'No breaking changes'
+    : 'No breaking changes to declared contracts';
 }
 
 /** How much a pass covers. */
-export function describeChecked({ analysis: { checked }, decision }: Report): string[] {
-  return checked && decision.state === 'passed' ? [checkedSentence(checked)] : [];
+export function describeChecked({ analysis: { checked, skippedDbt }, decision }: Report): string[] {
+  if (decision.state !== 'passed') return [];
+  if (skippedDbt) return ['No contract and no file that dbt reads has changed, so dbt was not run'];
+  return checked ? [checkedSentence(checked)] : [];
 }
 
 function checkedSentence({ declared, inferred, unreadable }: Checked): string {

@@ -18,6 +18,7 @@ export function renderJson(report: Report): string {
     })),
     setApart: analysis.setApart.map((change) => changeJson(change, report)),
     checked: analysis.checked,
+    skippedDbt: analysis.skippedDbt,
     notes: collectNotes(report),
   });
 }

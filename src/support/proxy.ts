@@ -15,7 +15,7 @@ const proxyClient = once(async (): Promise<typeof fetch> => {
       return proxy ? new ProxyAgent(proxy) : new Pool(origin, options);
     },
   });
-  return (url, init) => send(url as string, { ...(init as object), dispatcher }) as Promise<Response>;
+  return (url, init) => send(url, { ...(init as object), dispatcher }) as Promise<Response>;
 });
 
 /** `fetch`, but it follows `https_proxy` and `no_proxy` by the same rules as GitHub's own actions. */

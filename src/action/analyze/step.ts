@@ -56,7 +56,7 @@ async function analyzeCheckout(
   const { commit, baseCommit } = await prepareCheckout(root, expected, event, api);
   const [base, head] = [commitTree(root, baseCommit), folderTree(root)];
   const settings = readBaseSettings(base.read, options.config);
-  const configNotes = reviewConfigChange(base.read, head.read, options.config);
+  const { config, notes, fixesConfig } = reviewConfigChange(settings, base.read, head.read, options.config);
 
   const found = await withScratch((scratch) =>
     analyze(request, {
@@ -69,13 +69,13 @@ async function analyzeCheckout(
       },
       base,
       head,
-      config: settings.config,
+      config,
       today: new Date().toISOString().slice(0, 10),
     }),
   );
-  const analysis = { ...found, notes: [...configNotes, ...found.notes] };
+  const analysis = { ...found, notes: [...notes, ...found.notes] };
   return {
-    saved: { ...heading, baseCommit, checkoutCommit: commit, analysis },
+    saved: { ...heading, baseCommit, checkoutCommit: commit, analysis, fixesConfig },
     report: unansweredReport(analysis, settings),
   };
 }

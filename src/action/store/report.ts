@@ -58,14 +58,23 @@ const analysis: z.ZodType<Analysis> = z.object({
   nodes: z.record(text, node),
   notes: z.array(text),
   checked: z.object({ declared: z.int(), inferred: z.int(), unreadable: z.int() }).optional(),
+  skippedDbt: flag,
 });
 
 const heading = { formatVersion: z.literal(1), pull: z.int(), head: commit, baseBranch: text };
 
 /** What the analyze step leaves for the gate. Open pull requests hold these: every later release must read them. */
 export const savedReportSchema = z.union([
-  // `trunk` is there if the config was read from a native stack's trunk, and not from the base.
-  z.object({ ...heading, trunk: text.optional(), baseCommit: commit, checkoutCommit: commit, analysis }),
+  z.object({
+    ...heading,
+    // There if the config was read from a native stack's trunk, and not from the base.
+    trunk: text.optional(),
+    baseCommit: commit,
+    checkoutCommit: commit,
+    analysis,
+    // Whether the base's config is damaged, and the head's is valid.
+    fixesConfig: flag,
+  }),
   z.object({ ...heading, error: text }),
 ]);
 

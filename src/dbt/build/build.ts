@@ -2,97 +2,145 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Side } from '../../model/change.js';
 import type { LocalFile, Workspace } from '../../sources/source.js';
+import { withCleanUp } from '../../support/clean-up.js';
 import { InputError } from '../../support/error.js';
-import { git, tryGit } from '../../support/git.js';
-import { folderTree } from '../../support/tree.js';
-import { declaredAdapter, onlyAdapter, PROJECT_FILE, projectFileIn } from './find-project.js';
-import { runDbt } from './process.js';
-import { ownProfilesDir, placeholderProfile } from './profile.js';
+import { folderTree, type Tree } from '../../support/tree.js';
+import { explainFailures, type Failure } from './failure.js';
+import { PROJECT_FILE, projectFileIn } from './find-project.js';
+import { hasPackages, installFolder, sharesPackages } from './packages.js';
+import { installDbt, runDbt, type DbtSettings } from './process.js';
+import { blamesProfile, findAdapter, ownProfile, placeholderProfile } from './profile.js';
+import { checkOutBase } from './worktree.js';
 
-const SHOWN_LINES = 15;
-const PACKAGE_FILES = ['packages.yml', 'dependencies.yml'];
+const PASSED_OVER =
+  "dbt could not use the project's `profiles.yml`, so both sides were parsed under a placeholder profile.";
 
-const NEXT_STEP: Record<Side, string> = {
-  head: 'Fix what dbt reports, and run again.',
-  base: 'If the base branch has been fixed since, update this branch. If this pull request is what fixes it, it needs an `/override`.',
-};
-
-export interface DbtSettings {
-  command: string;
-  /** For the placeholder profile; found out when not given. */
-  adapter?: string;
+/** One side's project, on disk. */
+export interface SideBuild {
+  side: Side;
+  /** From the repository's root. */
+  folder: string;
+  cwd: string;
+  tree: Tree;
+  /** Where dbt writes its manifest and its log. */
+  target: string;
 }
 
-/** Makes the manifest of the checkout, or of the base commit in a temporary worktree. */
-export async function buildManifest(
-  side: Side,
-  folder: string,
-  dbt: DbtSettings,
-  workspace: Workspace,
-): Promise<LocalFile> {
-  const { root, scratch, baseCommit } = workspace;
-  if (side === 'head') return parseProject(side, path.join(root, folder), folder, dbt, workspace);
-  if (!baseCommit) throw new InputError('The base', 'it is not known', 'Give --base-ref or --base-manifest.');
-  const worktree = path.join(scratch, 'base');
-  git(root, ['-c', `core.hooksPath=${scratch}`, 'worktree', 'add', '--detach', worktree, baseCommit], {
-    env: { GIT_LFS_SKIP_SMUDGE: '1' },
-  });
-  try {
-    const below = git(root, ['rev-parse', '--show-prefix']);
-    return await parseProject(side, path.join(worktree, below, folder), folder, dbt, workspace);
-  } finally {
-    tryGit(root, ['worktree', 'remove', '--force', worktree]);
-  }
+interface Builder {
+  dbt: DbtSettings;
+  workspace: Workspace;
 }
 
-async function parseProject(
-  side: Side,
-  cwd: string,
-  folder: string,
+/** Makes the manifests of the checkout and of the base commit at the same time, for each side that has a folder. */
+export function buildManifests(
+  folders: Partial<Record<Side, string>>,
   dbt: DbtSettings,
   workspace: Workspace,
-): Promise<LocalFile> {
-  const target = path.join(workspace.scratch, `${side}-target`);
-  const profile = await profileFor(cwd, folder, dbt, workspace);
-  const env = { ...profile, DBT_PROJECT_DIR: cwd, DBT_LOG_PATH: target, DBT_USE_COLORS: 'false' };
-  const hasPackages = PACKAGE_FILES.some((file) => fs.existsSync(path.join(cwd, file)));
-  for (const args of [...(hasPackages ? [['deps']] : []), ['parse', '--target-path', target]]) {
-    workspace.progress(`Running dbt ${args[0] ?? ''} on the ${side}`);
-    const onLine = (line: string): void => workspace.progress(`  dbt: ${line}`);
-    const { succeeded, output } = await runDbt(dbt.command, args, { cwd, env, onLine });
-    if (succeeded) continue;
-    const lacksProfile = !profile && output.some((line) => /profile/i.test(line));
-    const nextStep = lacksProfile ? 'Set `adapter`, so that a placeholder profile is used.' : NEXT_STEP[side];
-    throw new InputError(
-      path.posix.join(folder, PROJECT_FILE),
-      `\`dbt ${args[0] ?? ''}\` failed on the ${side}`,
-      [nextStep, ...output.slice(-SHOWN_LINES)].join('\n'),
+): Promise<Partial<Record<Side, LocalFile>>> {
+  return withCleanUp(async (onEnd) => {
+    const builds = (['head', 'base'] as const).flatMap((side) => {
+      const folder = folders[side];
+      if (folder === undefined) return [];
+      const root = side === 'head' ? workspace.root : checkOutBase(workspace, onEnd);
+      return [sideBuild(side, root, folder, workspace)];
+    });
+    if (builds.length === 0) return {};
+    await installDbt(dbt, workspace);
+    // Sides that may install their packages in one place cannot run together.
+    const groups = builds.every((build) => installFolder(build)) ? [builds] : builds.map((build) => [build]);
+    const note = await buildGroups(groups, { dbt, workspace });
+    return Object.fromEntries(
+      builds.map((build) => [
+        build.side,
+        { path: manifestPath(build), label: `The manifest built on the ${build.side}`, isExact: true, note },
+      ]),
     );
+  });
+}
+
+function sideBuild(side: Side, root: string, folder: string, { scratch }: Workspace): SideBuild {
+  const cwd = path.join(root, folder);
+  if (!fs.existsSync(path.join(cwd, PROJECT_FILE))) {
+    const nextStep = "Add the project's folder to `sparse-checkout`.";
+    throw new InputError(path.posix.join(folder, PROJECT_FILE), 'it is not checked out', nextStep);
   }
+  return { side, folder, cwd, tree: folderTree(root), target: path.join(scratch, `${side}-target`) };
+}
+
+/** Gives a note if the project's own profile had to be passed over. */
+async function buildGroups(groups: SideBuild[][], builder: Builder): Promise<string | undefined> {
+  const { dbt, workspace } = builder;
+  const builds = groups.flat();
+  const [{ folder, cwd }] = builds as [SideBuild];
+  const names = builds.map((build) => projectFileIn(build.tree, build.folder)?.profile);
+  // Both sides use the checkout's profile, which may be one that git ignores.
+  const own = ownProfile(path.join(workspace.root, folder), names);
+  const placeholder = async (): Promise<NodeJS.ProcessEnv | undefined> => {
+    const adapter = await findAdapter(dbt, own, folderTree(workspace.root), cwd);
+    return adapter === undefined ? undefined : placeholderProfile(adapter, names, workspace.scratch);
+  };
+  const buildAll = async (profile?: NodeJS.ProcessEnv): Promise<Failure[]> => {
+    const failures: Failure[] = [];
+    for (const group of groups) failures.push(...(await buildTogether(group, profile, builder)));
+    return failures;
+  };
+
+  let profile = own?.env ?? (await placeholder());
+  let failures = await buildAll(profile);
+  const isOwnUnusable = own && failures.some(({ output }) => blamesProfile(output, own));
+  if (isOwnUnusable) {
+    profile = await placeholder();
+    if (profile) failures = await buildAll(profile);
+  }
+  if (failures.length > 0) throw await explainFailures(failures, dbt, profile !== undefined);
+  return isOwnUnusable ? PASSED_OVER : undefined;
+}
+
+async function buildTogether(
+  builds: SideBuild[],
+  profile: NodeJS.ProcessEnv | undefined,
+  { dbt, workspace: { progress } }: Builder,
+): Promise<Failure[]> {
+  const run = async (build: SideBuild, step: Failure['step'], ...args: string[]): Promise<Failure[]> => {
+    const { side, cwd, target } = build;
+    progress(`Running dbt ${step} on the ${side}`);
+    const { succeeded, output } = await runDbt(dbt.command, [step, ...args], {
+      cwd,
+      env: { ...profile, ...settingsFor(cwd, target) },
+      onLine: (line) => progress(`  dbt (${side}): ${line}`),
+    });
+    const isDone = succeeded && (step === 'deps' || fs.existsSync(manifestPath(build)));
+    return isDone ? [] : [{ build, step, output }];
+  };
+  const runAll = async (runs: Promise<Failure[]>[]): Promise<Failure[]> => (await Promise.all(runs)).flat();
+
+  const [head, base] = builds;
+  const isShared = head && base && sharesPackages(head, base);
+  const installing = (isShared ? [head] : builds).filter(hasPackages);
+  const failures = await runAll(installing.map((build) => run(build, 'deps')));
+  if (isShared) {
+    if (failures[0]) return [failures[0], { ...failures[0], build: base }];
+    const [from = '', to = ''] = [installFolder(head), installFolder(base)];
+    fs.rmSync(to, { recursive: true, force: true });
+    if (fs.existsSync(from)) fs.cpSync(from, to, { recursive: true, verbatimSymlinks: true });
+  }
+  if (failures.length > 0) return failures;
+  return runAll(builds.map((build) => run(build, 'parse', '--target-path', build.target)));
+}
+
+function settingsFor(cwd: string, target: string): NodeJS.ProcessEnv {
   return {
-    path: path.join(target, 'manifest.json'),
-    label: `The manifest built on the ${side}`,
-    isExact: true,
+    DBT_PROJECT_DIR: cwd,
+    DBT_LOG_PATH: target,
+    DBT_TARGET_PATH: target,
+    DBT_PARTIAL_PARSE_FILE_PATH: undefined,
+    DBT_WRITE_JSON: 'true',
+    DBT_USE_COLORS: 'false',
+    // dbt 2 refuses Postgres, Spark and others without this, even for a parse, which connects to nothing.
+    DBT_ALLOW_EXPERIMENTAL_ADAPTERS: process.env.DBT_ALLOW_EXPERIMENTAL_ADAPTERS ?? 'true',
   };
 }
 
-async function profileFor(
-  cwd: string,
-  folder: string,
-  dbt: DbtSettings,
-  { root, scratch }: Workspace,
-): Promise<NodeJS.ProcessEnv | undefined> {
-  // Both sides use the checkout's profile, which may be one that git ignores.
-  const checkout = folderTree(root);
-  const name = projectFileIn(checkout, folder)?.profile;
-  const own = ownProfilesDir(path.join(root, folder), name);
-  if (own) return { DBT_PROFILES_DIR: own };
-  const adapter = dbt.adapter ?? declaredAdapter(checkout) ?? (await installedAdapter(dbt.command, cwd));
-  return adapter === undefined ? undefined : placeholderProfile(adapter.toLowerCase(), name, scratch);
-}
-
-async function installedAdapter(command: string, cwd: string): Promise<string | undefined> {
-  const { output } = await runDbt(command, ['--version'], { cwd });
-  const plugins = output.slice(output.findIndex((line) => line.startsWith('Plugins')));
-  return onlyAdapter(plugins.flatMap((line) => /^\s+- (\w+):/.exec(line)?.[1] ?? []));
+function manifestPath({ target }: SideBuild): string {
+  return path.join(target, 'manifest.json');
 }

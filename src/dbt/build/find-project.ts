@@ -1,20 +1,26 @@
 import path from 'node:path';
 import { InputError, unlessInvalid } from '../../support/error.js';
+import { fieldsOf, type Fields } from '../../support/json.js';
 import type { Tree } from '../../support/tree.js';
-import { warehouseNamed } from '../../warehouses/find.js';
-import { readProjectFile, type ProjectFile } from '../manifest/project-file.js';
-import { ADAPTERS } from './profile.js';
+import { warehouseNamed, WAREHOUSES } from '../../warehouses/find.js';
+import { parseLikeDbt, readProjectFile, type ProjectFile } from '../manifest/project-file.js';
 
 export const PROJECT_FILE = 'dbt_project.yml';
+
+export const ADAPTERS = WAREHOUSES.filter((each) => each.placeholderTarget).map(({ name }) => name);
 
 const NOT_OURS = /(^|\/)(dbt_packages|dbt_modules|dbt_internal_packages|node_modules|site-packages|target)\//;
 const DECLARES_PACKAGES =
   /(^|\/)(requirements[^/]*\.(txt|in)|pyproject\.toml|Pipfile)$|^\.github\/workflows\//;
 const ADAPTER_PACKAGE = new RegExp(`\\bdbt[-_](${ADAPTERS.join('|')})\\b`, 'gi');
 
-/** The folders of the dbt projects in a tree. One at the root is the only one that counts. */
+/** The folders of the dbt projects in a tree. One at the root stands for them all. */
 export function findProjects(tree: Tree): string[] {
-  if (tree.read(PROJECT_FILE) !== undefined) return ['.'];
+  return hasProject(tree, '.') ? ['.'] : listProjectFolders(tree);
+}
+
+/** The dbt projects below the root. */
+export function listProjectFolders(tree: Tree): string[] {
   return tree
     .list()
     .filter((file) => file.endsWith(`/${PROJECT_FILE}`) && !NOT_OURS.test(file))
@@ -40,6 +46,12 @@ export function projectFileIn(tree: Tree, folder: string): ProjectFile | undefin
     : unlessInvalid(() => readProjectFile(text, file, tree.read(path.posix.join(folder, 'vars.yml'))));
 }
 
+/** All of `dbt_project.yml`, as written. Nothing if it is missing or is not valid. */
+export function projectSettingsIn(tree: Tree, folder: string): Fields | undefined {
+  const text = tree.read(path.posix.join(folder, PROJECT_FILE));
+  return text === undefined ? undefined : unlessInvalid(() => fieldsOf(parseLikeDbt(text, PROJECT_FILE)));
+}
+
 export function hasProject(tree: Tree, folder: string): boolean {
   return tree.read(path.posix.join(folder, PROJECT_FILE)) !== undefined;
 }
@@ -52,13 +64,13 @@ export function noProjectIn(folder: string): InputError {
   );
 }
 
-/** The head's project on the base: in the same folder, or where it was before the pull request moved it. */
-export function folderOnBase(base: Tree, head: Tree, folder: string): string {
-  if (hasProject(base, folder)) return folder;
-  const name = projectFileIn(head, folder)?.name;
-  const gone = findProjects(base).filter((other) => !hasProject(head, other));
-  const moved = gone.find((other) => projectFileIn(base, other)?.name === name);
-  return moved ?? (gone.length === 1 ? gone[0] : undefined) ?? folder;
+/** Where one side's project is on the other side: in the same folder, unless the pull request moves it. */
+export function matchingFolder(side: Tree, other: Tree, folder: string): string {
+  if (hasProject(other, folder)) return folder;
+  const name = projectFileIn(side, folder)?.name;
+  const unmatched = findProjects(other).filter((each) => !hasProject(side, each));
+  const moved = unmatched.find((each) => projectFileIn(other, each)?.name === name);
+  return moved ?? (unmatched.length === 1 ? unmatched[0] : undefined) ?? folder;
 }
 
 /** The adapter that the repository's requirements and workflows install, if they name just one. */
@@ -71,9 +83,8 @@ export function declaredAdapter(tree: Tree): string | undefined {
   return onlyAdapter(names);
 }
 
-/** The adapter that the project's own `profiles.yml` uses, if it has one and that names just one. */
-export function profileAdapter(tree: Tree, folder: string): string | undefined {
-  const profiles = tree.read(path.posix.join(folder, 'profiles.yml')) ?? '';
+/** The adapter that the text of a `profiles.yml` uses, if it names just one. */
+export function profileAdapter(profiles = ''): string | undefined {
   return onlyAdapter([...profiles.matchAll(/^\s+type:\s*["']?(\w+)/gm)].map(([, name = '']) => name));
 }
 

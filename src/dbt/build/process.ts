@@ -4,29 +4,74 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
+import type { Workspace } from '../../sources/source.js';
 import { childEnvironment } from '../../support/environment.js';
 import { InputError, messageOf } from '../../support/error.js';
 
 const KEPT_LINES = 200;
+export const SHOWN_LINES = 15;
 
-export interface DbtRun {
+export interface DbtSettings {
+  command: string;
+  /** For the placeholder profile; found out when not given. */
+  adapter?: string;
+  /** Commands that install dbt, run only when it is needed. */
+  install?: string[];
+}
+
+interface Run {
   succeeded: boolean;
   /** The last lines that it printed. */
   output: string[];
 }
 
-/** Runs `command` without a shell. It may have words of its own, as in `uv run dbt`. */
-export async function runDbt(
-  command: string,
-  args: string[],
-  options: { cwd: string; env?: NodeJS.ProcessEnv; onLine?: (line: string) => void },
-): Promise<DbtRun> {
-  const words = (command.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) =>
-    word.replace(/^(["'])(.*)\1$/, '$2'),
-  );
-  const [program = 'dbt', ...first] = fs.existsSync(command) ? [command] : words;
+interface RunOptions {
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  onLine?: (line: string) => void;
+}
+
+/** One of dbt's settings in our environment. From dbt 1.11, `DBT_ENGINE_NAME` outranks `DBT_NAME`. */
+export function dbtVariable(name: string): string | undefined {
+  return [`DBT_ENGINE_${name}`, `DBT_${name}`].map((each) => process.env[each]).find(Boolean);
+}
+
+export function runDbt(command: string, args: string[], options: RunOptions): Promise<Run> {
+  const outranking = Object.keys(options.env ?? {}).map((name) => name.replace('DBT_', 'DBT_ENGINE_'));
+  const env = { ...Object.fromEntries(outranking.map((name) => [name, undefined])), ...options.env };
+  const nextStep =
+    'Install dbt with your adapter (`pip install dbt-snowflake`), set `dbt-command`, or give both manifests.';
+  return run([...commandWords(command), ...args], { ...options, env }, nextStep);
+}
+
+export async function installDbt(
+  { install = [] }: DbtSettings,
+  { root, progress }: Workspace,
+): Promise<void> {
+  const nextStep = 'Correct `install-command`. If the fault was a passing one, run the job again.';
+  for (const words of install.map(commandWords)) {
+    progress('Installing dbt');
+    const { succeeded, output } = await run(words, { cwd: root }, nextStep);
+    if (!succeeded) {
+      const details = [nextStep, ...output.slice(-SHOWN_LINES)].join('\n');
+      throw new InputError(words[0] ?? '', 'it could not install dbt', details);
+    }
+  }
+}
+
+/** No shell reads a command. It may have words of its own, as in `uv run dbt`. */
+export function commandWords(command: string): string[] {
+  if (fs.existsSync(command)) return [command];
+  return (command.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/, '$2'));
+}
+
+async function run(
+  [program = 'dbt', ...args]: string[],
+  options: RunOptions,
+  nextStep: string,
+): Promise<Run> {
   // It runs in the project's folder, but its path was written for the current one.
-  const child = spawn(/[/\\]/.test(program) ? path.resolve(program) : program, [...first, ...args], {
+  const child = spawn(/[/\\]/.test(program) ? path.resolve(program) : program, args, {
     cwd: options.cwd,
     env: { ...childEnvironment(), ...options.env },
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -46,10 +91,6 @@ export async function runDbt(
     const [code] = (await once(child, 'close')) as [number | null];
     return { succeeded: code === 0, output };
   } catch (error) {
-    throw new InputError(
-      program,
-      `it could not be started (${messageOf(error)})`,
-      'Install dbt with your adapter (`pip install dbt-snowflake`), set `dbt-command`, or give both manifests.',
-    );
+    throw new InputError(program, `it could not be started (${messageOf(error)})`, nextStep);
   }
 }

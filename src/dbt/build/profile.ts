@@ -4,30 +4,70 @@ import path from 'node:path';
 import { stringify } from 'yaml';
 import { InputError } from '../../support/error.js';
 import { decodeText } from '../../support/text.js';
-import { warehouseNamed, WAREHOUSES } from '../../warehouses/find.js';
+import type { Tree } from '../../support/tree.js';
+import { warehouseNamed } from '../../warehouses/find.js';
 import { PLACEHOLDER } from '../../warehouses/warehouse.js';
+import { ADAPTERS, declaredAdapter, onlyAdapter, profileAdapter } from './find-project.js';
+import { dbtVariable, runDbt, type DbtSettings } from './process.js';
 
-export const ADAPTERS = WAREHOUSES.filter((each) => each.placeholderTarget).map(({ name }) => name);
+const PROFILE_FAULT = /profiles\.yml|\b(?:in|the) profile ["']|profile named/i;
 
-/** The folder of a profile that dbt would find by itself. */
-export function ownProfilesDir(projectDir: string, profile: string | undefined): string | undefined {
-  const chosen = process.env.DBT_ENGINE_PROFILES_DIR ?? process.env.DBT_PROFILES_DIR;
-  if (chosen) return path.resolve(chosen);
-  if (fs.existsSync(path.join(projectDir, 'profiles.yml'))) return projectDir;
-  const home = path.join(os.homedir(), '.dbt', 'profiles.yml');
-  if (!fs.existsSync(home)) return undefined;
-  const names = decodeText(fs.readFileSync(home)).match(/^[^\s#:][^:\n]*/gm) ?? [];
-  const isListed =
-    profile === undefined || names.some((name) => name.replace(/["']/g, '').trim() === profile);
-  return isListed ? path.dirname(home) : undefined;
+/** A `profiles.yml` that dbt would find by itself. */
+export interface OwnProfile {
+  text: string;
+  /** The variables that make dbt use it. */
+  env: NodeJS.ProcessEnv;
+}
+
+/** The `profile` of each side's `dbt_project.yml`, with the head's first. */
+type ProfileNames = (string | undefined)[];
+
+export function ownProfile(projectDir: string, names: ProfileNames): OwnProfile | undefined {
+  const [name] = names;
+  const read = (folder: string): string | undefined => {
+    const file = path.join(folder, 'profiles.yml');
+    return fs.existsSync(file) ? decodeText(fs.readFileSync(file)) : undefined;
+  };
+  const home = path.join(os.homedir(), '.dbt');
+  const listed = read(home)?.match(/^[^\s#:][^:\n]*/gm);
+  const isAtHome = listed?.some((each) => name === undefined || each.replace(/["']/g, '').trim() === name);
+  const folder =
+    dbtVariable('PROFILES_DIR') ?? (read(projectDir) === undefined ? isAtHome && home : projectDir);
+  if (!folder) return undefined;
+  // A pull request that renames the profile leaves none under the base's name.
+  const renamed = new Set(names).size > 1 && { DBT_PROFILE: dbtVariable('PROFILE') ?? name };
+  return { text: read(folder) ?? '', env: { DBT_PROFILES_DIR: path.resolve(folder), ...renamed } };
+}
+
+/** Whether dbt failed on the profile itself, as it does when the profile reads a secret that this run lacks. */
+export function blamesProfile(output: string[], { text }: OwnProfile): boolean {
+  const variables = [...text.matchAll(/env_var\(\s*\\?["']+(\w+)/g)].map(([, name = '']) => name);
+  const isLacking = (line: string, name: string): boolean =>
+    !process.env[name] && new RegExp(`["']${name}["']`).test(line);
+  return output.some((line) => PROFILE_FAULT.test(line) || variables.some((name) => isLacking(line, name)));
+}
+
+/** The adapter for a placeholder profile. */
+export async function findAdapter(
+  dbt: DbtSettings,
+  own: OwnProfile | undefined,
+  checkout: Tree,
+  cwd: string,
+): Promise<string | undefined> {
+  const named = dbt.adapter ?? profileAdapter(own?.text) ?? declaredAdapter(checkout);
+  const adapter = (named ?? (await installedAdapter(dbt.command, cwd)))?.toLowerCase();
+  // Where no placeholder can stand in for it, what dbt says about the project's own profile helps more.
+  return own && !ADAPTERS.includes(adapter ?? '') ? undefined : adapter;
+}
+
+async function installedAdapter(command: string, cwd: string): Promise<string | undefined> {
+  const { output } = await runDbt(command, ['--version'], { cwd });
+  const plugins = output.slice(output.findIndex((line) => line.startsWith('Plugins')));
+  return onlyAdapter(plugins.flatMap((line) => /^\s+- (\w+):/.exec(line)?.[1] ?? []));
 }
 
 /** Writes a profile that needs no warehouse, and gives the variables that make dbt use it. */
-export function placeholderProfile(
-  adapter: string,
-  name: string | undefined,
-  scratch: string,
-): NodeJS.ProcessEnv {
+export function placeholderProfile(adapter: string, names: ProfileNames, scratch: string): NodeJS.ProcessEnv {
   const { placeholderTarget } = warehouseNamed(adapter);
   if (!placeholderTarget) {
     throw new InputError(
@@ -37,12 +77,14 @@ export function placeholderProfile(
     );
   }
   // Projects switch models on, and name schemas, by `target.name == 'prod'`.
-  const target = process.env.DBT_TARGET ?? 'prod';
-  const outputs = { [target]: { type: adapter, schema: PLACEHOLDER, threads: 1, ...placeholderTarget } };
+  const target = dbtVariable('TARGET') ?? 'prod';
+  const output = { type: adapter, schema: PLACEHOLDER, threads: 1, ...placeholderTarget };
+  // Where both variables are set, dbt's version decides which one counts.
+  const outputs = { [target]: output, [process.env.DBT_TARGET ?? target]: output };
   const folder = fs.mkdtempSync(path.join(scratch, 'profile-'));
   // Before 1.8 dbt ignores DBT_PROFILE, and looks for the project's own name.
   const profiles = Object.fromEntries(
-    [PLACEHOLDER, name ?? PLACEHOLDER].map((each) => [each, { target, outputs }]),
+    [PLACEHOLDER, ...names].map((each) => [each ?? PLACEHOLDER, { target, outputs }]),
   );
   fs.writeFileSync(path.join(folder, 'profiles.yml'), stringify(profiles, { aliasDuplicateObjects: false }));
   return { DBT_PROFILES_DIR: folder, DBT_PROFILE: PLACEHOLDER };

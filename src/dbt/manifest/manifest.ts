@@ -13,6 +13,8 @@ import type { Span } from './splitter.js';
 export interface ManifestFile extends NamedFile {
   /** The project's folder in this repository; absent for another repository's manifest. */
   projectDir?: string;
+  /** The name in that folder's `dbt_project.yml`, on this side. */
+  projectName?: string;
 }
 
 const DBT_KINDS: NodeKind[] = [...SECTION_KINDS, 'snapshot', 'seed'];
@@ -37,7 +39,10 @@ export async function readManifests(
   onEnd: OnEnd,
 ): Promise<[DbtProject, DbtProject]> {
   const [before, after] = [await open(base, onEnd), await open(head, onEnd)];
-  if (before.projectId && after.projectId && before.projectId !== after.projectId) {
+  const isAsNamed = (side: OpenManifest, { projectName }: ManifestFile): boolean =>
+    projectName !== undefined && side.project === projectName;
+  const isRenamed = isAsNamed(before, base) && isAsNamed(after, head);
+  if (before.projectId && after.projectId && before.projectId !== after.projectId && !isRenamed) {
     const nameOf = (side: OpenManifest): string =>
       side.project ? `project "${side.project}"` : 'another project';
     throw after.artifact.refuse(

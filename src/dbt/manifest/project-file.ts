@@ -47,7 +47,7 @@ export function readProjectFile(text: string, file: string, varsText?: string): 
   return { name: plainText(project.name), profile: plainText(project.profile), vars, pointsByDefault };
 }
 
-function parseLikeDbt(text: string, file: string): unknown {
+export function parseLikeDbt(text: string, file: string): unknown {
   // A date stays text, which is how it lands in SQL.
   const customTags = (tags: Tags): Tags => [
     WHOLE_FLOAT,
@@ -69,7 +69,7 @@ function parseLikeDbt(text: string, file: string): unknown {
 }
 
 /** A value with Jinja in it is known only to dbt. */
-function plainText(value: unknown): string | undefined {
+export function plainText(value: unknown): string | undefined {
   const text = textOf(value);
   return text !== undefined && /\{[{%]/.test(text) ? undefined : text;
 }

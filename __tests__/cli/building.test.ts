@@ -1,0 +1,175 @@
+/** How `check` runs dbt. */
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from '@jest/globals';
+import type { Edit } from '../stand-in/git.js';
+import { dropColumn, write } from '../stand-in/shop.js';
+import { branchOfShop, moveProjectTo } from '../support/branch.js';
+import { dbtCalls } from '../support/fake-dbt.js';
+import { temporaryFolder } from '../support/sandbox.js';
+
+const dropDiscount = dropColumn('orders', 'discount');
+const addMacro = write('macros/new.sql', '');
+const BLOCKED = { code: 1, stdout: expect.stringContaining('Column `discount` was removed') };
+
+async function checkBranch(
+  onMain: Edit[],
+  edits: Edit[],
+  variables: (root: string) => object = () => ({}),
+  ...args: string[]
+) {
+  const { root, env, check } = branchOfShop(...onMain);
+  for (const edit of edits) edit(root);
+  Object.assign(env, { DBT_CALLS: path.join(temporaryFolder(), 'calls') }, variables(root));
+  const result = await check(root, ...args);
+  const callsOf = (verb: string) => dbtCalls(env.DBT_CALLS!).filter(({ args }) => args[0] === verb);
+  return { ...result, deps: callsOf('deps'), parses: callsOf('parse') };
+}
+
+describe('the wait', () => {
+  const packages = (name: string) => write('packages.yml', `packages: [{ package: ${name} }]`);
+  const event = (...names: string[]) =>
+    write(
+      'events/a.avsc',
+      JSON.stringify({ type: 'record', name: 'A', fields: names.map((name) => ({ name, type: 'long' })) }),
+    );
+
+  test('dbt is not run for a README, and is run once for a contract file', async () => {
+    expect(await checkBranch([event('id')], [write('README.md', 'Hello')])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('dbt was not run'),
+      parses: [],
+    });
+    expect(await checkBranch([event('id', 'total')], [event('id')])).toMatchObject({ code: 1, parses: [{}] });
+  });
+
+  test('both sides are parsed at once, with the packages of one installation', async () => {
+    const result = await checkBranch([packages('a')], [dropDiscount], () => ({ FAKE_PARSES_AT_ONCE: 2 }));
+    const installed = { packages: 'packages: [{ package: a }]' };
+    expect(result).toMatchObject({ ...BLOCKED, deps: [{}], parses: [installed, installed] });
+  });
+
+  test.each([
+    ['differ', [packages('a')], packages('b')],
+    [
+      'are locked at another version',
+      [packages('a'), write('package-lock.yml', 'a: 1')],
+      write('package-lock.yml', 'a: 2'),
+    ],
+    ['are local', [write('packages.yml', 'packages: [{ local: lib }]')], addMacro],
+  ])('each side installs packages that %s', async (_, onMain, edit) => {
+    const { deps } = await checkBranch(onMain, [edit]);
+    expect(new Set(deps.map(({ cwd }) => cwd)).size).toBe(2);
+  });
+});
+
+test('a break is found though the branch adds a second project at the root', async () => {
+  const dropBelow: Edit = (root) => dropDiscount(`${root}/analytics`);
+  const second: Edit = (root) => {
+    for (const file of ['dbt_project.yml', 'manifest.json'])
+      fs.cpSync(`${root}/analytics/${file}`, `${root}/${file}`);
+  };
+  expect(await checkBranch([moveProjectTo('analytics')], [second, dropBelow])).toMatchObject(BLOCKED);
+});
+
+test.each([
+  ['PROJECT_DIR', (root: string) => root],
+  ['TARGET', () => 'ci'],
+  ['WRITE_JSON', () => 'false'],
+])('DBT_ENGINE_%s does not change the result', async (name, value) => {
+  const variables = (root: string) => ({ [`DBT_ENGINE_${name}`]: value(root) });
+  expect(await checkBranch([], [dropDiscount], variables)).toMatchObject(BLOCKED);
+});
+
+describe('a renamed project', () => {
+  const rename: Edit = (root) => {
+    for (const file of ['dbt_project.yml', 'manifest.json']) {
+      write(file, fs.readFileSync(`${root}/${file}`, 'utf8').replace(/\bshop\b/g, 'store'))(root);
+    }
+  };
+
+  test('is no change, and hides none', async () => {
+    expect(await checkBranch([], [rename])).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/^No breaking changes\n.*renamed from `shop` to `store`/s),
+    });
+    const { stdout } = await checkBranch([], [dropDiscount, rename]);
+    expect(stdout).toMatch(/^1 breaking change, waiting for 2 of 2 owners/);
+  });
+
+  test('breaks another project that refers to it', async () => {
+    const exposure = {
+      resource_type: 'exposure',
+      name: 'filing',
+      package_name: 'tax',
+      owner: { name: '@acme/tax' },
+    };
+    const other = write(
+      'tax/manifest.json',
+      JSON.stringify({
+        metadata: {
+          dbt_schema_version: 'https://schemas.getdbt.com/dbt/manifest/v12.json',
+          project_name: 'tax',
+        },
+        nodes: { 'model.shop.orders': { resource_type: 'model', name: 'orders', package_name: 'shop' } },
+        exposures: { 'exposure.tax.filing': { ...exposure, depends_on: { nodes: ['model.shop.orders'] } } },
+      }),
+    );
+    const result = await checkBranch(
+      [other],
+      [rename],
+      undefined,
+      '--consumer-manifest',
+      'tax/manifest.json',
+    );
+    expect(result).toMatchObject({ code: 1, stdout: expect.stringContaining('@acme/tax') });
+  });
+});
+
+test('a committed profile is passed over only where it needs a secret that is not set', async () => {
+  const profile = [write('profiles.yml', `shop: { password: "{{ env_var('PASSWORD') }}" }`)];
+  const without = await checkBranch(profile, [dropDiscount]);
+  expect(without).toMatchObject(BLOCKED);
+  expect(without.stdout).toContain('placeholder profile');
+  const own = { profile: expect.stringContaining('PASSWORD') };
+  expect(await checkBranch(profile, [dropDiscount], () => ({ PASSWORD: 'x' }))).toMatchObject({
+    ...BLOCKED,
+    parses: [own, own],
+  });
+});
+
+test.each([
+  [
+    'main does not parse',
+    [write('broken.sql', '{{')],
+    {},
+    /base as well as the head.*probably not the cause/,
+  ],
+  [
+    'a variable is missing',
+    [],
+    { FAKE_ERROR: "Env var required but not provided: 'RAW'" },
+    /Set the .*`RAW`/,
+  ],
+  [
+    'a ref leads to another project',
+    [write('dependencies.yml', 'projects: [{ name: core }]')],
+    { FAKE_ERROR: "depends on a node named 'a' in package or project 'core' which was not found" },
+    /dbt-loom/,
+  ],
+  [
+    'dbt is the Cloud CLI',
+    [],
+    { FAKE_ERROR: 'unknown flag', FAKE_VERSION: 'dbt Cloud CLI - 0.40.7' },
+    /Install dbt Core/,
+  ],
+  [
+    'dbt 2 lacks the adapter',
+    [],
+    { FAKE_ERROR: "The 'postgres' adapter is not yet supported by dbt Fusion." },
+    /pip install "dbt-core<2" dbt-postgres/,
+  ],
+])('the next step fits where %s', async (_, onMain, variables, nextStep) => {
+  const result = await checkBranch(onMain, [addMacro], () => variables);
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringMatching(nextStep) });
+});

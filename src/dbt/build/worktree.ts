@@ -1,0 +1,18 @@
+import path from 'node:path';
+import type { Workspace } from '../../sources/source.js';
+import type { OnEnd } from '../../support/clean-up.js';
+import { InputError } from '../../support/error.js';
+import { git, tryGit } from '../../support/git.js';
+
+/** Puts the base commit in a temporary worktree, and gives the folder in it that matches the workspace's root. */
+export function checkOutBase({ root, scratch, baseCommit }: Workspace, onEnd: OnEnd): string {
+  if (!baseCommit) throw new InputError('The base', 'it is not known', 'Give --base-ref or --base-manifest.');
+  const worktree = path.join(scratch, 'base');
+  git(root, ['-c', `core.hooksPath=${scratch}`, 'worktree', 'add', '--detach', worktree, baseCommit], {
+    env: { GIT_LFS_SKIP_SMUDGE: '1' },
+  });
+  onEnd(() => void tryGit(root, ['worktree', 'remove', '--force', worktree]));
+  // This downloads nothing. It fills in the files that the checkout has too, so that they are the same to dbt.
+  tryGit(worktree, ['-c', `core.hooksPath=${scratch}`, 'lfs', 'checkout']);
+  return path.join(worktree, git(root, ['rev-parse', '--show-prefix']));
+}
