@@ -67,7 +67,7 @@ export async function readSituation(job: ActionJob, pull: Pull, fresh?: SavedRep
   ]);
   const settings = readBaseSettings((file) => files.get(file), options.config);
   const statuses = await listStatuses(api, options.name, { commit: head, baseBranch: trunk }, pull.viewer);
-  const stored = await readStored(job, pull, { statuses, trunkFiles: files, fresh });
+  const stored = await readStored(job, pull, { statuses, trunkFiles: files, settings, fresh });
   const edits = await readEdits(api, pull, options.name);
   const comments = findGateComments(pull, options.name, edits);
   const lookup = new PeopleLookup(job, settings.config);

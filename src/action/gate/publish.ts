@@ -57,10 +57,11 @@ export async function publishVerdict(assessment: Assessment): Promise<boolean> {
   return !isPosted || written.at !== undefined || written.id !== comments[0]?.id;
 }
 
-function needsComment({ job, comments, found, answers, report }: Assessment): boolean {
+function needsComment({ job, comments, found, answers, report, settings }: Assessment): boolean {
   if (comments.length > 0) return true;
   if (!found.saved) return found.absence !== 'not-yet' || answers.some(({ intent }) => intent === 'override');
-  const isNotable = report.analysis.changes.some(({ severity }) => severity !== 'info');
+  const isNotable =
+    settings.isDamaged === true || report.analysis.changes.some(({ severity }) => severity !== 'info');
   return (
     job.options.alwaysComment || isNotable || 'error' in found.saved || report.decision.vouch !== undefined
   );

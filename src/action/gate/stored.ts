@@ -1,4 +1,4 @@
-import { configFiles } from '../../config/settings.js';
+import { configFiles, type Settings } from '../../config/settings.js';
 import type { Ledger } from '../../gate/ledger.js';
 import type { RunArtifact } from '../../github/artifacts.js';
 import { readFiles } from '../../github/files.js';
@@ -29,6 +29,7 @@ interface AlreadyRead {
   statuses: PostedStatus[];
   /** The trunk's config file, among others. */
   trunkFiles: Map<string, string>;
+  settings: Settings;
   /** A report that this same job has just made. */
   fresh?: SavedReport;
 }
@@ -54,10 +55,17 @@ export async function readStored(job: ActionJob, pull: Pull, known: AlreadyRead)
     if (found.saved && found.runId < Math.max(...usedRuns)) found = { absence: 'expired' };
     if (!found.saved) found = await explainAbsence(job, wanted, found);
     else if (await usedOtherConfig(job, found.saved, pull, known)) found = { absence: 'before-stack' };
-    return { ...read, found };
+    return { ...read, found: unlessConfigUnreadable(found, known.settings) };
   } catch (error) {
     return { ...read, found: { absence: 'unreadable', error } };
   }
+}
+
+/** The config can become unreadable after the analysis. Without its owners and teams, no verdict can be trusted. */
+function unlessConfigUnreadable(found: ReportSearch, { unreadable }: Settings): ReportSearch {
+  if (!unreadable || !found.saved || 'error' in found.saved || found.saved.fixesConfig) return found;
+  const { formatVersion, pull, head, baseBranch } = found.saved;
+  return { ...found, saved: { formatVersion, pull, head, baseBranch, error: unreadable.message } };
 }
 
 function listUsedRuns(pull: Pull, { reportRun }: Ledger, statuses: PostedStatus[]): number[] {
