@@ -6,6 +6,8 @@ import { WAREHOUSE_LIST, warehouseList } from './warehouse-list.js';
 
 const outdir = process.argv[2] ?? 'dist';
 const inputs: string[] = [];
+// Loaded only by a run that checks records, so that no other starts slower for it.
+const SCHEMA_LIBRARY = 'json-schema-library';
 
 // Bundled CommonJS packages still call require() for Node's own modules.
 const REQUIRE =
@@ -18,6 +20,7 @@ async function bundle(name: string, entry: string, shebang = ''): Promise<void> 
     bundle: true,
     // Its default build loads its own files in a way that no bundler can follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    external: [`./${SCHEMA_LIBRARY}.js`],
     platform: 'node',
     target: 'node20',
     format: 'esm',
@@ -37,6 +40,7 @@ await bundle('index', 'src/action/main.ts');
 await bundle('cli', 'src/cli/main.ts', '#!/usr/bin/env node\n');
 fs.chmodSync(`${outdir}/cli.js`, 0o755);
 await bundle('sql-worker', 'src/sql/parser/worker.ts');
+await bundle(SCHEMA_LIBRARY, `src/payloads/${SCHEMA_LIBRARY}.ts`);
 const wasm = new URL(import.meta.resolve('@polyglot-sql/sdk/polyglot_sql.wasm'));
 fs.writeFileSync(`${outdir}/sql-parser.wasm`, fs.readFileSync(wasm));
 fs.writeFileSync(`${outdir}/licenses.txt`, licensesOf(inputs));

@@ -34,13 +34,15 @@ function rename(
   const { changes, acknowledgements } = JSON.parse(run.stdout);
   const { consumers } = changes.find(({ rule }) => rule === 'column-removed');
   return {
+    rejected: changes.filter(({ rule }) => rule === 'sample-rejected').map(({ field }) => field),
     asked: acknowledgements.map(({ owners }) => owners.join()).sort(),
     impacts: Object.fromEntries(consumers.map(({ id, impact }) => [id, impact])),
   };
 }
 
 test('renaming a field of the event asks the owner of the dashboard three hops down, and nobody else', () => {
-  const { asked, impacts } = rename('userId', 'customerId');
+  const { asked, impacts, rejected } = rename('userId', 'customerId');
+  expect(rejected).toEqual(['customerId']);
   expect(asked).toEqual(['@acme/growth']);
   expect(impacts).toMatchObject({
     'model.events.stg_orders': 'affected',

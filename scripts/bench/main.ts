@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { medianOf, type Measurement } from './measure.js';
+import { preparePayloads, type PayloadWorkload } from './payloads.js';
 import { prepare, type Workload } from './workload.js';
 
 interface Comparison {
@@ -78,6 +79,14 @@ const GROWTHS: { name: string; work: string; from: Workload; to: Workload }[] = 
   },
 ];
 
+const PAYLOAD_RUNS = Number(process.env.BENCH_RUNS ?? 3);
+const PAYLOADS = (['avro', 'json-schema', 'odcs'] as const).map((format) => ({
+  name: `validate-${format}`,
+  format,
+  records: 2_000_000,
+}));
+const PAYLOAD_GROWTH = [{ name: 'validate-memory', format: 'json-schema' as const, records: 2_000_000 }];
+
 const figures = (run: Measurement): string =>
   `${run.seconds.toFixed(2)} s (CPU ${run.cpuSeconds.toFixed(1)} s), ${run.peakMiB.toFixed(0)} MiB`;
 const times = (ratio: number): string => `${ratio.toFixed(2)}x`;
@@ -133,6 +142,29 @@ function underSmallHeap({ work, workload }: Comparison): string[] {
   ];
 }
 
+function validate(workload: PayloadWorkload): string[] {
+  const prepared = preparePayloads(folder, workload);
+  const [run, baseline] = inTurns(PAYLOAD_RUNS, prepared.validate, prepared.baseline);
+  const speed = baseline.seconds / run.seconds;
+  return [
+    `${workload.records.toLocaleString('en-US')} records, 1% of them wrong (${prepared.megabytes.toFixed(0)} MB)`,
+    figures(run),
+    figures(baseline),
+    times(speed),
+    `0.5x: ${verdict(speed >= 0.5)}`,
+  ];
+}
+
+/** The goal leaves a tenth for when the garbage collector happens to run. */
+function growPayloads(workload: PayloadWorkload): string[] {
+  const tenth = { ...workload, records: workload.records / 10 };
+  const [few, many] = [preparePayloads(folder, tenth), preparePayloads(folder, workload)];
+  const [before, after] = inTurns(PAYLOAD_RUNS, few.validate, many.validate);
+  const growth = after.peakMiB / before.peakMiB;
+  const work = [tenth, workload].map(({ records }) => records.toLocaleString('en-US')).join(' to ');
+  return [`${work} records`, figures(before), figures(after), times(growth), `1.1x: ${verdict(growth <= 1.1)}`];
+}
+
 function table<Row extends { name: string }>(
   heads: string[],
   rows: Row[],
@@ -159,9 +191,11 @@ const HEAP = [{ name: 'huge', work: '34,000 models, a column dropped, 500 downst
 const shown =
   table(['Work', '`check`', 'Baseline', 'Time', 'Memory', 'Goal'], COMPARISONS, compare) +
   table(['Ten times the work', 'Before', 'After', 'Time', 'Goal'], GROWTHS, grow) +
-  table(['Under a 1 GiB heap, one run', '`check`'], HEAP, underSmallHeap);
+  table(['Under a 1 GiB heap, one run', '`check`'], HEAP, underSmallHeap) +
+ table(['Work', '`validate`', '`JSON.parse` of each line', 'Speed', 'Goal'], PAYLOADS, validate) +
+ table(['Ten times the records', 'Before', 'After', 'Memory', 'Goal'], PAYLOAD_GROWTH, growPayloads);
 if (shown === 0) {
-  const names = [...COMPARISONS, ...GROWTHS, ...HEAP].map((row) => row.name);
+  const names = [...COMPARISONS, ...GROWTHS, ...HEAP, ...PAYLOADS, ...PAYLOAD_GROWTH].map((row) => row.name);
   console.error(`No row's name holds "${filter}". The rows are ${names.join(', ')}.`);
   process.exitCode = 2;
 }

@@ -27,6 +27,14 @@ export const FLAGS = {
   },
   forks: { help: 'Write the two workflows that pull requests from forks, and Enterprise Server, need' },
   all: { help: 'Every model of the project' },
+  accepted: { value: 'F', help: 'A new file for the records that fit the contract; - is standard output' },
+  quarantine: { value: 'F', help: 'A new file for the refused records, each with its errors' },
+  'max-violation-rate': {
+    value: 'RATE',
+    help: 'The share of refused records that still passes, such as 1% (default: 0)',
+  },
+  replay: { help: 'FILE is a quarantine file: check its records again' },
+  table: { value: 'NAME', help: 'Which table, where the contract has several' },
   format: { value: 'FORMAT', help: 'How to print the result' },
   today: { value: 'YYYY-MM-DD', help: 'The day against which deprecation dates are judged' },
 } as const;
@@ -56,6 +64,8 @@ export interface Command {
   /** The values of --format; the first is the default. */
   formats?: readonly string[];
   examples: string[];
+  /** For the help, where they are not those of `check`. */
+  exitCodes?: string;
   /** Gives the exit code. */
   run(flags: Flags, operands: string[]): Promise<number> | number;
 }

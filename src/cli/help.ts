@@ -29,6 +29,7 @@ export function commandHelp(command: Command): string {
       : []),
     examples(command.examples),
     ...(command.formats?.includes('markdown') ? [EXIT_CODES] : []),
+    ...(command.exitCodes ? [command.exitCodes] : []),
   ].join('\n\n');
 }
 

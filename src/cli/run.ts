@@ -11,8 +11,9 @@ import { commandHelp, mainHelp } from './help.js';
 import { impact } from './impact.js';
 import { init } from './init.js';
 import { scaffold } from './scaffold.js';
+import { validate } from './validate.js';
 
-const COMMANDS: Command[] = [check, diff, impact, audit, scaffold, init];
+const COMMANDS: Command[] = [check, diff, impact, audit, scaffold, validate, init];
 const ERROR = 2;
 
 /** Set by the bundler, from package.json. */

@@ -52,6 +52,9 @@ const contract = z.strictObject({
     .describe("By default, told by each file's extension and content."),
   compatibility: oneOf(['backward', 'forward', 'full']).optional(),
   feeds: oneOrMany(text).optional().describe('The dbt sources that these contracts fill, as source.table.'),
+  samples: oneOrMany(text)
+    .optional()
+    .describe('Globs of files with records that these contracts must accept.'),
 });
 
 const severity = oneOf([...SEVERITIES, 'off']);

@@ -12,7 +12,7 @@ import { summarize } from './summarize.js';
 export function analyze(request: Request, comparison: Comparison): Promise<Analysis> {
   return withCleanUp(async (onEnd) => {
     const plan = planDbt(request, comparison);
-    const files = compareFiles(comparison);
+    const files = await compareFiles(comparison);
     // Readers only matter once something has changed, so an edit to one alone needs no dbt either.
     if (plan?.isUnchanged && files?.changes.length === 0) {
       return {

@@ -3,6 +3,7 @@ import { noteUnmatchedReads } from '../impact/unmatched.js';
 import type { Checked } from '../model/analysis.js';
 import type { Change, Side } from '../model/change.js';
 import type { Project } from '../model/project.js';
+import { compareSamples } from '../payloads/samples/compare.js';
 import { compareProjects } from '../rules/dbt/compare.js';
 import { sortChanges } from '../rules/policy.js';
 import { compareContractFiles } from '../schemas/files/compare.js';
@@ -27,8 +28,21 @@ const LAGGING_BASE =
 type ComparedFiles = ReturnType<typeof compareContractFiles>;
 
 /** Nothing where only two manifests are given. */
-export function compareFiles({ base, head, config, today }: Comparison): ComparedFiles | undefined {
-  return base && compareContractFiles({ base, head, entries: config.contracts, policy: config, today });
+export async function compareFiles({
+  base,
+  head,
+  config,
+  today,
+}: Comparison): Promise<ComparedFiles | undefined> {
+  if (!base) return undefined;
+  const input = { base, head, entries: config.contracts, policy: config, today };
+  const files = compareContractFiles(input);
+  const samples = await compareSamples({ ...input, contracts: files.contracts });
+  return {
+    ...files,
+    changes: [...files.changes, ...samples.changes],
+    notes: [...files.notes, ...samples.notes],
+  };
 }
 
 /** Applies the rules to the dbt project, and adds what they found in the contract files. */

@@ -1,3 +1,4 @@
 contracts:
   - files: events/*.avsc
     feeds: [checkout.order_placed]
+    samples: samples/*.jsonl

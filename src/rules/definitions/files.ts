@@ -68,6 +68,14 @@ export const FILE_RULES = [
     example: 'A field becomes `repeated`',
   },
   {
+    id: 'sample-rejected',
+    severity: 'breaking',
+    reach: EVERY_READER,
+    summary:
+      'A contract refuses a record under `samples` that it accepted on the base, or that the pull request adds.',
+    example: '`minimum: 1` is added, and a sample has an `amount` of 0',
+  },
+  {
     id: 'quality-rule-removed',
     severity: 'warning',
     reach: EVERYONE_DOWNSTREAM,

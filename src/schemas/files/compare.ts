@@ -18,9 +18,17 @@ import { assignIds, pairReadings, toProject } from './pair.js';
 import { formatOf, readSide, remembering, type Documents, type ReadContract } from './read.js';
 import { termChanges, versionChange } from './terms.js';
 
+/** A dataset that the head has, and what it was on the base. */
+export interface ContractVersions {
+  id: string;
+  before?: ReadContract;
+  after: ReadContract;
+}
+
 interface ContractComparison {
   base: Project;
   head: Project;
+  contracts: ContractVersions[];
   changes: Change[];
   notes: string[];
   /** Whether either side has a contract file, valid or not. */
@@ -65,6 +73,14 @@ export function diffFiles(
   return compareSides(base, head, () => 'the file', options);
 }
 
+/** The datasets of one file that belongs to no repository. */
+export function readContractFile(file: string): ReadContract[] {
+  const { found, tree } = fileOnDisk(file, undefined);
+  const { readings, faults } = readSide(found, tree, new Map());
+  if (faults[0]) throw faults[0].fault;
+  return readings;
+}
+
 function fileOnDisk(given: string, compatibility: Compatibility | undefined, other = given): Files {
   const file = given.split(path.sep).join('/');
   const folder = path.posix.dirname(file);
@@ -73,7 +89,7 @@ function fileOnDisk(given: string, compatibility: Compatibility | undefined, oth
     throw new InputError(
       given,
       fs.existsSync(file) ? 'it is a folder' : 'there is no such file',
-      'Give the paths of two contract files.',
+      'Give the path of a contract file.',
     );
   // A copy of a schema may still refer to itself by the name that the other file has.
   const otherName = path.posix.join(folder, path.basename(other));
@@ -128,6 +144,10 @@ function compareSides(
   return {
     base: toProject(base.readings, ids),
     head: toProject(head.readings, ids),
+    contracts: [
+      ...pairing.pairs.map(([before, after]) => ({ id: ids.get(after) ?? '', before, after })),
+      ...pairing.added.map((after) => ({ id: ids.get(after) ?? '', after })),
+    ],
     changes: sortChanges(changes),
     notes: invalidNotes(base.faults.filter(({ source }) => !fixed.has(placeOf(source.path)))),
     hasFiles: old.found.length + now.found.length > 0,

@@ -25,4 +25,6 @@ export interface ContractEntry {
   compatibility?: Compatibility;
   /** The dbt sources that these contracts fill, as `source.table`. */
   feeds?: string[];
+  /** Globs of files with records that these contracts must accept. */
+  samples?: string[];
 }

@@ -10,6 +10,7 @@ const NOT_OURS = /(^|\/)(dbt_packages|dbt_internal_packages|node_modules|target)
 const DOCUMENT = /\.(json|ya?ml)$/i;
 /** Such as `order`, `1-0-0`, `order.v1.2` and `order.jsonschema`, but not `README.md` or `.gitkeep`. */
 const MAYBE_DOCUMENT = /(^|\/)[^./][^./]*$|\.(v?\d[\w-]*|schema|jsonschema|jsonc|avro)$/i;
+const NOT_SAMPLES = /(^|\/)(\.|readme)[^/]*$|\.(md|ya?ml|avsc|proto|schema\.json)$/i;
 const BUF_SETTINGS = /(^|\/)buf(\.\w+)*\.ya?ml$/;
 
 export interface ListedFile {
@@ -31,11 +32,15 @@ export function findContracts(
   versionsOf: (file: string) => string[] = () => [],
 ): { base: ListedFile[]; head: ListedFile[]; unmatched: ContractEntry[] } {
   const matchers = entries.map((entry) => ({ entry, matches: cached(matcherOf(entry, versionsOf)) }));
+  const samples = entries.map(sampleMatcher);
   const formats: ContractFormat[] = Object.values(FORMATS);
   const discovered = formats.filter((format) => format.discovered);
   const find = (files: string[]): ListedFile[] =>
     files.flatMap((file) => {
-      const matching = matchers.filter(({ matches }) => matches(file)).map(({ entry }) => entry);
+      const isSample = samples.some((matches) => matches(file));
+      const matching = matchers
+        .filter(({ entry, matches }) => (isSample ? file === globOf(entry) : matches(file)))
+        .map(({ entry }) => entry);
       const isContract =
         matching.length > 0 || (discovered.some(({ named }) => named?.test(file)) && !NOT_OURS.test(file));
       return isContract ? [{ path: file, entries: matching }] : [];
@@ -50,6 +55,15 @@ export function findContracts(
 export function folderOf(entry: ContractEntry): string {
   const { base, isGlob } = picomatch.scan(globOf(entry));
   return isGlob ? base || '.' : path.posix.dirname(base);
+}
+
+/** A wide glob also meets READMEs and schemas, which are no samples. */
+export function sampleMatcher({ samples = [] }: ContractEntry): (file: string) => boolean {
+  const matches = picomatch(
+    samples.map((files) => globOf({ files }) || '**'),
+    { dot: true, nonegate: true },
+  );
+  return (file) => matches(file) && !NOT_SAMPLES.test(file);
 }
 
 function globOf(entry: ContractEntry): string {

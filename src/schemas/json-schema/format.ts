@@ -7,7 +7,7 @@ import { ANNOTATIONS, DEFINITIONS, JUDGED } from './keywords.js';
 import { asDeclared, declaredOf } from './members.js';
 import { partWith, Schemas, typeName, type Schema } from './schema.js';
 
-interface SchemaRoot {
+export interface SchemaRoot {
   root: Schema;
   /** Of a file that holds nothing but definitions for other files to use. */
   library: Map<string, Schema>;

@@ -69,7 +69,7 @@ function checkOf(rule: Place): string {
   return prose(text.replace(/\\[nrt]/g, ' ')).replaceAll(' "', '"');
 }
 
-function nameOf(rule: Place): string {
+export function nameOf(rule: Place): string {
   if (!isFields(rule.value)) return typeof rule.value === 'string' ? rule.value : canonical(rule.value);
   return (
     ['id', 'name', 'metric', 'rule', 'description', 'query'].map((key) => rule.text(key)).find(Boolean) ??

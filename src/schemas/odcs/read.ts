@@ -85,7 +85,7 @@ function tablesOf(contract: Place, title: string): Table[] {
   return entries.map(({ name, at }) => ({ contract, at, name, properties: propertiesOf(at, !isTopic(at)) }));
 }
 
-function isTopic(table: Place): boolean {
+export function isTopic(table: Place): boolean {
   return table.text('physicalType')?.toLowerCase() === 'topic';
 }
 

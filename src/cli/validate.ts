@@ -1,0 +1,113 @@
+import { quoteAll } from '../model/text.js';
+import { isStandardOutput, openInput, openOutput, type Output } from '../payloads/files.js';
+import { replayBatches } from '../payloads/quarantine.js';
+import { readBatches } from '../payloads/records/read.js';
+import { routeRecords, type Tally } from '../payloads/route.js';
+import { openValidator, type Validator } from '../payloads/validator.js';
+import { describeProgress, renderValidation, summarizeValidation } from '../report/validation.js';
+import { painter } from '../report/terminal.js';
+import { readContractFile } from '../schemas/files/compare.js';
+import { relationOf, type ReadContract } from '../schemas/files/read.js';
+import { InputError } from '../support/error.js';
+import { choice, type Command, type Flags } from './command.js';
+import { terminalPaint } from './output.js';
+
+const FORMATS = ['text', 'json'] as const;
+const PROGRESS_MILLISECONDS = 500;
+const CLEAR_LINE = '\r\x1B[K';
+
+export const validate: Command = {
+  name: 'validate',
+  summary: 'Check records (JSON lines or CSV) against an Avro, JSON Schema or ODCS contract',
+  operands: ['CONTRACT', '[FILE]'],
+  flags: ['accepted', 'quarantine', 'max-violation-rate', 'replay', 'table', 'format'],
+  formats: FORMATS,
+  examples: [
+    'validate order.avsc orders.jsonl',
+    'validate orders.odcs.yaml orders.csv --accepted good.csv --quarantine bad.jsonl --max-violation-rate 1%',
+    'validate orders.odcs.yaml bad.jsonl --replay --accepted recovered.csv --quarantine still-bad.jsonl',
+  ],
+  exitCodes: 'Exit codes: 0 passes, 1 is a violation rate above the limit, 2 is an error.',
+
+  async run(flags, [contractFile = '', file = '-']) {
+    const format = choice('format', flags.format, FORMATS);
+    const limit = readRate(flags['max-violation-rate'] ?? '0');
+    const piped = [flags.accepted, flags.quarantine].filter(isStandardOutput).length;
+    if (piped > 1)
+      throw new InputError('validate', 'both outputs are standard output', 'Name a file for one.');
+    if (file === '-' && process.stdin.isTTY)
+      throw new InputError('validate', 'it was given no records', 'Name a file of them, or pipe them in.');
+    const validator = await openValidator(
+      chooseTable(readContractFile(contractFile), flags.table, contractFile),
+    );
+    const summary = summarizeValidation(await routeFile(file, validator, flags), validator, limit);
+    const text =
+      format === 'json'
+        ? `${JSON.stringify(summary, null, 2)}\n`
+        : renderValidation(summary, flags.quarantine, piped ? painter(false) : terminalPaint());
+    if (piped) process.stderr.write(text);
+    else await openOutput('-', 'the summary', []).write(text);
+    return summary.verdict === 'pass' ? 0 : 1;
+  },
+};
+
+async function routeFile(file: string, validator: Validator, flags: Flags): Promise<Tally> {
+  const input = openInput(file);
+  const opened: Output[] = [];
+  const open = (name: 'accepted' | 'quarantine'): Output | undefined => {
+    const output =
+      flags[name] === undefined ? undefined : openOutput(flags[name], `--${name}`, [input, ...opened]);
+    if (output) opened.push(output);
+    return output;
+  };
+  const progress = openProgress();
+  try {
+    const outputs = { quarantine: open('quarantine'), accepted: open('accepted') };
+    const batches = (flags.replay ? replayBatches : readBatches)(input, validator.schema);
+    const tally = await routeRecords(batches, validator, outputs, progress.show);
+    for (const output of opened) await output.close();
+    return tally;
+  } catch (error) {
+    for (const output of opened) output.abandon();
+    throw error;
+  } finally {
+    progress.clear();
+  }
+}
+
+/** One line that rewrites itself, and only on a terminal. */
+function openProgress(): { show: (tally: Tally) => void; clear: () => void } {
+  let [shownAt, isShown] = [performance.now(), false];
+  return {
+    show(tally) {
+      if (!process.stderr.isTTY || performance.now() - shownAt < PROGRESS_MILLISECONDS) return;
+      [shownAt, isShown] = [performance.now(), true];
+      process.stderr.write(CLEAR_LINE + describeProgress(tally));
+    },
+    clear: () => void (isShown && process.stderr.write(CLEAR_LINE)),
+  };
+}
+
+/** A bare `1` is refused, because it could mean 1% or all. */
+function readRate(given: string): number {
+  const [, number, percent] = /^(\d+\.?\d*|\.\d+) ?(%)?$/.exec(given.trim()) ?? [];
+  const rate = Number(percent ? `${number ?? ''}e-2` : number);
+  if (rate < 1 || (percent && rate === 1)) return rate;
+  throw new InputError(
+    '--max-violation-rate',
+    `"${given}" is not clear as a rate`,
+    'Write a percentage from 0% to 100%, or a fraction below 1 such as 0.01.',
+  );
+}
+
+function chooseTable(contracts: ReadContract[], wanted: string | undefined, file: string): ReadContract {
+  const isWanted = (it: ReadContract): boolean =>
+    [it.name, it.fullName, relationOf(it).name].some((name) => name.toLowerCase() === wanted?.toLowerCase());
+  const [chosen, other] = wanted === undefined ? contracts : contracts.filter(isWanted);
+  if (chosen && !other) return chosen;
+  throw new InputError(
+    file,
+    wanted === undefined ? `it has ${contracts.length} tables` : `it has no one table named "${wanted}"`,
+    `Choose one with --table. It has ${quoteAll(contracts.map(({ name }) => name))}.`,
+  );
+}

@@ -1,0 +1,122 @@
+/** Not `csv-parse`: a row with a broken quote must be set aside byte for byte, and the rows after it still read. */
+import { quote } from '../../model/change.js';
+import { InputError } from '../../support/error.js';
+import { NUMBER } from '../contract/comparison.js';
+import type { DeclaredField, RecordSchema } from '../contract/record-schema.js';
+import { JSON_LINES, Unreadable, type Layout } from './record.js';
+
+const DELIMITERS = [',', ';', '\t', '|'];
+/** A quote that is not closed within this many bytes is taken to be broken. */
+const MAX_QUOTED = 2 ** 20;
+const BROKEN_QUOTE = new Unreadable('has a quote that is not closed properly');
+
+/** Nothing where the header names no field of the contract. */
+export function openCsvLayout(header: string, schema: RecordSchema, file: string): Layout | undefined {
+  const [best] = DELIMITERS.map((delimiter) => {
+    const names = splitCells(header, delimiter)?.map((name) => name?.trim() ?? '') ?? [];
+    const fields = names.map((name) => schema.findField([name]));
+    return { delimiter, names, fields, known: fields.filter(Boolean).length };
+  }).sort((a, b) => b.known - a.known);
+  if (!best?.known) return undefined;
+  const { delimiter, names, fields } = best;
+  const keys = names.map((name, index) => fields[index]?.path[0] ?? name);
+  const repeated = keys.find((key, index) => fields[index] && keys.indexOf(key) !== index);
+  if (repeated !== undefined)
+    throw new InputError(file, `its header has the column ${quote(repeated)} twice`, 'Rename or remove one.');
+  const readers = fields.map(cellReader);
+  const wrongCount = (than: string): Unreadable => new Unreadable(`has ${than} cells than the header`);
+  return {
+    header,
+    delimiter,
+    parse(text) {
+      const cells = splitCells(text, delimiter);
+      if (!cells) return BROKEN_QUOTE;
+      if (cells.length !== keys.length) return wrongCount(cells.length < keys.length ? 'fewer' : 'more');
+      const record: Record<string, unknown> = {};
+      for (let index = 0; index < cells.length; index++) {
+        const value = readers[index]?.(cells[index]);
+        if (value !== undefined) record[keys[index] ?? ''] = value;
+      }
+      return record;
+    },
+  };
+}
+
+/** CSV has only text, so the contract says what a cell stands for. An empty cell is null, or else absent. */
+function cellReader(field: DeclaredField | undefined): (cell: string | undefined) => unknown {
+  if (!field) return (cell) => cell;
+  const [isText, isNumber, isBoolean, isNullable, ...nested] = [
+    'string',
+    'number',
+    'boolean',
+    'null',
+    'object',
+    'array',
+  ].map((kind) => field.kinds.has(kind));
+  const isJson = nested.includes(true);
+  return (cell) => {
+    if (cell === undefined || (cell === '' && !isText)) return isNullable ? null : undefined;
+    const word = isNumber || isBoolean || isJson ? cell.trim() : '';
+    if (isNumber && NUMBER.test(word)) return Number(word);
+    if (isBoolean && /^(true|false)$/i.test(word)) return /^t/i.test(word);
+    if (isBoolean && !isText && /^([tf10]|yes|no)$/i.test(word)) return /^[t1y]/i.test(word);
+    const value = isJson && /^[{[]/.test(word) ? JSON_LINES.parse(word) : cell;
+    return value instanceof Unreadable ? cell : value;
+  };
+}
+
+/** A cell with nothing in it, not even quotes, is `undefined`. Nothing at all where a quote is broken. */
+export function splitCells(row: string, delimiter: string): (string | undefined)[] | undefined {
+  const cells: (string | undefined)[] = [];
+  for (let start = 0; start <= row.length;) {
+    let end: number;
+    if (row[start] === '"') {
+      end = findClosingQuote(row, start) + 1;
+      if (end === 0 || (end < row.length && row[end] !== delimiter)) return undefined;
+      cells.push(row.slice(start + 1, end - 1).replaceAll('""', '"'));
+    } else {
+      end = row.indexOf(delimiter, start);
+      if (end < 0) end = row.length;
+      cells.push(end === start ? undefined : row.slice(start, end));
+    }
+    start = end + 1;
+  }
+  return cells;
+}
+
+function findClosingQuote(text: string, opening: number): number {
+  let at = text.indexOf('"', opening + 1);
+  while (at >= 0 && text[at + 1] === '"') at = text.indexOf('"', at + 2);
+  return at;
+}
+
+/**
+ * Where the row at `start` ends, given where its first line does: a quoted cell may hold line breaks.
+ * A row with a broken quote is one line long. Gives -1 where the text so far does not tell.
+ */
+export function findRowEnd(
+  text: string,
+  start: number,
+  firstLineEnd: number,
+  { delimiter, lineBreak, isWhole }: { delimiter: string; lineBreak: string; isWhole: boolean },
+): number {
+  let [from, end] = [start, firstLineEnd];
+  for (;;) {
+    const offset = text.slice(from, end).indexOf('"');
+    if (offset < 0) return end;
+    const opening = from + offset;
+    from = opening + 1;
+    // A quote inside a cell, as in `5" disk`, opens nothing.
+    if (opening > start && text[opening - 1] !== delimiter) continue;
+    const closing = findClosingQuote(text, opening);
+    if (closing < 0 || closing > end) {
+      if ((closing < 0 ? text.length : closing) - opening > MAX_QUOTED) return firstLineEnd;
+      end = closing < 0 ? -1 : text.indexOf(lineBreak, closing);
+      if (end < 0 && !isWhole) return -1;
+      if (closing < 0) return firstLineEnd;
+      if (end < 0) end = text.length;
+    }
+    from = closing + 1;
+    if (from < end && text[from] !== delimiter && text[from] !== '\r') return firstLineEnd;
+  }
+}

@@ -1,0 +1,114 @@
+import vm from 'node:vm';
+import type { ValidateFunction } from 'ajv';
+import type { ReadContract } from '../schemas/files/read.js';
+import { InvalidContract } from '../schemas/common/place.js';
+import { InputError, messageOf } from '../support/error.js';
+import { fieldsOf, isFields } from '../support/json.js';
+import { cached } from '../support/maps.js';
+import type { JsonSchema, RecordSchema } from './contract/record-schema.js';
+import { translateContract } from './contract/translate.js';
+import { compilePattern } from './contract/value-keywords.js';
+import { Unreadable, type Batch, type RawRecord } from './records/record.js';
+import { describeErrors, type Violation } from './violations.js';
+
+const BATCH_SECONDS = 20;
+
+/** Holds records to one contract. */
+export interface Validator {
+  contract: ReadContract;
+  schema: RecordSchema;
+  /** What is wrong with each record of a batch that the contract refuses. */
+  check(batch: Batch): Map<RawRecord, Violation[]>;
+}
+
+export async function openValidator(contract: ReadContract): Promise<Validator> {
+  const schema = translateContract(contract);
+  const compile = await openCompiler(schema, contract.source.path);
+  const fits = compile(schema.root);
+  const renameAliases = aliasRenamer(schema);
+
+  function checkRecord(record: RawRecord, { layout }: Batch): Violation[] | undefined {
+    if (!record.isUtf8) return [{ message: 'is not UTF-8 text' }];
+    const value = layout.parse(record.text);
+    if (value instanceof Unreadable) return [{ message: value.message }];
+    renameAliases?.(value);
+    try {
+      if (fits.call(record, value)) return undefined;
+      return describeErrors(fits.errors ?? [], value, schema, (branch, inner) => {
+        const fitsBranch = compile(branch as JsonSchema);
+        return fitsBranch.call(record, inner) ? [] : (fitsBranch.errors ?? []);
+      });
+    } catch (error) {
+      if (error instanceof RangeError) return [{ message: 'is nested too deeply to check' }];
+      throw error;
+    }
+  }
+
+  return {
+    contract,
+    schema,
+    check(batch) {
+      const refused = new Map<RawRecord, Violation[]>();
+      withTimeLimit(contract.source.path, () => {
+        for (const record of batch.records) {
+          const violations = checkRecord(record, batch);
+          if (violations) refused.set(record, violations);
+        }
+      });
+      return refused;
+    },
+  };
+}
+
+async function openCompiler(
+  schema: RecordSchema,
+  file: string,
+): Promise<(part: JsonSchema) => ValidateFunction> {
+  const { createAjv } = await import('./json-schema-library.js');
+  const regExp = (pattern: string): RegExp => compilePattern(pattern) ?? new RegExp(pattern);
+  const ajv = createAjv({
+    code: { regExp: Object.assign(regExp, { code: 'regExp' }) },
+    unevaluated: schema.usesUnevaluated,
+    // It is slower, and only matters for a field with a name such as `constructor`.
+    ownProperties: [...schema.fieldNames].some((name) => name in Object.prototype),
+  });
+  for (const [id, definition] of schema.definitions) ajv.addSchema(definition, id);
+  return cached((part) => {
+    try {
+      return ajv.compile(part);
+    } catch (error) {
+      throw new InvalidContract(file, `records cannot be held to it (${messageOf(error)})`, 'Correct it.');
+    }
+  });
+}
+
+/** Gives each top-level field its declared name. Only the parsed copy changes. */
+function aliasRenamer(schema: RecordSchema): ((value: unknown) => void) | undefined {
+  if (schema.aliases.size === 0) return undefined;
+  const declared = new Set(schema.fieldsIn());
+  return (value) => {
+    if (!isFields(value)) return;
+    for (const key in value) {
+      const name = declared.has(key) ? undefined : schema.aliases.get(key.toLowerCase());
+      if (name !== undefined && !Object.hasOwn(value, name)) value[name] = value[key];
+    }
+  };
+}
+
+let runner: { script: vm.Script; context: vm.Context } | undefined;
+
+/** A contract's pattern can take exponential time, and only `vm` can stop it. */
+function withTimeLimit(file: string, work: () => void): void {
+  runner ??= { script: new vm.Script('work()'), context: vm.createContext() };
+  runner.context.work = work;
+  try {
+    runner.script.runInContext(runner.context, { timeout: BATCH_SECONDS * 1000 });
+  } catch (error) {
+    if (fieldsOf(error).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    throw new InputError(
+      file,
+      `checking one batch of records took more than ${BATCH_SECONDS} seconds`,
+      'Look for a pattern with one repeat inside another, such as `(a+)+`, and simplify it.',
+    );
+  }
+}
