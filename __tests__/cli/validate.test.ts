@@ -35,17 +35,28 @@ test('a batch is split in two, and its quarantine is replayed under a corrected 
   expect(first.stdout).not.toMatch(/secret|7531/);
   expect(read('good')).toBe(GOOD);
 
-  const second = await validate('looser.yaml bad --replay --accepted recovered --quarantine still --max-violation-rate 70% --format json');
+  const second = await validate(
+    'looser.yaml bad --replay --accepted recovered --quarantine still --max-violation-rate 70% --format json',
+  );
   expect(second.code).toBe(0);
   expect(second.stdout).not.toMatch(/secret|7531/);
-  expect(JSON.parse(second.stdout)).toMatchObject({ records: 3, accepted: 1, quarantined: 2, violationRate: 2 / 3 });
+  expect(JSON.parse(second.stdout)).toMatchObject({
+    records: 3,
+    accepted: 1,
+    quarantined: 2,
+    violationRate: 2 / 3,
+  });
   expect(read('recovered')).toBe(BAD[0]);
   expect(read('still')).toBe(read('bad').replace(/.*\n/, ''));
 });
 
 test('in a pipeline, the records go to standard output and the summary does not', () => {
   const args = [CLI, 'validate', 'order.yaml', '--accepted', '-', '--max-violation-rate', '0.5'];
-  const run = spawnSync(process.execPath, args, { cwd: setUp().folder, input: GOOD + BAD[0], encoding: 'utf8' });
+  const run = spawnSync(process.execPath, args, {
+    cwd: setUp().folder,
+    input: GOOD + BAD[0],
+    encoding: 'utf8',
+  });
   expect(run).toMatchObject({ status: 0, stdout: GOOD, stderr: expect.stringMatching(/^Passed/) });
 });
 
@@ -60,17 +71,24 @@ test.each([
   fs.linkSync(path.join(folder, 'in.jsonl'), path.join(folder, 'link'));
   const files = () => fs.readdirSync(folder).map((file) => [file, read(file)]);
   const before = files();
-  expect(await validate(`order.yaml in.jsonl ${args}`)).toMatchObject({ code: 2, stderr: expect.stringContaining(problem) });
+  expect(await validate(`order.yaml in.jsonl ${args}`)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(problem),
+  });
   expect(files()).toEqual(before);
 });
 
 (fs.existsSync('/dev/full') ? test : test.skip)('a full disk is an error', async () => {
-  const result = await setUp().validate('order.yaml in.jsonl --quarantine /dev/full --max-violation-rate 100%');
+  const result = await setUp().validate(
+    'order.yaml in.jsonl --quarantine /dev/full --max-violation-rate 100%',
+  );
   expect(result).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('the disk is full') });
 });
 
 test('a closed pipe is an error, even while more input may come', async () => {
-  const child = spawn(process.execPath, [CLI, 'validate', 'order.yaml', '--accepted', '-'], { cwd: setUp().folder });
+  const child = spawn(process.execPath, [CLI, 'validate', 'order.yaml', '--accepted', '-'], {
+    cwd: setUp().folder,
+  });
   child.stdout.destroy();
   child.stdin.write(GOOD + GOOD);
   const [[message], [code]] = await Promise.all([once(child.stderr, 'data'), once(child, 'exit')]);
@@ -81,13 +99,19 @@ test('a contract with several tables needs --table', async () => {
   const table = (name) => ({ name, properties: [{ name: `${name}_id`, required: true }] });
   const contract = JSON.stringify({ kind: 'DataContract', schema: [table('orders'), table('users')] });
   const { validate } = setUp({ 'shop.odcs.yaml': contract, 'in.csv': 'users_id\n1\n' });
-  expect((await validate('shop.odcs.yaml in.csv')).stderr).toContain('Choose one with --table. It has `orders` and `users`');
+  expect((await validate('shop.odcs.yaml in.csv')).stderr).toContain(
+    'Choose one with --table. It has `orders` and `users`',
+  );
   expect((await validate('shop.odcs.yaml in.csv --table USERS')).code).toBe(0);
 });
 
 test('the schema library is in no bundle but its own', () => {
   const holding = fs
     .readdirSync(path.join(PROJECT_ROOT, 'dist'))
-    .filter((file) => file.endsWith('.js') && fs.readFileSync(path.join(PROJECT_ROOT, 'dist', file), 'utf8').includes('strictNumbers'));
+    .filter(
+      (file) =>
+        file.endsWith('.js') &&
+        fs.readFileSync(path.join(PROJECT_ROOT, 'dist', file), 'utf8').includes('strictNumbers'),
+    );
   expect(holding).toEqual(['json-schema-library.js']);
 });

@@ -7,16 +7,37 @@ const onField = (rule) => validatorFor(odcsTable([{ name: 'a', quality: [rule] }
 
 test('a condition refuses exactly the rows for which DuckDB finds it false', async () => {
   const conditions = [
-    'n >= 0', 'n <> m', '1e-1 < n', 'n between -1 and m', 'n not between 0 and 1', 'n in (0, 2)', 'N NOT IN (0, m)',
-    'n is null', 't is not null', "t = 'it''s'", "t like 'a_%'", "t not like '%.'", 'length(t) <= 2', '"n" > 0',
-    "n > 0 or m > 0 and t = 'ab'", "(n > 0 or m > 0) and t = 'ab'", 'not n > 0 or m is null', "not (n = 0 and t > 'a')",
+    'n >= 0',
+    'n <> m',
+    '1e-1 < n',
+    'n between -1 and m',
+    'n not between 0 and 1',
+    'n in (0, 2)',
+    'N NOT IN (0, m)',
+    'n is null',
+    't is not null',
+    "t = 'it''s'",
+    "t like 'a_%'",
+    "t not like '%.'",
+    'length(t) <= 2',
+    '"n" > 0',
+    "n > 0 or m > 0 and t = 'ab'",
+    "(n > 0 or m > 0) and t = 'ab'",
+    'not n > 0 or m is null',
+    "not (n = 0 and t > 'a')",
   ];
   const numbers = [null, -1, 0, 2];
-  const rows = numbers.flatMap((n) => numbers.flatMap((m) => [null, 'a', 'ab', "it's", 'a😀'].map((t) => ({ n, m, t }))));
-  const values = rows.map(({ n, m, t }, index) => `(${index + 1}, ${n}, ${m}, ${t && `'${t.replace("'", "''")}'`})`);
+  const rows = numbers.flatMap((n) =>
+    numbers.flatMap((m) => [null, 'a', 'ab', "it's", 'a😀'].map((t) => ({ n, m, t }))),
+  );
+  const values = rows.map(
+    ({ n, m, t }, index) => `(${index + 1}, ${n}, ${m}, ${t && `'${t.replace("'", "''")}'`})`,
+  );
   const connection = await (await DuckDBInstance.create()).connect();
   for (const condition of conditions) {
-    const validator = await validatorFor(odcsTable([{ name: 'n' }, { name: 'm' }, { name: 't' }], { quality: [condition] }));
+    const validator = await validatorFor(
+      odcsTable([{ name: 'n' }, { name: 'm' }, { name: 't' }], { quality: [condition] }),
+    );
     const { entries } = await route(validator, rows.map((row) => JSON.stringify(row)).join('\n'));
     const query = `select line from (values ${values}) as v(line, n, m, t) where not (${condition}) order by 1`;
     const wrong = (await connection.runAndReadAll(query)).getRows().flat();
@@ -67,12 +88,18 @@ test.each([
 
 test("a wrapper's rules reach nested fields and tagged unions", async () => {
   const validator = await validatorFor({
-    'order.yaml': { name: 'order', schema: { file: 'order.avsc' }, quality: ['payer.age >= 18', "at > '2026-01-01'"] },
+    'order.yaml': {
+      name: 'order',
+      schema: { file: 'order.avsc' },
+      quality: ['payer.age >= 18', "at > '2026-01-01'"],
+    },
     'order.avsc': record({ at: 'long', payer: ['null', record({ age: ['null', 'int'] }, 'Payer')] }),
   });
   expect(await faultsOf(validator, { at: 1, payer: null })).toEqual([]);
   expect(await faultsOf(validator, { at: 1, payer: { Payer: { age: { int: 18 } } } })).toEqual([]);
-  expect(await faultsOf(validator, { at: 1, payer: { age: 17 } })).toEqual(['payer.age breaks the rule `payer.age >= 18`']);
+  expect(await faultsOf(validator, { at: 1, payer: { age: 17 } })).toEqual([
+    'payer.age breaks the rule `payer.age >= 18`',
+  ]);
   expect(notCheckedIn(validator)).toEqual([expect.stringContaining('compares `at` with a text')]);
 });
 
@@ -80,5 +107,7 @@ test('a rule on a field of the items of a list holds for each item', async () =>
   const items = { logicalType: 'object', properties: [{ name: 'count', quality: '> 0' }] };
   const validator = await validatorFor(odcsTable([{ name: 'lines', logicalType: 'array', items }]));
   const { entries } = await route(validator, '{"lines":[{"count":1},null,{"count":0}]}');
-  expect(entries[0].errors).toEqual([{ field: 'lines.count', message: 'breaks the rule `> 0`', path: '/lines/2/count' }]);
+  expect(entries[0].errors).toEqual([
+    { field: 'lines.count', message: 'breaks the rule `> 0`', path: '/lines/2/count' },
+  ]);
 });

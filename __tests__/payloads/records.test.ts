@@ -25,12 +25,19 @@ test('each line goes to one output byte for byte, wherever the chunks end', asyn
   const property = fc.asyncProperty(fc.array(line), fc.integer({ min: 1, max: 80 }), async (lines, size) => {
     const input = latin1(lines.flat().join(''));
     const { accepted, entries } = await route(orders, input, { name: 'in.jsonl', size });
-    expect(accepted.toString('latin1')).toBe(lines.filter(([text]) => good.includes(text)).flat().join(''));
+    expect(accepted.toString('latin1')).toBe(
+      lines
+        .filter(([text]) => good.includes(text))
+        .flat()
+        .join(''),
+    );
     const restored = entries.map(({ line, record, recordBase64, lineEnd = '\n' }) => [
       line,
       (recordBase64 ? Buffer.from(recordBase64, 'base64') : Buffer.from(record)).toString('latin1') + lineEnd,
     ]);
-    expect(restored).toEqual(lines.flatMap(([text, end], index) => (bad.includes(text) ? [[index + 1, text + end]] : [])));
+    expect(restored).toEqual(
+      lines.flatMap(([text, end], index) => (bad.includes(text) ? [[index + 1, text + end]] : [])),
+    );
   });
   await fc.assert(property, { seed: 1, numRuns: 60 });
 });
@@ -39,14 +46,21 @@ test('rows and cells are those that csv-parse finds, wherever the chunks end', a
   const text = fc.string({ unit: fc.constantFrom('a', 'é', ',', '"', '\n', '\r\n', ' '), maxLength: 5 });
   const cell = text.map((it) => (/[,"\n]/.test(it) ? `"${it.replaceAll('"', '""')}"` : it));
   const rows = fc.array(fc.tuple(cell, cell), { minLength: 1 });
-  const property = fc.asyncProperty(rows, fc.constantFrom('\n', '\r\n'), fc.integer({ min: 1, max: 30 }), async (body, end, size) => {
-    const bytes = Buffer.from(['id,note', ...body].join(end));
-    const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, i) => bytes.subarray(i * size, (i + 1) * size));
-    const found = [];
-    for await (const { records } of readBatches({ name: 'in.csv', chunks }, orders.schema))
-      found.push(...records.map((row) => splitCells(row.text, ',').map((it) => it ?? '')));
-    expect(found).toEqual(parse(bytes, { from: 2 }));
-  });
+  const property = fc.asyncProperty(
+    rows,
+    fc.constantFrom('\n', '\r\n'),
+    fc.integer({ min: 1, max: 30 }),
+    async (body, end, size) => {
+      const bytes = Buffer.from(['id,note', ...body].join(end));
+      const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, i) =>
+        bytes.subarray(i * size, (i + 1) * size),
+      );
+      const found = [];
+      for await (const { records } of readBatches({ name: 'in.csv', chunks }, orders.schema))
+        found.push(...records.map((row) => splitCells(row.text, ',').map((it) => it ?? '')));
+      expect(found).toEqual(parse(bytes, { from: 2 }));
+    },
+  );
   await fc.assert(property, { seed: 1, numRuns: 150 });
 });
 
@@ -62,12 +76,26 @@ test.each([
     expect(result.accepted.toString()).toBe(good);
     expect(result.entries.flatMap(sayErrors)).toEqual(['id is a text, not an integer']);
     const again = await route(anything, result.quarantine, { replay: true, size });
-    expect(again.accepted.toString().trimEnd()).toBe((/[^\uFEFF].*(\r\n|\r|\n)/.exec(good)[0] + bad).trimEnd());
+    expect(again.accepted.toString().trimEnd()).toBe(
+      (/[^\uFEFF].*(\r\n|\r|\n)/.exec(good)[0] + bad).trimEnd(),
+    );
   }
 });
 
 test('a broken row is set aside, and the rows after it are read', async () => {
-  const rows = ['id,note', '1,"cut off', '2,ok', '3,"two', 'lines"', '4', '5,a,b', ',x', '"",x', '6,"never closed', '7,ok'];
+  const rows = [
+    'id,note',
+    '1,"cut off',
+    '2,ok',
+    '3,"two',
+    'lines"',
+    '4',
+    '5,a,b',
+    ',x',
+    '"",x',
+    '6,"never closed',
+    '7,ok',
+  ];
   for (const size of [1, 7, Infinity]) {
     const result = await route(orders, rows.join('\n'), { size });
     expect(result.accepted.toString()).toBe('id,note\n2,ok\n3,"two\nlines"\n7,ok');
@@ -83,7 +111,9 @@ test('a broken row is set aside, and the rows after it are read', async () => {
 });
 
 test('a first line that is cut off does not make the input CSV', async () => {
-  expect(faults(await route(orders, '": 1, "note": "x"}\n{"id":2}\n'))).toEqual(['1: is cut off, or is not JSON']);
+  expect(faults(await route(orders, '": 1, "note": "x"}\n{"id":2}\n'))).toEqual([
+    '1: is cut off, or is not JSON',
+  ]);
 });
 
 test.each([
@@ -111,7 +141,10 @@ test.each([
   ['{"id":1}', 'not a whole quarantine entry'],
   ['{"formatVersion":1,"rec', 'not a whole quarantine entry'],
   ['{"formatVersion":2,"record":"{}"}', 'a later release'],
-  ['{"formatVersion":1,"record":"{}"}\n{"formatVersion":1,"record":"1","header":"id"}', 'another format or CSV header'],
+  [
+    '{"formatVersion":1,"record":"{}"}\n{"formatVersion":1,"record":"1","header":"id"}',
+    'another format or CSV header',
+  ],
 ])('%s cannot be replayed', async (input, problem) => {
   await expect(route(orders, input, { replay: true })).rejects.toThrow(problem);
 });
@@ -122,6 +155,11 @@ test('a cause counts each record once, and unexpected names cannot fill the memo
   });
   const lines = Array.from({ length: 1500 }, (_, index) => `{"list":[1,2],"k${index}":1}`);
   const causes = (await route(closed, lines.join('\n'))).tally.listCauses();
-  expect(causes[0]).toEqual({ field: 'list', message: 'is a number, not a text', records: 1500, firstLine: 1 });
+  expect(causes[0]).toEqual({
+    field: 'list',
+    message: 'is a number, not a text',
+    records: 1500,
+    firstLine: 1,
+  });
   expect(causes).toHaveLength(1000);
 });

@@ -7,7 +7,11 @@ import { treeOf } from './contract-files.js';
 
 /** The first file is the contract. */
 export function validatorFor(files) {
-  const { readings, faults } = readSide([{ path: Object.keys(files)[0], entries: [] }], treeOf(files), new Map());
+  const { readings, faults } = readSide(
+    [{ path: Object.keys(files)[0], entries: [] }],
+    treeOf(files),
+    new Map(),
+  );
   if (faults[0]) throw faults[0].fault;
   return openValidator(readings[0]);
 }
@@ -20,9 +24,15 @@ export async function route(validator, input, { name = 'input', size = Infinity,
   const [accepted, quarantine] = [[], []];
   const into = (parts) => ({ write: async (data) => void parts.push(Buffer.from(data)) });
   const batches = (replay ? replayBatches : readBatches)({ name, chunks }, validator.schema);
-  const tally = await routeRecords(batches, validator, { accepted: into(accepted), quarantine: into(quarantine) });
+  const tally = await routeRecords(batches, validator, {
+    accepted: into(accepted),
+    quarantine: into(quarantine),
+  });
   const text = Buffer.concat(quarantine).toString();
-  const entries = text.split('\n').filter(Boolean).map((line) => JSON.parse(line));
+  const entries = text
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
   return { tally, accepted: Buffer.concat(accepted), quarantine: text, entries };
 }
 
@@ -34,7 +44,8 @@ export async function faultsOf(validator, record) {
   return entries.flatMap(sayErrors);
 }
 
-export const sayErrors = ({ errors }) => errors.map(({ field, message }) => [field, message].filter(Boolean).join(' '));
+export const sayErrors = ({ errors }) =>
+  errors.map(({ field, message }) => [field, message].filter(Boolean).join(' '));
 
 export const notCheckedIn = ({ schema }) => schema.notChecked.map(({ rule, reason }) => `${rule}: ${reason}`);
 

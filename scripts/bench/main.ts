@@ -162,7 +162,13 @@ function growPayloads(workload: PayloadWorkload): string[] {
   const [before, after] = inTurns(PAYLOAD_RUNS, few.validate, many.validate);
   const growth = after.peakMiB / before.peakMiB;
   const work = [tenth, workload].map(({ records }) => records.toLocaleString('en-US')).join(' to ');
-  return [`${work} records`, figures(before), figures(after), times(growth), `1.1x: ${verdict(growth <= 1.1)}`];
+  return [
+    `${work} records`,
+    figures(before),
+    figures(after),
+    times(growth),
+    `1.1x: ${verdict(growth <= 1.1)}`,
+  ];
 }
 
 function table<Row extends { name: string }>(
@@ -192,8 +198,8 @@ const shown =
   table(['Work', '`check`', 'Baseline', 'Time', 'Memory', 'Goal'], COMPARISONS, compare) +
   table(['Ten times the work', 'Before', 'After', 'Time', 'Goal'], GROWTHS, grow) +
   table(['Under a 1 GiB heap, one run', '`check`'], HEAP, underSmallHeap) +
- table(['Work', '`validate`', '`JSON.parse` of each line', 'Speed', 'Goal'], PAYLOADS, validate) +
- table(['Ten times the records', 'Before', 'After', 'Memory', 'Goal'], PAYLOAD_GROWTH, growPayloads);
+  table(['Work', '`validate`', '`JSON.parse` of each line', 'Speed', 'Goal'], PAYLOADS, validate) +
+  table(['Ten times the records', 'Before', 'After', 'Memory', 'Goal'], PAYLOAD_GROWTH, growPayloads);
 if (shown === 0) {
   const names = [...COMPARISONS, ...GROWTHS, ...HEAP, ...PAYLOADS, ...PAYLOAD_GROWTH].map((row) => row.name);
   console.error(`No row's name holds "${filter}". The rows are ${names.join(', ')}.`);

@@ -32,7 +32,12 @@ const closedObject = (properties: Record<string, object>): object => ({
   required: Object.keys(properties),
   additionalProperties: false,
 });
-const column = (name: string, logicalType: string, more = {}): object => ({ name, logicalType, required: true, ...more });
+const column = (name: string, logicalType: string, more = {}): object => ({
+  name,
+  logicalType,
+  required: true,
+  ...more,
+});
 
 /** One order event in each format, with the checks that the format would usually have. */
 const CONTRACTS = {
@@ -58,7 +63,10 @@ const CONTRACTS = {
     note: { type: ['string', 'null'], maxLength: 200 },
     lines: {
       type: 'array',
-      items: closedObject({ sku: { type: 'string', pattern: '^SKU-\\d+$' }, count: { type: 'integer', minimum: 1 } }),
+      items: closedObject({
+        sku: { type: 'string', pattern: '^SKU-\\d+$' },
+        count: { type: 'integer', minimum: 1 },
+      }),
     },
   }),
   odcs: {
@@ -75,7 +83,10 @@ const CONTRACTS = {
           column('placedAt', 'timestamp'),
           column('note', 'string', { required: false, physicalType: 'varchar(200)' }),
           column('lines', 'array', {
-            items: { logicalType: 'object', properties: [column('sku', 'string'), column('count', 'integer')] },
+            items: {
+              logicalType: 'object',
+              properties: [column('sku', 'string'), column('count', 'integer')],
+            },
           }),
         ],
       },
@@ -85,7 +96,8 @@ const CONTRACTS = {
 
 function writeOrders(file: string, records: number): void {
   const random = new Random(1);
-  const hex = (length: number): string => Array.from({ length }, () => random.between(0, 15).toString(16)).join('');
+  const hex = (length: number): string =>
+    Array.from({ length }, () => random.between(0, 15).toString(16)).join('');
   const order = (index: number): object => ({
     id: [8, 4, 4, 4, 12].map(hex).join('-'),
     customer: random.between(1, 10 ** 9),
@@ -108,7 +120,10 @@ export function preparePayloads(
   folder: string,
   { format, records }: PayloadWorkload,
 ): { megabytes: number; validate: () => Measurement; baseline: () => Measurement } {
-  const [input, contract] = [path.join(folder, `orders-${records}.jsonl`), path.join(folder, `${format}.json`)];
+  const [input, contract] = [
+    path.join(folder, `orders-${records}.jsonl`),
+    path.join(folder, `${format}.json`),
+  ];
   if (!fs.existsSync(input)) writeOrders(input, records);
   fs.writeFileSync(contract, JSON.stringify(CONTRACTS[format]));
   return {

@@ -2,7 +2,7 @@ import { logicalName, shortName, type AvroType } from '../../schemas/avro/schema
 import { textsOf, type Fields } from '../../support/json.js';
 import { mapOf } from '../../support/maps.js';
 import { addRule, type JsonSchema, type RecordSchema } from './record-schema.js';
-import { integerRange } from './value-keywords.js';
+import { decimalSize, integerRange } from './value-keywords.js';
 
 const MILLISECONDS_A_DAY = 86_400_000;
 const LOGICAL_LIMITS = mapOf<Fields>({
@@ -88,11 +88,8 @@ function translateBytes({ kind, at }: AvroType): JsonSchema {
 
 /** Producers write a decimal as a number, as its digits in quotes, or as its bytes. */
 function translateDecimal(type: AvroType, target: RecordSchema): JsonSchema {
-  const limit = 10 ** (Number(type.at.text('precision') ?? Infinity) - Number(type.at.text('scale') ?? 0));
   const name = logicalName(type) ?? '';
   target.skip(type.at, name, 'its decimal places are not counted, nor is its size where it is sent as bytes');
-  return addRule(
-    { type: ['number', 'string'] },
-    { message: `is too large for ${name}`, holds: (value) => !(Math.abs(Number(value)) >= limit) },
-  );
+  const size = decimalSize(Number(type.at.text('precision')), Number(type.at.text('scale') ?? 0), name);
+  return addRule({ type: ['number', 'string'] }, size);
 }

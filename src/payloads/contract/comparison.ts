@@ -1,7 +1,7 @@
-import { readInstant } from './dates.js';
 import { hasLostDigits } from './value-keywords.js';
 
 export const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const ISO_DATE = /^(\d{4}-\d\d-\d\d)(?:[t ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:z|([+-]\d\d):?(\d\d)?)?)?$/i;
 
 /** As in SQL, a comparison with a null is neither true nor false. */
 export type Truth = boolean | undefined;
@@ -38,4 +38,10 @@ function orderValues(left: unknown, right: unknown): number {
 function asNumber(value: unknown): number {
   if (typeof value === 'number') return value;
   return typeof value === 'string' && NUMBER.test(value) ? Number(value) : NaN;
+}
+
+/** Milliseconds since 1970, or NaN. A time with no zone is taken as UTC, whatever the machine's zone is. */
+export function readInstant(text: string): number {
+  const [, day, time = '00:00', hours = '+00', minutes = '00'] = ISO_DATE.exec(text) ?? [];
+  return day === undefined ? NaN : Date.parse(`${day}T${time}${hours}:${minutes}`);
 }

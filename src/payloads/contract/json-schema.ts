@@ -1,5 +1,11 @@
 import type { Place } from '../../schemas/common/place.js';
-import { ANNOTATIONS, holdsSchemas, subschemasOf, typesOf } from '../../schemas/json-schema/keywords.js';
+import {
+  ANNOTATIONS,
+  holdsSchemas,
+  referenceKeyOf,
+  subschemasOf,
+  typesOf,
+} from '../../schemas/json-schema/keywords.js';
 import type { References } from '../../schemas/json-schema/references.js';
 import { listOf, textsOf, type Fields } from '../../support/json.js';
 import { wordSet } from '../../support/maps.js';
@@ -9,8 +15,8 @@ import { translateValueKeywords, VALUE_KEYWORDS } from './value-keywords.js';
 
 const COPIED = wordSet('minContains maxContains dependentRequired');
 const NOT_ABOUT_VALIDITY = wordSet(`
-  readOnly writeOnly contentEncoding contentMediaType contentSchema $dynamicAnchor $recursiveAnchor discriminator`);
-const UNFOLLOWED_REFERENCES = ['$dynamicRef', '$recursiveRef'];
+  readOnly writeOnly contentEncoding contentMediaType contentSchema $recursiveAnchor discriminator`);
+const REFERENCES = ['$ref', '$dynamicRef', '$recursiveRef'];
 /** These would refuse valid records if a schema under them, or beside them, were taken to allow everything. */
 const NEED_EVERY_REFERENCE = wordSet('not if oneOf maxContains unevaluatedProperties unevaluatedItems');
 
@@ -34,13 +40,13 @@ export function translateJsonSchema(root: Place, references: References, target:
   function translateKeyword(at: Place, key: string, schema: Fields): void {
     const held = at.at(key);
     const isTuple = Array.isArray(at.get('items'));
-    const referred = key === '$ref' && references.target(at);
+    const referred = key === referenceKeyOf(at) && references.target(at);
     if (key === 'properties' || key === 'required')
       for (const name of [...held.keys(), ...textsOf(held.value)]) target.fieldNames.add(name);
     if (key.startsWith('unevaluated')) target.usesUnevaluated = true;
 
     if (referred) addParts(schema, [refer(referred)]);
-    else if (key === '$ref' || UNFOLLOWED_REFERENCES.includes(key))
+    else if (REFERENCES.includes(key))
       target.skip(held, `${key}: ${at.text(key) ?? ''}`, 'this reference is not followed');
     else if (key === 'type') schema.type = [...new Set(typesOf(at))];
     else if (key === 'required') schema.required = textsOf(held.value);
@@ -66,7 +72,7 @@ export function translateJsonSchema(root: Place, references: References, target:
     const reached = new Set(['not', 'if', 'oneOf'].includes(key) ? inner : [holder]);
     for (const at of reached) {
       const referred = references.target(at);
-      if ((at.has('$ref') && !referred) || UNFOLLOWED_REFERENCES.some((name) => at.has(name))) return true;
+      if (!referred && REFERENCES.some((name) => at.has(name))) return true;
       for (const next of [...subschemasOf(at), referred]) if (next) reached.add(next);
     }
     return false;

@@ -91,6 +91,18 @@ export function integerRange(bits: number, isSigned: boolean): ValueRule {
   };
 }
 
+/** Past 15 digits the largest value that fits is rounded up to the limit, so the limit itself must pass. */
+export function decimalSize(precision: number, scale: number, type: string): ValueRule {
+  const limit = Number(`1e${precision - scale}`);
+  return {
+    message: `is too large for ${type}`,
+    holds(value) {
+      const size = Math.abs(Number(value));
+      return !(precision > 15 ? size > limit : size >= limit);
+    },
+  };
+}
+
 /** Binary fractions are inexact, so 19.99 / 0.01 is only very near to a whole number. */
 function multipleOf(factor: number): ValueRule {
   return {
