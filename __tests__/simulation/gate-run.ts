@@ -1,9 +1,11 @@
 /** One run of the real gate, over real HTTP, that moves one request at a time and only when told to. */
+import type { GateTarget } from '../../src/action/event.js';
 import { runGate } from '../../src/action/gate/step.js';
 import type { Fault } from '../stand-in/faults.js';
 import { gateJob } from '../stand-in/in-process.js';
 import type { GitHub } from '../stand-in/server.js';
 import type { Run } from '../stand-in/state.js';
+import { GATE_PERMISSIONS, readOnly } from '../stand-in/workflows.js';
 
 const UPLOAD = 'upload';
 
@@ -13,8 +15,8 @@ const anyRequest = () => true;
 const DEAD: Fault = { status: 401, body: { message: 'The run was cancelled.' } };
 
 export class GateRun {
-  /** The operation that it is about to make; none once it has ended. */
-  next?: string;
+  /** The request that it is about to make; none once it has ended. */
+  request?: { operation: string; variables: Record<string, string | undefined> };
   hasFailed = false;
   private proceed!: (fault?: Fault) => void;
   private stopped!: () => void;
@@ -22,27 +24,36 @@ export class GateRun {
   constructor(
     private readonly github: GitHub,
     record: Run,
+    target: GateTarget = { number: 1 },
   ) {
-    const job = gateJob(github, record);
+    const job = gateJob(github, record, record.fork ? readOnly(GATE_PERMISSIONS) : GATE_PERMISSIONS);
     const upload = async (name: string, file: string) => {
-      const fault = await this.hold(UPLOAD);
+      const fault = await this.hold({ operation: UPLOAD, variables: {} });
       if (!fault || fault === 'error-after' || fault === 'drop-after') await job.upload(name, file);
       if (fault) throw new Error('The upload failed.');
     };
     this.proceed = () =>
-      void runGate({ ...job, upload }, { number: 1 })
-        .catch(() => (this.hasFailed = true))
+      void runGate({ ...job, upload }, target)
+        .then(
+          (outcome) => (this.hasFailed = outcome?.jobError !== undefined),
+          () => (this.hasFailed = true),
+        )
         .then(() => {
-          this.next = undefined;
+          this.request = undefined;
           this.stopped();
         });
+  }
+
+  get next() {
+    return this.request?.operation;
   }
 
   /** Lets the waiting request through, and holds the one after it. Only one run moves at a time. */
   async step(fault?: Fault) {
     const { github } = this;
-    github.pause(anyRequest, async ({ operation }) => {
-      const injected = await this.hold(operation);
+    github.pause(anyRequest, async ({ operation, body, url }) => {
+      const variables = { ...body?.variables, sha: /[0-9a-f]{40}/.exec(url.pathname)?.[0] };
+      const injected = await this.hold({ operation, variables });
       if (injected) github.fail(anyRequest, injected);
     });
     await new Promise<void>((resolve) => {
@@ -56,9 +67,9 @@ export class GateRun {
     while (this.next) await this.step(DEAD);
   }
 
-  private hold(operation: string) {
+  private hold(request: GateRun['request']) {
     return new Promise<Fault | undefined>((resolve) => {
-      this.next = operation;
+      this.request = request;
       this.proceed = resolve;
       this.stopped();
     });

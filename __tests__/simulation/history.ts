@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { type Fault, FAULTS } from '../stand-in/faults.js';
-import { ADMIN, atLeast, AUTHOR, exactly, READERS, TEAMS, verdictOf } from './model.js';
+import { ADMIN, AUTHOR, BASES, brokenOn, READERS, TEAMS } from './model.js';
+import { QUEUE_ANALYSES } from './pull.js';
 import { type Running, World } from './world.js';
 
 const PEOPLE = [...new Set(Object.values(TEAMS).flat())];
@@ -39,6 +40,32 @@ class Dice {
 function push(world: World, dice: Dice, dropped?: string[]) {
   world.push(dropped);
   if (dice.chance(80)) world.analyse();
+  else if (dice.chance(40)) world.failInstall();
+}
+
+function retarget(world: World, dice: Dice) {
+  world.retarget(world.base === 'main' ? 'staging' : 'main');
+  if (dice.chance(70)) world.analyse();
+}
+
+/** A consumer gains a co-owner or changes hands, or someone joins a team, leaves one or renames their account. */
+function changeOwners(world: World, dice: Dice) {
+  const [consumer, team] = [dice.pick(Object.keys(TEAMS)), dice.pick(Object.keys(TEAMS))];
+  const objectors = world.answers.filter(({ kind }) => kind === 'no').map(({ by }) => by);
+  const person = dice.pick([...objectors, ...objectors, ...PEOPLE.filter((it) => it !== AUTHOR)]);
+  if (person !== AUTHOR && dice.chance(20)) return world.rename(person);
+  const login = world.loginOf(person);
+  world.changeOwners(dice.pick([world.base, ...BASES]), ({ teamsOf, roster }) => {
+    const others = roster[team].filter((member) => member !== login);
+    const mayLeave = roster[team].includes(login) && others.some((member) => member !== AUTHOR);
+    if (dice.chance(40)) roster[team] = mayLeave ? others : [...others, login];
+    else teamsOf[consumer] = [...new Set([...(dice.chance(50) ? teamsOf[consumer] : []), team])];
+  });
+}
+
+function everyoneAgrees(world: World) {
+  for (const person of PEOPLE) world.say(person, 'yes');
+  if (world.pull.fork) world.say(ADMIN, 'vouch');
 }
 
 /** Mostly what moves a pull request towards green, since that is where a wrong success can hide. */
@@ -50,7 +77,12 @@ function someoneActs(world: World, dice: Dice) {
   const [ours] = world.comments;
   const choices: [weight: number, act: () => unknown][] = [
     [26, () => world.say(dice.pick(PEOPLE), 'yes', dice.chance(40))],
-    [6, () => world.say(dice.pick(PEOPLE), 'no', dice.chance(40))],
+    [8, () => everyoneAgrees(world)],
+    [12, () => world.say(dice.pick(PEOPLE), 'no', dice.chance(40))],
+    [3, () => world.remark(dice.pick(PEOPLE))],
+    [world.pull.fork ? 10 : 0, () => world.say(dice.pick(PEOPLE), 'vouch')],
+    [14, () => changeOwners(world, dice)],
+    [6, () => retarget(world, dice)],
     [4, () => world.say(dice.pick([ADMIN, ADMIN, AUTHOR]), 'override')],
     [6, () => answer && world.takeBack(answer)],
     [3, () => answer && !answer.isReview && world.edit(answer)],
@@ -102,7 +134,7 @@ type Ending = 'success' | 'pending' | 'failure' | 'not analysed' | 'asked again'
 async function checkCleanRun(world: World, dice: Dice): Promise<Ending> {
   world.analyse();
   await world.cleanRun();
-  const { state, head, answers, github } = world;
+  const { state, head, github } = world;
   const comment = world.comments[0]?.body ?? '';
   const firstRequest = github.requests.length;
   if (dice.chance(25)) await world.cleanRun();
@@ -119,15 +151,12 @@ async function checkCleanRun(world: World, dice: Dice): Promise<Ending> {
     assert(state === 'error' || state === 'success', `a failed analysis ended in ${state}`);
     return 'not analysed';
   }
-  assert(head.dropped.length === 0 || comment, 'there is no comment');
-  const expected = verdictOf(head.dropped, answers, exactly);
+  assert(brokenOn(world.base, head.dropped).length === 0 || comment, 'there is no comment');
+  const expected = world.verdict('exactly');
   if (state === expected) return expected;
   const problem = `it ended in ${state}, not ${expected}`;
   assert(state !== 'success' && expected !== 'failure', problem);
-  assert(
-    verdictOf(head.dropped, answers, atLeast) !== expected,
-    `${problem}, though what decides it was not lost`,
-  );
+  assert(world.verdict('cautiously') !== expected, `${problem}, though what decides it was not lost`);
   assert.match(
     comment,
     state === 'failure' ? /Objects/ : /answer again|answered before/,
@@ -139,9 +168,21 @@ async function checkCleanRun(world: World, dice: Dice): Promise<Ending> {
 /** Never a dead end. */
 async function getThrough(world: World, dice: Dice) {
   if (!world.head.dropped || dice.chance(30)) world.say(ADMIN, 'override');
-  else for (const person of PEOPLE) world.say(person, 'yes');
+  else {
+    world.changeOwners(world.base, ({ roster }) => {
+      for (const team in roster) roster[team] = [...new Set(roster[team].map(world.loginOf))];
+    });
+    everyoneAgrees(world);
+  }
   await world.cleanRun();
   assert.equal(world.state, 'success', 'everyone has answered, and it is not green');
+  if (dice.chance(70)) return;
+
+  const analysis = dice.pick(['none', 'same', 'dies'] as const);
+  if (analysis === 'dies') world.say(ADMIN, 'override');
+  world.enqueue(analysis);
+  await world.cleanRun('queue');
+  assert.equal(world.stateOf(world.entry!.target.commit), 'success', 'it does not pass the queue');
 }
 
 export function playHistory(seed: number) {
@@ -151,12 +192,19 @@ export function playHistory(seed: number) {
   return World.play(async (world) => {
     world.log.push(`seed ${seed}`);
     push(world, dice, [dice.pick(Object.keys(READERS))]);
-    for (let acts = 4 + dice.below(10); acts > 0; acts--) {
+    for (let acts = 5 + dice.below(11); acts > 0; acts--) {
       // A run that waits in a concurrency group is cancelled by the next one, before it does anything.
-      if (world.running.length < 3 && dice.chance(85)) await world.start();
+      if (world.running.length < 3 && dice.chance(85))
+        await world.start(world.pull.fork && dice.chance(20) ? 'fork review' : 'comment');
       while (world.running.length > 0) {
         await advance(world, dice, dice.pick(world.running), trouble);
         if (dice.chance(overlap)) break;
+      }
+      if (world.state === 'success' && !world.pull.queueCommit && dice.chance(50)) {
+        world.enqueue(dice.pick(['same', ...QUEUE_ANALYSES]));
+        const run = await world.start('queue');
+        do await advance(world, dice, run, trouble);
+        while (run.gate.next && !dice.chance(overlap));
       }
       someoneActs(world, dice);
     }
@@ -164,5 +212,5 @@ export function playHistory(seed: number) {
     const ending = await checkCleanRun(world, dice);
     await getThrough(world, dice);
     return ending;
-  });
+  }, dice.chance(25));
 }

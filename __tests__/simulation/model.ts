@@ -1,6 +1,6 @@
 /** What the gate should say, worked out from what people saw and said. It shares no code with the gate. */
 
-/** Dropping a column breaks one consumer of each of these teams. */
+/** Dropping a column breaks each of these consumers. */
 export const READERS: Record<string, string[]> = {
   discount: ['finance', 'marketing'],
   order_total: ['finance'],
@@ -16,63 +16,139 @@ export const TEAMS: Record<string, string[]> = {
   fulfilment: ['fulfilment-analyst'],
 };
 
+export const BASES = ['main', 'staging'] as const;
+export type Base = (typeof BASES)[number];
 export type Verdict = 'success' | 'pending' | 'failure';
+
+/** Who owns what on one branch. At first each consumer belongs to the team of its name. */
+export interface Owners {
+  teamsOf: Record<string, string[]>;
+  /** By login, so someone who has renamed their account is in no team until the roster follows. */
+  roster: Record<string, string[]>;
+}
+
+export const firstOwners = (): Owners => ({
+  teamsOf: Object.fromEntries(Object.keys(TEAMS).map((team) => [team, [team]])),
+  roster: structuredClone(TEAMS),
+});
+
+export const owns = (login: string, consumer: string, { teamsOf, roster }: Owners) =>
+  teamsOf[consumer].some((team) => roster[team].includes(login));
+
+export interface Finding {
+  /** `column consumer`. */
+  id: string;
+  consumer: string;
+  teams: string;
+}
+
+export const findingsOf = (columns: string[], { teamsOf }: Owners): Finding[] =>
+  columns.flatMap((column) =>
+    READERS[column].map((consumer) => ({
+      id: `${column} ${consumer}`,
+      consumer,
+      teams: String(teamsOf[consumer].toSorted()),
+    })),
+  );
+
+/** Staging has lost `discount` already, so dropping it breaks nothing there. */
+export const brokenOn = (base: Base, dropped: string[]) =>
+  dropped.filter((column) => base === 'main' || column !== 'discount');
+
+/** Names a fork's report: its head, and the findings in it. */
+export const reportOf = (sha: string, findings: Finding[]) => `${sha} ${findings.map(({ id }) => id).sort()}`;
+
+/** What the comment shows. */
+export interface Shown {
+  findings: Finding[];
+  /** Absent while the head has no analysis. */
+  report?: string;
+}
 
 export interface Answer {
   by: string;
-  kind: 'yes' | 'no' | 'override';
+  kind: 'yes' | 'no' | 'override' | 'vouch';
   isReview: boolean;
-  /** The dropped columns that the comment showed when this was said. */
-  saw: string[];
-  /** How many heads had been pushed by then. */
-  headCount: number;
+  saw: Shown;
+  /** Each `sha base` that the pull request had been by then. */
+  after: string[];
+  /** The findings on which the comment has shown it as an owner's objection. */
+  shownOn: Set<string>;
+  /** The consumers that its author has owned at any time since. */
+  hasOwned: Set<string>;
   /** Whether a run had recorded what it saw, undisturbed, and that record still exists. */
   isOnRecord: boolean;
   /** Whether an undisturbed run has read it. Until then, the comment's history is part of that record. */
   isRead?: boolean;
+  /** Whether the comment has been deleted since. */
+  outlivedComment?: boolean;
   isEdited?: boolean;
   /** Deleted or dismissed. */
   isTakenBack?: boolean;
 }
 
-/** Which columns an answer is taken to cover. */
-export type Coverage = (answer: Answer) => string[];
+/** What there is to decide. */
+export interface Question {
+  findings: Finding[];
+  owners: Owners;
+  loginOf: (person: string) => string;
+  /** Only for a fork. */
+  report?: string;
+}
 
-export const exactly: Coverage = (answer) => answer.saw;
-
-/** Where the record was lost, a yes may have to be given again, and an objection may hold for too much. */
-export const atLeast: Coverage = (answer) => {
-  if (answer.isOnRecord) return answer.saw;
-  return answer.kind === 'no' ? Object.keys(READERS) : [];
-};
+/**
+ * `exactly` is the rule, and no success may go beyond it. `cautiously` is how far the gate may fall short of it where
+ * a record was lost: it may ask for a yes again, and hold an objection for too much.
+ */
+export type Reading = 'exactly' | 'cautiously';
 
 export function answersInForce(answers: Answer[]): Answer[] {
   const laterBy = (answer: Answer, among: Answer[]) =>
-    among
-      .slice(among.indexOf(answer) + 1)
-      .filter((later) => later.by === answer.by && later.kind !== 'override');
+    among.slice(among.indexOf(answer) + 1).filter((later) => later.by === answer.by);
+  const isReplaced = (review: Answer) =>
+    laterBy(review, answers).some(
+      (later) => later.isReview && (review.kind === 'yes' || later.kind === 'yes' || later.isTakenBack),
+    );
   const valid = answers
-    .filter((answer) => !answer.isReview || !laterBy(answer, answers).some((later) => later.isReview))
+    .filter((answer) => !answer.isReview || !isReplaced(answer))
     .filter((answer) => !answer.isTakenBack && (!answer.isEdited || answer.kind === 'no'))
     .filter((answer) => (answer.kind === 'override' ? answer.by === ADMIN : answer.by !== AUTHOR));
-  return valid.filter(
-    (answer) =>
-      answer.kind === 'override' ||
-      laterBy(answer, valid).every((later) => answer.kind === 'yes' && later.kind === 'yes'),
-  );
+  const endedBy = { yes: 'no', vouch: 'no', no: 'yes', override: undefined };
+  return valid.filter((answer) => laterBy(answer, valid).every(({ kind }) => kind !== endedBy[answer.kind]));
 }
 
-export function verdictOf(dropped: string[], answers: Answer[], covered: Coverage): Verdict {
+export function verdictOf(question: Question, answers: Answer[], reading: Reading): Verdict {
   const standing = answersInForce(answers);
-  const verdicts = Object.entries(TEAMS).map(([team, members]) => {
-    const columns = dropped.filter((column) => READERS[column].includes(team));
-    const relevant = standing
-      .filter((answer) => answer.kind === 'override' || members.includes(answer.by))
-      .filter((answer) => covered(answer).some((column) => columns.includes(column)));
-    const sinceOverride = relevant.slice(relevant.findLastIndex((answer) => answer.kind === 'override') + 1);
-    if (sinceOverride.some((answer) => answer.kind === 'no')) return 'failure';
-    const answered = relevant.filter((answer) => answer.kind !== 'no').flatMap(covered);
-    return columns.every((column) => answered.includes(column)) ? 'success' : 'pending';
+  const isCautious = reading === 'cautiously';
+  const isLost = (answer: Answer) => isCautious && !answer.isOnRecord;
+  const isOwner = ({ by }: Answer, { consumer }: Finding) =>
+    owns(question.loginOf(by), consumer, question.owners);
+
+  const objects = (answer: Answer, finding: Finding) => {
+    const mayHaveOwned = answer.hasOwned.has(finding.consumer) || (isLost(answer) && answer.outlivedComment);
+    return (
+      answer.kind === 'no' &&
+      (isLost(answer) || answer.saw.findings.some(({ id }) => id === finding.id)) &&
+      (isOwner(answer, finding) || answer.shownOn.has(finding.id) || (isCautious && mayHaveOwned))
+    );
+  };
+  const passes = (answer: Answer, finding: Finding) => {
+    const seen = isLost(answer) ? undefined : answer.saw.findings.find(({ id }) => id === finding.id);
+    if (answer.kind === 'override') return seen !== undefined;
+    return answer.kind === 'yes' && seen?.teams === finding.teams && isOwner(answer, finding);
+  };
+  const vouches = (answer: Answer) =>
+    (answer.kind === 'yes' ? answer.isReview : answer.kind !== 'no') &&
+    !isLost(answer) &&
+    answer.saw.report === question.report;
+
+  const verdicts = question.findings.map((finding) => {
+    const overridden = standing.findLastIndex(
+      (answer) => answer.kind === 'override' && passes(answer, finding),
+    );
+    if (standing.slice(overridden + 1).some((answer) => objects(answer, finding))) return 'failure';
+    return standing.some((answer) => passes(answer, finding)) ? 'success' : 'pending';
   });
+  if (question.report && !standing.some(vouches)) verdicts.push('pending');
   return (['failure', 'pending'] as const).find((verdict) => verdicts.includes(verdict)) ?? 'success';
 }

@@ -1,51 +1,41 @@
-/** One pull request: the stand-in that the gate sees, and beside it what the model knows. */
+/** The runs of the gate on one pull request, each checked against the model whenever it writes. */
 import assert from 'node:assert/strict';
-import { buildAnalysis, removed } from '../gate/analysis.js';
 import type { Fault } from '../stand-in/faults.js';
-import { commitsWith, saveReport, shaOf, startRun } from '../stand-in/in-process.js';
-import { GitHub } from '../stand-in/server.js';
-import { type Comment, type Review, ACTIONS_BOT } from '../stand-in/state.js';
+import { startRun } from '../stand-in/in-process.js';
+import type { Status } from '../stand-in/state.js';
 import { GateRun } from './gate-run.js';
-import { type Answer, ADMIN, AUTHOR, exactly, READERS, TEAMS, verdictOf, answersInForce } from './model.js';
+import { type Base, type Owners, BASES, findingsOf, owns, READERS, reportOf } from './model.js';
+import { type Entry, SimulatedPull } from './pull.js';
 
-export interface Head {
-  sha: string;
-  /** Absent if it cannot be analysed. */
-  dropped?: string[];
-}
+/** A comment starts a run that can write. A review of a fork starts one that cannot. */
+export type Trigger = 'comment' | 'fork review' | 'queue';
 
 export interface Running {
   name: string;
+  trigger: Trigger;
   gate: GateRun;
-  /** The heads that deserved to pass at some moment since it started. */
+  entry?: Entry;
+  /** Each `sha base` that deserved to pass at some moment since it started. */
   mayPass: Set<string>;
-  /** No other run overlapped it. */
+  /** What it last read, and so what a comment that it writes is about. */
+  read: { sha?: string; owners?: Owners };
+  /** No other run overlapped it, and no ledger was lost meanwhile. */
   isAlone: boolean;
   /** It has read the pull request, and nothing has changed since it started. */
   hasSeenAll?: boolean;
   faulted: string[];
 }
 
-const TEXTS = { yes: '/ack', no: '/nack not yet', override: '/override hotfix' };
+const hasAnalysis = (comment?: string) => comment !== undefined && !comment.includes('**Why:**');
+const couldNotRead = ({ faulted }: Running) =>
+  faulted.some((operation) => /^(actions|blob)\//.test(operation));
 
-const ROSTER = Object.entries(TEAMS).map(([team, logins]) => [`@acme/${team}`, logins.map((it) => `@${it}`)]);
-const CONFIG = JSON.stringify({ teams: Object.fromEntries(ROSTER) });
-
-export class World {
-  readonly github = new GitHub(commitsWith({ '.github/contract-gate.yml': CONFIG }));
-  readonly pull = this.github.openPull({ author: AUTHOR, head: '' });
-  readonly heads: Head[] = [];
-  readonly answers: (Answer & { post: Comment })[] = [];
-  readonly log: string[] = [];
+export class World extends SimulatedPull {
   running: Running[] = [];
-  private shown: string[] = [];
-  private isOnRecord = true;
   private runCount = 0;
 
-  static async play<T>(story: (world: World) => Promise<T>) {
-    const world = new World();
-    for (const login of Object.values(TEAMS).flat()) world.github.people.set(login, 'write');
-    world.github.people.set(ADMIN, 'admin');
+  static async play<T>(story: (world: World) => Promise<T>, fork = false) {
+    const world = new World(fork);
     await world.github.start();
     try {
       return await story(world);
@@ -58,118 +48,45 @@ export class World {
     }
   }
 
-  get head() {
-    return this.heads.find(({ sha }) => sha === this.pull.head)!;
-  }
-
-  get state() {
-    return this.github.statuses.findLast(({ sha }) => sha === this.pull.head)?.state;
-  }
-
-  /** The gate's comments. One from which a person has edited the marker is a stray text until it is rewritten. */
-  get comments() {
-    return this.pull.comments.filter(({ author, body }) => author === ACTIONS_BOT && body.startsWith('<!--'));
-  }
-
-  /** Something that people, or GitHub, do. */
-  act(entry: string, change: () => unknown) {
-    this.log.push(entry);
-    change();
+  override act(entry: string, change: () => unknown) {
+    super.act(entry, change);
     for (const run of this.running) {
       run.hasSeenAll = false;
       this.notePassing(run);
     }
   }
 
-  push(dropped?: string[]) {
-    const head = { sha: shaOf(`head ${this.heads.length}`), dropped };
-    this.heads.push(head);
-    this.moveTo(head);
+  override loseLedgers(which: 'all' | 'newest') {
+    super.loseLedgers(which);
+    for (const run of this.running) run.isAlone = false;
   }
 
-  moveTo(head: Head) {
-    this.act(
-      `push ${head.sha.slice(0, 4)} [${head.dropped ?? 'unparsable'}]`,
-      () => (this.pull.head = head.sha),
-    );
-  }
-
-  analyse({ sha, dropped } = this.head) {
-    this.act(`analysed ${sha.slice(0, 4)}`, () => {
-      const analysis = dropped && buildAnalysis(dropped.map((column) => removed(column, ...READERS[column])));
-      saveReport(this.github, startRun(this.github, this.pull, { headSha: sha }), this.pull, analysis);
-    });
-  }
-
-  say(by: string, kind: Answer['kind'], isReview = false) {
-    this.act(`${by}: ${kind}${isReview ? ' (review)' : ''}, seeing [${this.shown}]`, () => {
-      const post = isReview
-        ? this.github.addReview(this.pull, by, kind === 'yes' ? 'APPROVED' : 'CHANGES_REQUESTED')
-        : this.github.addComment(this.pull, by, TEXTS[kind]);
-      const context = { saw: this.shown, headCount: this.heads.length };
-      const { isOnRecord } = this;
-      this.answers.push({ by, kind, isReview, post, isOnRecord, ...context });
-    });
-  }
-
-  takeBack(answer: (typeof this.answers)[number]) {
-    this.act(`${answer.by} takes back answer ${this.answers.indexOf(answer)}`, () => {
-      answer.isTakenBack = true;
-      if (answer.isReview) this.github.dismiss(answer.post as Review);
-      else this.github.deleteComment(this.pull, answer.post);
-    });
-  }
-
-  edit(answer: (typeof this.answers)[number]) {
-    this.act(`${answer.by} edits answer ${this.answers.indexOf(answer)}`, () => {
-      answer.isEdited = true;
-      this.github.edit(answer.post, `${answer.post.body} (edited)`);
-    });
-  }
-
-  /** All of the gate's ledgers, or only the newest, as when a re-run deletes its run's artifacts. */
-  loseLedgers(which: 'all' | 'newest') {
-    this.act(`ledgers lost: ${which}`, () => {
-      const ledgers = this.github.artifacts.filter(({ name }) => name.includes('-ledger-'));
-      if (which === 'all') this.github.expireArtifacts((artifact) => ledgers.includes(artifact));
-      else this.github.deleteArtifacts((artifact) => artifact === ledgers.at(-1));
-      for (const answer of this.answers) answer.isOnRecord = false;
-      for (const run of this.running) run.isAlone = false;
-      this.isOnRecord = false;
-    });
-  }
-
-  /**
-   * Its edit history goes with it. No gate can then know what an answer that no run has read was about: a run that
-   * was cancelled just after it wrote the comment leaves the same traces as one that was cancelled just before.
-   */
-  deleteOurComment() {
-    this.act('our comment is deleted', () => {
-      this.github.deleteComment(this.pull, this.comments[0], AUTHOR);
-      for (const answer of this.answers) if (!answer.isRead) answer.isOnRecord = false;
-      this.isOnRecord = false;
-    });
-  }
-
-  async start() {
+  async start(trigger: Trigger = 'comment') {
     const name = `run ${++this.runCount}`;
+    const entry = trigger === 'queue' ? this.entry : undefined;
+    const event = trigger === 'comment' ? 'issue_comment' : 'pull_request_review';
+    const record = entry?.run ?? startRun(this.github, this.pull, { event, fork: trigger === 'fork review' });
+    const gate = new GateRun(this.github, record, entry?.target);
     const run: Running = {
       name,
-      gate: new GateRun(this.github, startRun(this.github, this.pull, { event: 'issue_comment' })),
+      trigger,
+      gate,
+      entry,
       mayPass: new Set(),
+      read: {},
       isAlone: true,
       faulted: [],
     };
     this.running.push(run);
     if (this.running.length > 1) for (const each of this.running) each.isAlone = false;
     this.notePassing(run);
-    this.log.push(`${name} starts`);
+    this.log.push(`${name} starts (${trigger})`);
     await run.gate.step();
     return run;
   }
 
   async step(run: Running, fault?: Fault) {
-    const operation = run.gate.next!;
+    const { operation, variables } = run.gate.request!;
     const before = { statuses: this.github.statuses.length, time: this.github.now };
     await run.gate.step(fault);
     if (fault) run.faulted.push(operation);
@@ -177,16 +94,13 @@ export class World {
     if (fault || this.github.now > before.time) {
       this.log.push(`  ${run.name}: ${operation} ${fault ? JSON.stringify(fault) : ''}`);
     }
+    if (fault) this.notePassing(run);
+    if (operation === 'repos/list-commit-statuses-for-ref') run.read.sha = variables.sha;
+    if (variables.f0) run.read.owners = this.owners[/heads\/(\w+)/.exec(variables.f0)![1] as Base];
 
     const written = this.comments.find((it) => (it.editedAt ?? it.createdAt) > before.time);
-    if (written) this.look(written.body);
-    for (const { sha, state } of this.github.statuses.slice(before.statuses)) {
-      this.log.push(`    ${state} on ${sha.slice(0, 4)}`);
-      assert(
-        state !== 'success' || run.mayPass.has(sha),
-        `${run.name} posted a success that was not deserved`,
-      );
-    }
+    if (written) this.look(written.body, run);
+    for (const status of this.github.statuses.slice(before.statuses)) this.checkStatus(status, run);
     if (!run.gate.next) this.ended(run);
   }
 
@@ -194,8 +108,8 @@ export class World {
     while (run.gate.next) await this.step(run);
   }
 
-  async cleanRun() {
-    const run = await this.start();
+  async cleanRun(trigger?: Trigger) {
+    const run = await this.start(trigger);
     await this.finish(run);
     assert(!run.gate.hasFailed, 'a clean run failed');
   }
@@ -206,29 +120,47 @@ export class World {
     this.remove(run);
   }
 
-  /** An override passes a head that has no analysis, if that head had been pushed by then. */
-  deservesToPass(head: Head) {
-    if (head.dropped && verdictOf(head.dropped, this.answers, exactly) === 'success') return true;
-    const report = this.github.artifacts.findLast(({ name }) => name.endsWith(head.sha));
-    return (
-      (!head.dropped || !report || report.expired) &&
-      answersInForce(this.answers).some(
-        (answer) => answer.kind === 'override' && answer.headCount > this.heads.indexOf(head),
-      )
-    );
+  private notePassing(run: Running) {
+    const isUnreadable = couldNotRead(run);
+    for (const head of this.heads)
+      for (const base of BASES)
+        if (this.deservesToPass(head, base, isUnreadable)) run.mayPass.add(`${head.sha} ${base}`);
+    const { queueCommit } = this.pull;
+    if (queueCommit && this.entryDeservesToPass(isUnreadable)) run.mayPass.add(`${queueCommit} ${this.base}`);
   }
 
-  private notePassing(run: Running) {
-    for (const head of this.heads) if (this.deservesToPass(head)) run.mayPass.add(head.sha);
+  private checkStatus({ sha, state, context }: Status, run: Running) {
+    const base = context.replace('contract-gate: ', '');
+    this.log.push(`    ${state} on ${sha.slice(0, 4)} for ${base}`);
+    const isQueued = sha === this.pull.queueCommit;
+    // An entry that has left the queue can no longer be merged.
+    const matters = isQueued || this.heads.some((head) => head.sha === sha);
+    assert(
+      state !== 'success' || !matters || run.mayPass.has(`${sha} ${base}`),
+      `${run.name} posted a success that was not deserved`,
+    );
+    assert(!isQueued || state !== 'pending', `${run.name} left the queue waiting`);
+    if (isQueued && state !== 'success') this.pull.queueCommit = undefined;
   }
 
   /** Reads the comment as a person would. While it has no analysis to show, the last findings stand. */
-  private look(body: string) {
-    if (!/^## .*breaking change/m.test(body)) return;
-    const columns = Object.keys(READERS).filter((column) => body.includes(`Column \`${column}\` is removed`));
-    if (String(columns) !== String(this.shown)) this.isOnRecord = false;
-    this.shown = columns;
-    this.log.push(`    the comment shows [${columns}]`);
+  private look(body: string, { read }: Running) {
+    const before = this.shown;
+    this.shown = { findings: before.findings };
+    if (hasAnalysis(body)) {
+      const columns = Object.keys(READERS).filter((column) =>
+        body.includes(`Column \`${column}\` is removed`),
+      );
+      const findings = findingsOf(columns, read.owners!);
+      this.shown = { findings, report: this.pull.fork ? reportOf(read.sha!, findings) : undefined };
+      if (JSON.stringify(before) !== JSON.stringify(this.shown)) this.isOnRecord = false;
+      this.log.push(`    the comment shows [${columns}]`);
+    }
+    const table = body.match(/^\|.*/gm)?.join() ?? '';
+    for (const { by, saw, shownOn } of this.answers.filter(({ post }) => table.includes(`-${post.id})`)))
+      for (const { id, consumer } of this.shown.findings)
+        if (saw.findings.some((it) => it.id === id) && owns(this.loginOf(by), consumer, read.owners!))
+          shownOn.add(id);
   }
 
   private remove(run: Running) {
@@ -238,16 +170,19 @@ export class World {
   private ended(run: Running) {
     this.remove(run);
     this.log.push(`${run.name} ${run.gate.hasFailed ? 'fails' : 'ends'}`);
-    if (!run.isAlone || !run.hasSeenAll) return;
-    if (!run.faulted.includes('repos/create-commit-status')) {
-      assert(
-        this.state !== 'success' || this.deservesToPass(this.head),
-        `${run.name} left an undeserved success`,
-      );
+    if (!run.isAlone || !run.hasSeenAll || run.trigger === 'queue') return;
+    const isDeserved = this.deservesToPass(this.head, this.base, couldNotRead(run));
+    const isWronglyGreen =
+      !isDeserved && [this.state, this.stateOf(this.pull.queueCommit)].includes('success');
+    if (run.trigger === 'fork review') {
+      assert(!isWronglyGreen || run.gate.hasFailed, `${run.name} passed over an undeserved success`);
+      return;
     }
+    if (!run.faulted.includes('repos/create-commit-status'))
+      assert(!isWronglyGreen, `${run.name} left an undeserved success`);
     if (run.faulted.length > 0) return;
     assert(this.comments.length <= 1, `${run.name} left ${this.comments.length} comments`);
     if (this.comments[0]) for (const answer of this.answers) answer.isRead = true;
-    if (/^## .*breaking change/m.test(this.comments[0]?.body ?? '')) this.isOnRecord = true;
+    if (hasAnalysis(this.comments[0]?.body)) this.isOnRecord = true;
   }
 }

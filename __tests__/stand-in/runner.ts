@@ -7,9 +7,9 @@ import { fileURLToPath } from 'node:url';
 import { parse } from 'yaml';
 import type { Git } from './git.js';
 import type { GitHub, Logged } from './server.js';
-import { type Permissions, type Run, OWNER, REPO, REPOSITORY_ID } from './state.js';
+import { type Run, OWNER, REPO, REPOSITORY_ID } from './state.js';
 import { runtimeToken } from './uploads.js';
-import type { Job } from './workflows.js';
+import { type Job, readOnly } from './workflows.js';
 
 const ACTION = fileURLToPath(new URL('../..', import.meta.url));
 const NODE = process.env.ACTION_NODE ?? process.execPath;
@@ -37,9 +37,6 @@ export interface JobResult {
   /** What it asked of the API, uploads and blobs aside. */
   requests: Logged[];
 }
-
-const readOnly = (permissions: Permissions): Permissions =>
-  Object.fromEntries(Object.keys(permissions).map((scope) => [scope, 'read']));
 
 function readOutputs(text: string) {
   const entries = text.matchAll(/^([\w-]+)<<(\S+)\r?\n(.*?)\r?\n\2$/gms);

@@ -28,6 +28,10 @@ export const GATE_PERMISSIONS: Permissions = {
   statuses: 'write',
 };
 
+/** What a fork's run gets. */
+export const readOnly = (permissions: Permissions): Permissions =>
+  Object.fromEntries(Object.keys(permissions).map((scope) => [scope, 'read']));
+
 const analyze: Job = {
   name: 'analyze',
   only: ANALYZE_EVENTS,
