@@ -89,17 +89,6 @@ test('a green earned against one base is not reused for another', async () => {
   expect(pr.status?.description).toBe('1 breaking change, waiting for 2 of 2 owners');
 });
 
-test('a merge commit made against the old base is refused', async () => {
-  const repo = await host();
-  repo.commitTo('staging', dropDiscount);
-  const pr = await repo.openWithoutRuns(harmless, { base: 'staging' });
-  const stale = repo.git.resolve('refs/pull/1/merge')!;
-  const [retargeted] = await repo.withoutRuns(() => pr.retarget('main'));
-  await repo.dispatch({ ...retargeted!, sha: stale });
-  expect(pr.state).toBe('error');
-  expect(pr.report).toContain('another base than main');
-});
-
 test('a checkout of the head itself is compared with where it left the base', async () => {
   const repo = await host();
   const pr = await repo.openWithoutRuns(harmless);

@@ -170,7 +170,7 @@ export class Repository {
   private async play(workflow: Workflow, event: Event, run: Run): Promise<Played> {
     const payload = { ...event.payload, repository: shape.repository(), sender: shape.user(event.actor) };
     const jobs: JobResult[] = [];
-    for (const job of workflow.jobs.filter(({ only }) => only?.includes(event.name) ?? true)) {
+    for (const job of workflow.jobs.filter(({ runsOn }) => runsOn?.(event.name, payload) ?? true)) {
       if (jobs.at(-1)?.exitCode === null) break;
       jobs.push(
         await this.runner.play({ ...job, with: { ...this.inputs, ...job.with } }, { ...event, payload }, run),

@@ -5,8 +5,8 @@ export interface Job {
   name?: string;
   /** A step before the Action's that fails, so that the Action never starts. */
   failsAt?: string;
-  /** The events on which it runs; by default all of its workflow's. It runs even if an earlier job failed. */
-  only?: string[];
+  /** By default, all of its workflow's events. It runs even if an earlier job failed. */
+  runsOn?: (eventName: string, payload: object) => boolean;
   checkout?: boolean;
   permissions: Permissions;
   with?: Record<string, string>;
@@ -34,7 +34,7 @@ export const readOnly = (permissions: Permissions): Permissions =>
 
 const analyze: Job = {
   name: 'analyze',
-  only: ANALYZE_EVENTS,
+  runsOn: (eventName) => ANALYZE_EVENTS.includes(eventName),
   checkout: true,
   permissions: { actions: 'read', contents: 'read' },
   with: { mode: 'analyze' },

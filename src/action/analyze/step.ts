@@ -2,6 +2,7 @@ import * as core from '@actions/core';
 import { readBaseSettings, reviewConfigChange } from '../../config/settings.js';
 import { analyze } from '../../engine/analyze.js';
 import { unansweredReport } from '../../engine/unanswered.js';
+import { withCleanUp, type OnEnd } from '../../support/clean-up.js';
 import { explain } from '../../support/error.js';
 import { commitTree, folderTree } from '../../support/tree.js';
 import { plain } from '../../report/escape.js';
@@ -36,7 +37,7 @@ export async function runAnalyze(job: ActionJob, target: GateTarget, token: stri
   };
   const root = process.env.GITHUB_WORKSPACE ?? process.cwd();
   const analyzed = await withGitAccess(root, job.api.serverUrl, token, () =>
-    analyzeCheckout(job, heading, root),
+    withCleanUp((onEnd) => analyzeCheckout(job, heading, root, onEnd)),
   ).catch((error: unknown): Analyzed => ({
     saved: { ...heading, error: explain(error) },
   }));
@@ -47,15 +48,17 @@ export async function runAnalyze(job: ActionJob, target: GateTarget, token: stri
 }
 
 async function analyzeCheckout(
-  { api, event, options }: ActionJob,
+  job: ActionJob,
   heading: Heading,
   root: string,
+  onEnd: OnEnd,
 ): Promise<Analyzed> {
+  const { api, options } = job;
   const request = readRequest();
   const expected = { commit: heading.head, baseBranch: heading.baseBranch };
-  const { commit, baseCommit } = await prepareCheckout(root, expected, event, api);
+  const { commit, baseCommit, trunk } = await prepareCheckout(root, expected, job, onEnd);
   const [base, head] = [commitTree(root, baseCommit), folderTree(root)];
-  const settings = readBaseSettings(base.read, options.config);
+  const settings = readBaseSettings((trunk ? commitTree(root, trunk.commit) : base).read, options.config);
   const { config, notes, fixesConfig } = reviewConfigChange(settings, base.read, head.read, options.config);
 
   const found = await withScratch((scratch) =>
@@ -75,7 +78,7 @@ async function analyzeCheckout(
   );
   const analysis = { ...found, notes: [...notes, ...found.notes] };
   return {
-    saved: { ...heading, baseCommit, checkoutCommit: commit, analysis, fixesConfig },
+    saved: { ...heading, trunk: trunk?.branch, baseCommit, checkoutCommit: commit, analysis, fixesConfig },
     report: unansweredReport(analysis, settings),
   };
 }
