@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { readProjectFile } from '../../src/dbt/manifest/project-file.js';
 import { edit } from '../support/edited-project.js';
-import { macro, QUERY_MACROS } from '../support/jinja.js';
+import { macro, QUERY_MACROS, render } from '../support/jinja.js';
 import { contracted, drop, impactsOf, model, project } from '../support/lineage.js';
 
 // What rendering means for a project: who is cleared, and what counts as a change of logic.
@@ -175,5 +175,89 @@ describe('graph', () => {
     [`graph.nodes['model.shop.orders'].checksum`, 'possible'],
   ])('select %s, without note, is %s', (expression, impact) => {
     expect(impacts(`select {{ ${expression} }} from [orders]`, 'note').split(' ')[0]).toBe(impact);
+  });
+});
+
+describe('a query of a seed', () => {
+  const RULES = 'name,source,weight\r\npaid,amount,1\r\nall,id,2.50\r\npaid,amount,\r\n';
+  const seed = (text: string, config = {}) => ({
+    resource_type: 'seed',
+    name: 'rules',
+    original_file_path: 'seeds/rules.csv',
+    checksum: { name: 'sha256', checksum: text },
+    config,
+  });
+  const rows = (sql: string) => `run_query('${sql.replace('rules', `' ~ ref('rules') ~ '`)}')`;
+  const reader = report(
+    `select 1 as one {% for r in ${rows('select distinct name, source from rules')} %}, sum({{ r.source }}) as {{ r[0] }}{% endfor %} from [orders]`,
+    { reads: ['orders', 'rules'] },
+  );
+  const side = (text: string) => ({ macros: () => macros, readFile: () => text });
+
+  function printed(expression: string, warehouse = 'postgres') {
+    const [header = [], ...cells] = RULES.trim()
+      .split('\r\n')
+      .map((line) => line.split(','));
+    const table = {
+      name: { name: 'r' },
+      columns: () => header,
+      rows: () => ({ header, rows: cells, typed: new Set<string>() }),
+    };
+    const rendering = render(`{{ ${expression} }}`, { macros, warehouse, model: { ref: () => table } });
+    return 'reason' in rendering ? 'not known' : rendering.variants.join();
+  }
+
+  test.each([
+    [`${rows('select name from rules')}.columns[0].values()`, `('paid', 'all', 'paid')`],
+    [
+      `${rows('SELECT * FROM rules ORDER BY name')}.rows | map(attribute='source') | list`,
+      `['id', 'amount', 'amount']`,
+    ],
+    [`${rows('select distinct name as n from rules order by 1')}.columns['n'] | list`, `['all', 'paid']`],
+    [
+      `(${rows('select * from rules')} | last).dict()`,
+      `{'name': 'paid', 'source': 'amount', 'weight': None}`,
+    ],
+    [`'all' in ${rows('select name from rules')}.columns[0]`, 'True'],
+    [
+      `dbt_utils.default__get_column_values(ref('rules'), 'name', order_by='count(*) desc')`,
+      `['paid', 'all']`,
+    ],
+    [`${rows('select weight from rules')}[1][0]`, 'not known'],
+    [`${rows('select name from rules where weight > 1')}[0][0]`, 'not known'],
+    [`${rows('select name from rules order by weight')}[0][0]`, 'not known'],
+    [`${rows('select gone from rules')}[0][0]`, 'not known'],
+  ])('%s is %s', (expression, expected) => {
+    expect(printed(expression)).toBe(expected);
+  });
+
+  test('rows are told apart by their values', () => {
+    expect(printed(`${rows('select name from rules')} | unique | list | length`)).toBe('2');
+  });
+
+  test('Snowflake names the columns of a result in upper case', () => {
+    expect(printed(`${rows('select * from rules')}.column_names`, 'snowflake')).toBe(
+      `('NAME', 'SOURCE', 'WEIGHT')`,
+    );
+  });
+
+  test.each([
+    ['amount', RULES, {}, 'affected'],
+    ['note', RULES, {}, 'cleared'],
+    ['note', undefined, {}, 'possible'],
+    ['note', RULES, { 'post-hook': [`update {{ this }} set source = 'note'`] }, 'possible'],
+  ])(
+    'without %s, a model built from the seed %j with the settings %j is %s',
+    (column, text, config, impact) => {
+      const base = { ...project([orders, seed(RULES, config), reader]), ...side(text!) };
+      expect(impactsOf(drop('orders', column), { base: [base] }).report).toBe(impact);
+    },
+  );
+
+  test('a row that is taken out of the seed removes the column that it made', () => {
+    const fewer = RULES.replace('all,id,2.50\r\n', '');
+    const nodes = [orders, seed(RULES), reader, model('below', 'select "all" from [report]')];
+    const { lines } = edit(nodes, [seed(fewer)], { base: side(RULES), head: side(fewer) });
+    expect(lines).toContain('breaking column-removed report.all: below');
   });
 });

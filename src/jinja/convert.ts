@@ -32,7 +32,7 @@ export function asNumber(value: Value): number {
 export function toItems(value: Value): Value[] {
   const given = known(value);
   if (given === undefined) return [];
-  if (given instanceof TemplateObject && given.traits.items) return given.traits.items();
+  if (given instanceof TemplateObject && given.traits.items) return toItems(given.traits.items());
   if (given instanceof Dict) return given.entries().map(([key]) => key);
   if (typeof given !== 'string' && !Array.isArray(given)) return fail('a list is expected');
   spend(given.length);

@@ -103,6 +103,8 @@ export function item(value: Value, key: Value): Value {
     if (value === undefined) fail(`${toText(key)} is read from something undefined`);
     if (value instanceof Dict) return value.get(key);
     const index = known(key);
+    if (value instanceof TemplateObject && value.traits.items && typeof index === 'number')
+      return toItems(value).at(index);
     // What `groupby` gives is a pair whose halves have names.
     if (Array.isArray(value) && Object.isFrozen(value) && typeof index === 'string')
       return value[['grouper', 'list'].indexOf(index)];

@@ -102,7 +102,8 @@ export function order(left: Value, right: Value): number {
 function contains(container: Value, item: Value): boolean {
   if (typeof container === 'string') return toText(container).includes(toText(item));
   if (container instanceof Dict) return container.has(item);
-  if (container instanceof TemplateObject) return known(container.member(toText(item))) !== undefined;
+  if (container instanceof TemplateObject && (container.traits.isMapping ?? !container.traits.items))
+    return known(container.member(toText(item))) !== undefined;
   return toItems(container).some((other) => equals(other, item));
 }
 

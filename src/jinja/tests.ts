@@ -18,8 +18,8 @@ const TESTS = mapOf<(value: Value, other: Value) => boolean>({
   integer: (value) => Number.isInteger(value),
   float: isFloat,
   mapping: isMapping,
-  iterable: (value) => isSequence(value) || isMapping(value) || value === undefined,
-  sequence: (value) => isSequence(value) || isMapping(value) || value === undefined,
+  iterable: isIterable,
+  sequence: isIterable,
   callable: (value) => typeof value === 'function' || value === undefined,
   odd: (value) => Math.abs(asNumber(value) % 2) === 1,
   even: (value) => asNumber(value) % 2 === 0,
@@ -37,6 +37,11 @@ export function applyTest(name: string, value: Value, other: Value): boolean | U
   const test = COMPARISONS.get(TEST_ALIASES.get(name) ?? name) ?? TESTS.get(name);
   if (!test) fail(`the test ${name} is not supported`);
   return derive(name, [value, other], () => test(known(value), other));
+}
+
+function isIterable(value: Value): boolean {
+  const hasItems = value instanceof TemplateObject && value.traits.items !== undefined;
+  return hasItems || isSequence(value) || isMapping(value) || value === undefined;
 }
 
 function isMapping(value: Value): boolean {

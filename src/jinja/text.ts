@@ -10,7 +10,7 @@ export function valueKey(value: Value): string {
 export function repr(value: Value, unknown: (value: Unknown) => string = known): string {
   if (value instanceof Unknown) return unknown(value);
   if (typeof value === 'string') return quoted(value);
-  if (value instanceof TemplateObject) return `<${value.traits.text ?? value.name}>`;
+  if (value instanceof TemplateObject) return `<${value.traits.text ?? value.traits.id ?? value.name}>`;
   const inner = (item: Value): string => nested(() => repr(item, unknown));
   if (value instanceof Dict) return `{${joined(value.entries(), (entry) => entry.map(inner).join(': '))}}`;
   if (Array.isArray(value)) {

@@ -96,6 +96,8 @@ export class TemplateObject {
     readonly traits: {
       call?: Callable;
       text?: string;
+      /** What tells it from another of the same name, if it has no text. */
+      id?: string;
       assign?: (name: string, value: Value) => void;
       isMapping?: boolean;
       items?: () => Value[];

@@ -72,9 +72,16 @@ export class ModelAnalyzer {
   /** Whether a model's SQL or a seed's file may differ from the base's, in more than comments and layout. Nothing is parsed. */
   readonly isEdited = cached(
     (node: DbtNode): boolean =>
-      this.edits?.mayDiffer(node) === true &&
+      this.edits !== undefined &&
+      (this.edits.mayDiffer(node) || this.readsEditedNode(node)) &&
       (this.edits.readsOtherTables(node) || !this.rendersAsBefore(node)),
   );
+
+  private readsEditedNode(node: DbtNode): boolean {
+    const before = this.base?.project.nodes.get(node.id);
+    if (!before?.code || !this.edits?.mayReadEditedNode(node)) return false;
+    return [this.base?.rendering(before), this.rendering(node)].some((each) => each?.readsOtherNodes);
+  }
 
   private rendersAsBefore(node: DbtNode): boolean {
     const before = this.base?.project.nodes.get(node.id);
@@ -151,7 +158,7 @@ export class ModelAnalyzer {
     if (!earlier || !before?.code || this.edits?.mayDiffer(node) || !isCompiledAlike(node, before))
       return undefined;
     const shared = earlier.rendering(before);
-    if (shared.readsGraph && earlier.project !== this.project) return undefined;
+    if (shared.readsOtherNodes && earlier.project !== this.project) return undefined;
     const holds = [...shared.asked].every(([id, names]) =>
       isDeepStrictEqual(names, allNames(this.columnsOf(id))),
     );

@@ -23,9 +23,9 @@ export class Edits {
     namesReaching(editedNames(this.base, this.head), [this.base, this.head]),
   );
 
-  /** The names through which code can look at the description of a node. */
-  private readonly graphNames = once(() =>
-    namesReaching(new Set(['graph', 'model']), [this.base, this.head]),
+  /** The names through which code can look at a node's YAML or a seed's rows. */
+  private readonly lookupNames = once(() =>
+    namesReaching(new Set(['graph', 'model', 'run_query', 'statement', 'execute']), [this.base, this.head]),
   );
 
   constructor(
@@ -45,29 +45,26 @@ export class Edits {
     if (!node.code || !before?.code) return node.code !== before?.code;
     const isSame =
       node.code.digest === before.code.digest && node.code.settingsDigest === before.code.settingsDigest;
-    return (
-      !isSame ||
-      this.readsOtherTables(node) ||
-      this.usesEditedName(node.code) ||
-      this.readsEditedEntry(node, node.code)
-    );
+    return !isSame || this.readsOtherTables(node) || this.usesEditedName(node.code);
   });
 
-  /** Whether its code may build SQL from what the YAML says of it or of a parent, and that has changed. */
-  private readsEditedEntry({ id, parents }: DbtNode, code: ModelCode): boolean {
+  /** Whether its code may build SQL from its own YAML, a parent's, or a seed's rows, and those have changed. */
+  mayReadEditedNode({ id, parents, code }: DbtNode): boolean {
     return (
-      [id, ...parents].some(this.isRedescribed) &&
-      namesIn(code.load().raw).some((name) => this.graphNames().has(name))
+      code !== undefined &&
+      [id, ...parents].some(this.isEditedNode) &&
+      namesIn(code.load().raw).some((name) => this.lookupNames().has(name))
     );
   }
 
-  private readonly isRedescribed = cached((id: string): boolean => {
+  private readonly isEditedNode = cached((id: string): boolean => {
     const [before, after] = [this.base, this.head].map(({ nodes }) => nodes.get(id));
     const described = (node?: DbtNode): unknown[] => [
       node?.dataset?.columns,
       node?.dataset?.meta,
       node?.code?.settingsDigest,
     ];
+    if (after?.seed && this.mayDiffer(after)) return true;
     return before !== after && !isDeepStrictEqual(described(before), described(after));
   });
 

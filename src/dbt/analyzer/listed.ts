@@ -1,13 +1,19 @@
 import { parse } from 'csv-parse/sync';
 import { UNKNOWN_COLUMNS, type ColumnList } from '../../sql/query.js';
+import { fieldsOf } from '../../support/json.js';
 import { groupBy, once } from '../../support/maps.js';
 import { catalogType, writtenType, type InferredType } from '../../warehouses/types/inferred.js';
 import { translateType, type Warehouse } from '../../warehouses/warehouse.js';
 import type { DbtNode, DbtProject, SeedFile } from '../project.js';
+import type { SeedRows } from '../render/context.js';
+import { hooksOf, isHarmless } from './config.js';
+import { seedText } from './edits.js';
 
 // Column lists that are written down somewhere, and take no SQL to find.
 
 /** Whether dbt holds its SQL to the columns that it declares. */
+const LARGEST_QUERIED_SEED = 200_000;
+
 export function isContracted({ kind, dataset }: DbtNode): boolean {
   return kind === 'model' && dataset?.enforced === true && !dataset.isUnchecked && dataset.columns.length > 0;
 }
@@ -58,6 +64,21 @@ export function readSeed(text: string, { delimiter }: SeedFile, lines = -1): str
   } catch {
     return undefined;
   }
+}
+
+/** Nothing where the file is large or odd, or a setting makes the table differ from it. */
+export function seedRows(node: DbtNode, project: DbtProject): SeedRows | undefined {
+  const { seed } = node;
+  const text = seed && seedText(node, project);
+  if (!seed || text === undefined || text.length > LARGEST_QUERIED_SEED) return undefined;
+  const config = fieldsOf(project.entries?.().get(node.id)?.().config);
+  const [header, ...rows] = readSeed(text, seed) ?? [];
+  const isPlain = config.quote_columns !== true && hooksOf(config).every(isHarmless);
+  if (!isPlain || !header?.every((name) => /^[a-z_][a-z\d_]*$/.test(name))) return undefined;
+  const typed = [...seed.types].flatMap(([name, type]) =>
+    /^(?:varchar|text|string)/i.test(type) ? [] : name,
+  );
+  return { header, rows, typed: new Set(typed) };
 }
 
 function completeList(

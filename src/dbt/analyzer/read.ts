@@ -9,6 +9,7 @@ import type { Warehouse } from '../../warehouses/warehouse.js';
 import { isEphemeral, type DbtNode, type DbtProject, type ModelCode, type Ref } from '../project.js';
 import type { ModelContext, RenderedTable, Rendering } from '../render/context.js';
 import { isLatest } from '../versions.js';
+import { seedRows } from './listed.js';
 
 /** A model's code, as far as it could be read. */
 export interface ModelSql {
@@ -53,7 +54,7 @@ const INLINED_DEFINITION = /__dbt__cte__(?=\w+["`]?\s+as\s*\()/gi;
 export interface RenderedCode {
   /** Each SQL text after the condition that gives it. Absent where it could not be rendered. */
   texts?: string[];
-  readsGraph?: boolean;
+  readsOtherNodes?: boolean;
   /** Sets the parser going. */
   anticipate: () => void;
   read: () => ModelSql;
@@ -140,7 +141,7 @@ export function renderCode(node: DbtNode, code: ModelCode, context: ReadContext)
       'reason' in rendering
         ? undefined
         : rendering.variants.flatMap((sql, index) => [rendering.conditions[index] ?? '', sql]),
-    readsGraph: rendering.readsGraph,
+    readsOtherNodes: rendering.readsOtherNodes,
     anticipate() {
       for (const sql of isStarted ? [] : firstTried) parser.anticipate(sql, warehouse.dialect.name);
       isStarted = true;
@@ -166,10 +167,14 @@ function tableOf(node: DbtNode): TableName {
 function contextOf(
   node: DbtNode,
   parents: DbtNode[],
-  { columnsOf, onBase }: ReadContext,
+  { columnsOf, onBase, project }: ReadContext,
 ): Omit<ModelContext, 'config'> {
   const rendered = (parent: DbtNode | undefined): RenderedTable | undefined =>
-    parent && { name: tableOf(onBase(parent.id) ?? parent), columns: () => columnsOf(parent.id) };
+    parent && {
+      name: tableOf(onBase(parent.id) ?? parent),
+      columns: () => columnsOf(parent.id),
+      rows: () => seedRows(parent, project),
+    };
   return {
     id: node.id,
     name: node.name,

@@ -13,9 +13,10 @@ import {
   type UnknownCause,
   type Value,
 } from '../../jinja/values.js';
+import { plainSql } from '../../sql/tokens.js';
 import { mapOf, once } from '../../support/maps.js';
 import type { Macro } from '../project.js';
-import type { ModelContext, ProjectContext, RenderedTable } from './context.js';
+import type { ModelContext, ProjectContext, RenderedTable, SeedRows } from './context.js';
 import type { Macros } from './macros.js';
 import { modules, time } from './modules.js';
 import { PACKAGE_ANSWERS, type Adapter } from './packages.js';
@@ -31,7 +32,7 @@ export interface RenderContext {
   model: ModelContext;
   macros: Macros;
   askedWarehouse: boolean;
-  readsGraph: boolean;
+  readsOtherNodes: boolean;
   /** The queries that read a table, by their SQL. */
   queries: Map<string, UnknownCause>;
 }
@@ -61,7 +62,7 @@ export class Compilation implements Host, Adapter {
   ) {
     const { project, model } = setting;
     this.relations = new Relations(project.warehouse);
-    this.queries = new Queries(project.warehouse.dialect, setting.queries, isSketch);
+    this.queries = new Queries(project.warehouse, setting.queries, isSketch, (table) => this.seedRows(table));
     const self = this.relations.relation(model.self.name);
     const config = this.config();
     const warehouse = project.warehouse.name || ofProject('its warehouse is not known');
@@ -89,7 +90,10 @@ export class Compilation implements Host, Adapter {
         dispatch: (args) => this.dispatch(args),
         get_relation: (args) => this.existing(this.relations.create(args)),
         get_columns_in_relation: (args) => this.columns(args.get(0, 'relation')),
-        execute: (args) => this.query(args.get(0, 'sql')),
+        execute: (args) => [
+          ofRun("it reads a query's status", `status of ${valueKey(args.get(0, 'sql'))}`),
+          this.query(args.get(0, 'sql')),
+        ],
       }),
       exceptions: new TemplateObject('exceptions', (name) => (name.startsWith('warn') ? () => '' : raise)),
       builtins: new TemplateObject('builtins', (name) => this.builtins.get(name)),
@@ -111,7 +115,7 @@ export class Compilation implements Host, Adapter {
     if (name === 'modules') return modules();
     if (name === 'run_started_at') return time(name);
     if (name === 'graph') {
-      this.setting.readsGraph = true;
+      this.setting.readsOtherNodes = true;
       return this.graph() ?? ofProject('it reads graph');
     }
     if (OF_PROJECT.has(name)) return ofProject(`it reads ${name}`);
@@ -131,16 +135,23 @@ export class Compilation implements Host, Adapter {
     return columns instanceof Unknown ? columns : columns.map((column) => toText(column.member('name')));
   }
 
-  query(sql: Value): Unknown {
+  query(sql: Value): TemplateObject | Unknown {
     this.setting.askedWarehouse = true;
     return this.queries.run(sql);
+  }
+
+  private seedRows(name: string): SeedRows | undefined {
+    const { dialect } = this.setting.project.warehouse;
+    const rows = [...this.tables].find(([text]) => plainSql(text, dialect) === name)?.[1].table.rows?.();
+    this.setting.readsOtherNodes ||= rows !== undefined;
+    return rows;
   }
 
   private ownNode(members: Record<string, Value>): TemplateObject {
     const { project, model } = this.setting;
     const node = once(() => project.graph?.node(model.id, members) ?? dbtObject('model', members));
     return new TemplateObject('model', (name) => {
-      this.setting.readsGraph ||= !Object.hasOwn(members, name);
+      this.setting.readsOtherNodes ||= !Object.hasOwn(members, name);
       return node().member(name);
     });
   }

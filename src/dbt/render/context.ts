@@ -31,6 +31,16 @@ export interface RenderedTable {
   name: TableName;
   /** All of its columns, or nothing where they are not all known. Asked only when needed. */
   columns(): string[] | undefined;
+  /** What a seed's table holds, where its file shows that. */
+  rows?(): SeedRows | undefined;
+}
+
+export interface SeedRows {
+  /** Plain names in lower case, which SQL need not quote. */
+  header: string[];
+  rows: string[][];
+  /** The columns that are declared to be something other than text. */
+  typed: Set<string>;
 }
 
 interface Unrendered {
@@ -54,6 +64,6 @@ export type Rendering = (Rendered | Unrendered) & {
    * environment. A manifest's `compiled_code` then shows one run at best, and is no proof of what the model reads.
    */
   dependsOnRun?: boolean;
-  /** Whether it looked into `graph` or `model`, so that its SQL can change while its code does not. */
-  readsGraph?: boolean;
+  /** Whether it looked into `graph`, `model` or a seed's rows, so that its SQL can change while its code does not. */
+  readsOtherNodes?: boolean;
 };

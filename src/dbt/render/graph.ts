@@ -1,5 +1,4 @@
-import { fromData } from '../../jinja/convert.js';
-import { spend } from '../../jinja/limits.js';
+import { fromData, toItems } from '../../jinja/convert.js';
 import { toText } from '../../jinja/text.js';
 import { TemplateObject, tupleOf, Unknown, type Value } from '../../jinja/values.js';
 import type { Fields } from '../../support/json.js';
@@ -67,15 +66,12 @@ export class Graph {
   }
 
   private section(name: string, node: (id: string) => TemplateObject): TemplateObject {
-    const ids = (): string[] => {
-      spend(this.ids(name).length);
-      return [...this.ids(name)];
-    };
+    const ids = (): Value[] => toItems(this.ids(name));
     const find = (id: string): Value => (this.known(name).has(id) ? node(id) : undefined);
     const methods = mapOf<Value>({
       keys: ids,
-      values: () => ids().map(node),
-      items: () => ids().map((id) => tupleOf([id, node(id)])),
+      values: () => ids().map((id) => node(toText(id))),
+      items: () => ids().map((id) => tupleOf([id, node(toText(id))])),
       get: (args) => {
         const id = args.get(0);
         return id instanceof Unknown

@@ -1,8 +1,9 @@
 import { isTrue, toItems } from '../../jinja/convert.js';
 import type { TemplateFrame } from '../../jinja/interpreter.js';
+import { item } from '../../jinja/members.js';
 import { join } from '../../jinja/strings.js';
 import { concatenate, toText, valueKey } from '../../jinja/text.js';
-import { Dict, Unknown, type Value } from '../../jinja/values.js';
+import { Dict, Unknown, type TemplateObject, type Value } from '../../jinja/values.js';
 import { SKIP_MARK } from '../../sql/plan/star.js';
 import { mapOf } from '../../support/maps.js';
 
@@ -12,8 +13,8 @@ export interface Adapter {
   quote(name: Value): Value;
   /** The union that matches by name, and fills in the columns that one side lacks. */
   unionByName(): string;
-  /** Sends a query, whose result is not known. */
-  query(sql: Value): Unknown;
+  /** Sends a query, and gives the table of its results. */
+  query(sql: Value): TemplateObject | Unknown;
 }
 
 /**
@@ -53,7 +54,7 @@ function slugify(parameters: TemplateFrame): Value {
   );
 }
 
-/** Its own code also follows an empty result, which makes no SQL of most models. Its default is one more unknown list. */
+/** Its own code would also try an empty result, of which most models make no valid SQL. The unknown list covers its default. */
 function columnValues(parameters: TemplateFrame, adapter: Adapter): Value {
   const [table, column, order, limit, where, fallback] = [
     'table',
@@ -64,7 +65,7 @@ function columnValues(parameters: TemplateFrame, adapter: Adapter): Value {
     'default',
   ].map((name) => parameters.lookUp(name) ?? null);
   const clause = (word: string, value: Value): Value[] => (value === null ? [] : [`\n${word} `, value]);
-  const { origin, key } = adapter.query(
+  const result = adapter.query(
     concatenate([
       ...clause('select', column),
       ...clause('as value from', table),
@@ -74,7 +75,9 @@ function columnValues(parameters: TemplateFrame, adapter: Adapter): Value {
       ...clause('limit', limit),
     ]),
   );
-  return new Unknown(origin, `values of ${key} or ${valueKey(fallback)}`);
+  if (result instanceof Unknown)
+    return new Unknown(result.origin, `values of ${result.key} or ${valueKey(fallback)}`);
+  return isTrue(result) ? toItems(result).map((row) => item(row, 0)) : (fallback ?? []);
 }
 
 function namesIn(list: Value): string[] {

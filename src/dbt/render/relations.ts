@@ -46,7 +46,7 @@ export function dbtObject(
       ? named.get(key)
       : (/^(?:model|graph|modules\..*)$/.test(name) ? ofProject : ofRun)(
           `it reads ${name}.${key}`,
-          `${name} ${traits?.text}.${key}`,
+          `${name} ${traits?.text ?? traits?.id}.${key}`,
         );
   return new TemplateObject(name, member, traits);
 }

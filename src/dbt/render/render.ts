@@ -29,7 +29,7 @@ export function createRenderer(
       model,
       macros,
       askedWarehouse: false,
-      readsGraph: false,
+      readsOtherNodes: false,
       queries: new Map(),
     };
     const branches: UnknownCause[] = [];
@@ -41,7 +41,7 @@ export function createRenderer(
       const seen = setting.askedWarehouse || unknowns.some((origin) => origin.ofRun);
       const dependsOnRun = (seen && !answered) || mightDependOnRun(code, macros, answered);
       const sketches = (): string[] => (error instanceof NotKnown ? sketch(code, setting, reserve) : []);
-      return { reason: reasonFor(error), dependsOnRun, sketches, readsGraph: setting.readsGraph };
+      return { reason: reasonFor(error), dependsOnRun, sketches, readsOtherNodes: setting.readsOtherNodes };
     }
   };
 }
@@ -98,7 +98,7 @@ function explore(
       sql,
       reason: withMacro(reason, macro),
     })),
-    readsGraph: setting.readsGraph,
+    readsOtherNodes: setting.readsOtherNodes,
     dependsOnRun: setting.askedWarehouse || branchedOnRun,
   };
 }
