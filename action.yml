@@ -29,6 +29,10 @@ inputs:
     description: 'analyze: a catalog.json, which tells the columns of tables that declare none'
   openlineage:
     description: 'analyze: files of OpenLineage run events, whose jobs are consumers, one to a line'
+  consumer-dir:
+    description: 'analyze: checkouts of other repositories whose files read this project, one to a line'
+  query-log:
+    description: "analyze: exports of the warehouse's query history, whose users are consumers, one to a line"
   base-manifest-token:
     description: 'analyze: sent to the URL in base-manifest'
   head-manifest-token:
@@ -39,6 +43,8 @@ inputs:
     description: 'analyze: sent to the URL in catalog'
   openlineage-token:
     description: 'analyze: sent to the URLs in openlineage, which must then share one host'
+  query-log-token:
+    description: 'analyze: sent to the URLs in query-log, which must then share one host'
   dbt-command:
     description: 'analyze: what to run in place of dbt, such as `uv run dbt`'
     default: dbt

@@ -7,7 +7,7 @@ export const DEFAULT_NAME = 'contract-gate';
 
 // It stands in a status, an HTML comment and the names of artifacts.
 const NAME = /^(?!.*--)\w[\w.-]{0,49}$/;
-const LISTS = ['consumer-manifest', 'openlineage'];
+const LISTS = ['consumer-manifest', 'openlineage', 'consumer-dir', 'query-log'];
 
 /** The inputs that shape the gate step. */
 export interface GateOptions {

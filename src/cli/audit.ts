@@ -1,13 +1,16 @@
 import type { Settings } from '../config/settings.js';
 import { openAnalyzer } from '../engine/snapshots.js';
+import { auditReaders } from '../impact/broken.js';
+import { builtTables } from '../impact/reachable.js';
 import { measureReadability } from '../impact/readability.js';
-import type { Project } from '../model/project.js';
+import type { Node, Project } from '../model/project.js';
 import { measureCoverage, type Coverage } from '../owners/coverage.js';
 import { createDirectory } from '../owners/directory.js';
 import { renderCoverageJson, renderCoverageText } from '../report/coverage.js';
 import { choice, PLACE_FLAGS, readToday, type Command } from './command.js';
 import { printProgress, terminalPaint } from './output.js';
 import { loadProject } from './project.js';
+import { loadReaders } from './readers.js';
 import { openRepository } from './repository.js';
 import { withWorkspace } from './workspace.js';
 
@@ -15,9 +18,9 @@ const FORMATS = ['text', 'json'] as const;
 
 export const audit: Command = {
   name: 'audit',
-  summary: 'Show what the gate would not cover: SQL that it cannot read, missing owners and rosters',
+  summary: 'Show what is broken already, and what the gate would not cover: unreadable SQL, missing owners',
   operands: [],
-  flags: ['manifest', 'catalog', ...PLACE_FLAGS, 'format', 'today'],
+  flags: ['manifest', 'consumer-dir', 'query-log', 'catalog', ...PLACE_FLAGS, 'format', 'today'],
   formats: FORMATS,
   examples: ['audit', 'audit --manifest prod/manifest.json --format json'],
 
@@ -27,9 +30,15 @@ export const audit: Command = {
     const repository = openRepository(flags);
     const coverage = await withWorkspace(repository, async (workspace, onEnd) => {
       const project = await loadProject(flags, repository, workspace, onEnd);
+      const analyzer = openAnalyzer(project, onEnd);
+      const { world, notes } = await loadReaders(analyzer, builtTables, { flags, repository, workspace, onEnd });
+      notes.forEach(printProgress);
+      const { readers, brokenReaders } = auditReaders(world);
       return {
-        ...auditProject(project, repository.settings, today),
-        ...measureReadability(openAnalyzer(project, onEnd)),
+        ...auditProject(project, repository.settings, today, readers),
+        ...measureReadability(analyzer),
+        outsideReaders: readers.map(({ id, kind, name }) => ({ id, kind, name })),
+        brokenReaders,
       };
     });
     repository.settings.notes.forEach(printProgress);
@@ -42,10 +51,15 @@ export const audit: Command = {
   },
 };
 
-export function auditProject(project: Project, { config, codeowners }: Settings, today: string): Coverage {
+export function auditProject(
+  project: Project,
+  { config, codeowners }: Settings,
+  today: string,
+  readers: Node[] = [],
+): Coverage {
   return measureCoverage({
     project,
-    declared: config.consumers,
+    outside: [...config.consumers.nodes.values(), ...readers],
     directory: createDirectory(config, codeowners),
     configuredTeams: [...config.fallbackOwners, ...config.overrideBy],
     roster: config.teams,

@@ -12,6 +12,16 @@ export const FLAGS = {
   manifest: { value: 'F', help: "The project's manifest (default: its target/manifest.json)" },
   'consumer-manifest': { value: 'F', help: 'Another dbt project that reads this one', isRepeatable: true },
   openlineage: { value: 'F', help: 'OpenLineage run events, whose jobs are consumers', isRepeatable: true },
+  'consumer-dir': {
+    value: 'DIR',
+    help: "Another repository's checkout, whose files are consumers",
+    isRepeatable: true,
+  },
+  'query-log': {
+    value: 'F',
+    help: "The warehouse's query history, whose users are consumers",
+    isRepeatable: true,
+  },
   catalog: { value: 'F', help: 'A catalog.json, which tells the columns of tables that declare none' },
   root: { value: 'DIR', help: "The repository's root (default: git's, else the current folder)" },
   'project-dir': {
@@ -41,7 +51,13 @@ export const FLAGS = {
 
 export type FlagName = keyof typeof FLAGS;
 
-export const READER_FLAGS: FlagName[] = ['consumer-manifest', 'openlineage', 'catalog'];
+export const READER_FLAGS: FlagName[] = [
+  'consumer-manifest',
+  'consumer-dir',
+  'query-log',
+  'openlineage',
+  'catalog',
+];
 export const PLACE_FLAGS: FlagName[] = ['root', 'project-dir', 'config'];
 
 export type Flags = {

@@ -2,10 +2,11 @@ import { closest } from 'fastest-levenshtein';
 import type { Config } from '../config/config.js';
 import { isContracted } from '../dbt/analyzer/listed.js';
 import { hasInferredContract } from '../dbt/pairing/inferred.js';
-import { loadOutside } from '../engine/outside.js';
 import { openAnalyzer } from '../engine/snapshots.js';
 import { summarize } from '../engine/summarize.js';
 import { unansweredReport } from '../engine/unanswered.js';
+import type { World } from '../impact/graph/vertex.js';
+import { reachableTables } from '../impact/reachable.js';
 import { traceChanges } from '../impact/trace.js';
 import { quote, type Change } from '../model/change.js';
 import { folded, overlaps } from '../model/names.js';
@@ -15,10 +16,11 @@ import { renderImpactJson, renderImpactMermaid, renderImpactText } from '../repo
 import { mayHave } from '../sql/outputs.js';
 import type { ColumnList } from '../sql/query.js';
 import { InputError } from '../support/error.js';
-import { choice, PLACE_FLAGS, READER_FLAGS, readFlags, type Command } from './command.js';
+import { choice, PLACE_FLAGS, READER_FLAGS, type Command } from './command.js';
 import { findDataset, type NamedDataset } from './find-dataset.js';
 import { terminalPaint } from './output.js';
 import { loadProject } from './project.js';
+import { loadReaders } from './readers.js';
 import { openRepository } from './repository.js';
 import { withWorkspace } from './workspace.js';
 
@@ -37,24 +39,21 @@ export const impact: Command = {
     const format = choice('format', flags.format, FORMATS) ?? 'text';
     const repository = openRepository(flags);
     const { config } = repository.settings;
-    const request = readFlags(flags);
     const analysis = await withWorkspace(repository, async (workspace, onEnd) => {
       const project = await loadProject(flags, repository, workspace, onEnd);
       const subject = findDataset(target, project);
       const analyzer = openAnalyzer(project, onEnd);
       const columns = analyzer.columnsOf(subject.node.id);
       refuseUnknownColumn(subject, columns);
-      const outside = await loadOutside(request, config, workspace, onEnd);
-      // The manifest that dbt last wrote here has a developer's table names.
-      const productionNames = flags.manifest === undefined ? false : undefined;
-      const models = { base: analyzer, head: analyzer };
-      const world = { base: [project], head: [project], outside: outside.projects, models, productionNames };
-      const traced = traceChanges([removalOf(subject)], world, config.stopAtContracts);
+      const changes = [removalOf(subject)];
+      const tablesIn = (world: World): string[] => reachableTables(changes, world);
+      const { world, notes } = await loadReaders(analyzer, tablesIn, { flags, repository, workspace, onEnd });
+      const traced = traceChanges(changes, world, config.stopAtContracts);
       return summarize(
         traced,
         [],
-        [project, ...outside.projects],
-        [...notesOn(subject, columns, config), ...outside.notes],
+        [...world.base, ...world.outside],
+        [...notesOn(subject, columns, config), ...notes],
       );
     });
     const report = unansweredReport(analysis, repository.settings);

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import type { Policy } from '../rules/policy.js';
-import type { Node, Project } from '../model/project.js';
+import { readDeclared } from '../consumers/declared/read.js';
+import { projectOf } from '../consumers/reader.js';
+import type { Project } from '../model/project.js';
 import type { ContractEntry } from '../schemas/files/entry.js';
 import type { InputError } from '../support/error.js';
 import { isFields } from '../support/json.js';
@@ -16,6 +18,7 @@ export interface Config extends Policy, OwnerSettings {
   teams: Map<string, string[]>;
   overrideBy: string[];
   consumers: Project;
+  consumerFiles: { files: string[]; owners: string[] }[];
   contracts: ContractEntry[];
 }
 
@@ -52,7 +55,8 @@ function toConfig(settings: ConfigFile): Config {
     teams: merged(settings.teams, (team) => team.toLowerCase()),
     fallbackOwners: settings['fallback-owners'],
     overrideBy: settings['override-by'],
-    consumers: declaredConsumers(settings.consumers),
+    consumers: projectOf(readDeclared(settings.consumers.flatMap((each) => ('reads' in each ? each : [])))),
+    consumerFiles: settings.consumers.flatMap((each) => ('files' in each ? each : [])),
     contracts: settings.contracts,
   };
 }
@@ -75,24 +79,4 @@ function merged(entries: Record<string, string[]>, keyOf: (name: string) => stri
     result.set(keyOf(name), [...(result.get(keyOf(name)) ?? []), ...handles]);
   }
   return result;
-}
-
-function declaredConsumers(consumers: ConfigFile['consumers']): Project {
-  const nodes = new Map<string, Node>();
-  for (const { name, owners, reads, 'watch-values': watchesValues } of consumers) {
-    let id = `declared.${name}`;
-    for (let copy = 2; nodes.has(id); copy++) id = `declared.${name}.${copy}`;
-    nodes.set(id, {
-      id,
-      kind: 'declared',
-      name,
-      owners: [{ origin: 'config', names: owners }],
-      parents: [],
-      watchesValues,
-      usage: {
-        reads: reads.map(({ dataset, ...read }) => ({ ...read, target: dataset, certain: true })),
-      },
-    });
-  }
-  return { nodes };
 }

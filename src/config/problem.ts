@@ -1,7 +1,7 @@
 import { closest } from 'fastest-levenshtein';
 import type * as z from 'zod';
 import { InputError } from '../support/error.js';
-import { fieldsOf } from '../support/json.js';
+import { fieldsOf, isFields, listOf, type Fields } from '../support/json.js';
 import type { YamlFile } from '../support/yaml.js';
 import { configJsonSchema } from './schema.js';
 
@@ -18,7 +18,8 @@ const MOST_ERRORS = 10;
 const SEE_DOCS = 'Correct it; docs/configuration.md in Contract Gate lists every setting.';
 
 /** Words each thing that is wrong with a config. */
-export function configErrors(issues: z.core.$ZodIssue[], yaml: YamlFile, file: string): InputError[] {
+export function configErrors(all: z.core.$ZodIssue[], yaml: YamlFile, file: string): InputError[] {
+  const issues = all.flatMap(ofNearestKind);
   const unknownKeys = issues.flatMap((issue) =>
     issue.code === 'unrecognized_keys' ? issue.keys.map((key) => ({ ...issue, keys: [key] })) : [],
   );
@@ -59,10 +60,22 @@ function configError(issue: z.core.$ZodIssue, yaml: YamlFile, file: string): Inp
   }
 }
 
+/** For an entry that may be of several kinds: its faults as the kind that it has the fewest unknown keys for. */
+export function ofNearestKind(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  if (issue.code !== 'invalid_union' || !isFields(issue.input)) return [issue];
+  const distance = (faults: z.core.$ZodIssue[]): number =>
+    faults.flatMap((it) => (it.code === 'unrecognized_keys' && it.path.length === 0 ? it.keys : [])).length;
+  const [nearest = []] = issue.errors.toSorted((a, b) => distance(a) - distance(b));
+  return nearest.map((fault) => ({ ...fault, path: [...issue.path, ...fault.path] }));
+}
+
 function keysAt(path: PropertyKey[]): string[] {
   let schema = fieldsOf(configJsonSchema());
-  for (const step of path) {
-    schema = fieldsOf(typeof step === 'number' ? schema.items : fieldsOf(schema.properties)[String(step)]);
-  }
-  return Object.keys(fieldsOf(schema.properties));
+  const properties = (): Fields =>
+    Object.fromEntries(
+      [schema, ...listOf(schema.anyOf)].flatMap((it) => Object.entries(fieldsOf(fieldsOf(it).properties))),
+    );
+  for (const step of path)
+    schema = fieldsOf(typeof step === 'number' ? schema.items : properties()[String(step)]);
+  return Object.keys(properties());
 }

@@ -2,15 +2,16 @@ import type * as z from 'zod';
 import { isFields } from '../support/json.js';
 import { groupBy } from '../support/maps.js';
 import type { KeyPath } from '../support/yaml.js';
+import { ofNearestKind } from './problem.js';
 
 /** The valid part of a value: each key or list item that is at fault is left out. Nothing if no part is valid. */
 export function validPart(value: unknown, schema: z.ZodType): unknown {
   let kept = value;
   // Leaving one part out can make the part around it invalid.
   while (kept !== undefined) {
-    const { error } = schema.safeParse(kept);
+    const { error } = schema.safeParse(kept, { reportInput: true });
     if (!error) return kept;
-    const faults = error.issues.flatMap((issue) =>
+    const faults = error.issues.flatMap(ofNearestKind).flatMap((issue) =>
       issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path],
     );
     kept = without(kept, faults);

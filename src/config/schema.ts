@@ -36,9 +36,18 @@ const read = z.strictObject({
     .describe('The version that it is pinned to, such as 2.x.'),
 });
 
+const owners = oneOrMany(text).default([]).describe('Handles, or names listed under aliases.');
+
+const consumerFiles = z.strictObject({
+  files: oneOrMany(text, 1).describe(
+    "Globs, from the repository's root. Each file that names a table is a consumer.",
+  ),
+  owners,
+});
+
 const consumer = z.strictObject({
   name: text,
-  owners: oneOrMany(text).default([]).describe('Handles, or names listed under aliases.'),
+  owners,
   reads: z.array(read).min(1),
   'watch-values': flag
     .optional()
@@ -99,7 +108,10 @@ export const configSchema = z.strictObject({
   'override-by': oneOrMany(handle)
     .default([])
     .describe("Who may /override. By default, the repository's admins."),
-  consumers: z.array(consumer).default([]).describe('Readers that no manifest shows.'),
+  consumers: z
+    .array(z.union([consumer, consumerFiles]))
+    .default([])
+    .describe('Readers that no manifest shows.'),
   contracts: z
     .array(z.preprocess((value) => (typeof value === 'string' ? { files: value } : value), contract))
     .default([])

@@ -99,6 +99,8 @@ export interface ModelCode {
   digest?: string;
   /** Changes when a setting does, other than where the table lands. */
   settingsDigest: string;
+  /** Names that it may read as tables with no `ref()`. */
+  typedNames?: string[];
   /** Costly, so read only for models that a change can reach. `config` is as dbt resolved it. */
   load(): { raw: string; compiled?: string; config: Record<string, unknown> };
 }

@@ -1,7 +1,9 @@
+import { needsReaders, reachableTables } from '../impact/reachable.js';
 import { traceChanges } from '../impact/trace.js';
 import type { Analysis } from '../model/analysis.js';
 import { withCleanUp } from '../support/clean-up.js';
 import { noteOnlyWarned } from './checked.js';
+import { withCodeReaders } from './code-readers.js';
 import { compareFiles, compareSnapshots } from './compare.js';
 import { planDbt } from './dbt-plan.js';
 import type { Comparison, Request } from './request.js';
@@ -24,7 +26,11 @@ export function analyze(request: Request, comparison: Comparison): Promise<Analy
       };
     }
     const snapshots = await openSnapshots(plan, request, comparison, onEnd);
-    const { changes, setApart, world, notes, checked } = compareSnapshots(snapshots, files, comparison);
+    const { changes, setApart, checked, ...compared } = compareSnapshots(snapshots, files, comparison);
+    const toTrace = changes.filter(needsReaders);
+    const tables = toTrace.length > 0 ? (): string[] => reachableTables(toTrace, compared.world) : undefined;
+    const { world, ...found } = await withCodeReaders(compared.world, tables, request, comparison);
+    const notes = [...compared.notes, ...found.notes];
     const traced = traceChanges(changes, world, comparison.config.stopAtContracts);
     const projects = [...world.base, ...world.head, ...world.outside];
     return {

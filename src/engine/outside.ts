@@ -1,12 +1,18 @@
 import type { Config } from '../config/config.js';
 import { readOpenLineage } from '../consumers/openlineage/read.js';
+import { projectOf } from '../consumers/reader.js';
+import type { NamedFile } from '../dbt/manifest/bytes.js';
 import { readManifest } from '../dbt/manifest/manifest.js';
 import type { Project } from '../model/project.js';
 import { fetchSource, type Workspace } from '../sources/source.js';
 import type { OnEnd } from '../support/clean-up.js';
 import type { Request } from './request.js';
 
-/** The readers that this repository's own manifest does not show. */
+function readJobs(file: NamedFile): Project {
+  return projectOf(readOpenLineage(file), 'OpenLineage');
+}
+
+/** The readers that this repository's own manifest does not show, and that say what they read. */
 export async function loadOutside(
   request: Pick<Request, 'consumerManifests' | 'openLineage'>,
   config: Config,
@@ -17,7 +23,7 @@ export async function loadOutside(
   const notes: string[] = [];
   const kinds = [
     { sources: request.consumerManifests, usualFile: 'manifest.json', read: readManifest },
-    { sources: request.openLineage, usualFile: 'events.json', read: readOpenLineage },
+    { sources: request.openLineage, usualFile: 'events.json', read: readJobs },
   ];
   for (const { sources, usualFile, read } of kinds) {
     for (const source of sources) {

@@ -12,6 +12,8 @@ export interface Request {
   consumerManifests: Source[];
   catalog?: Source;
   openLineage: Source[];
+  consumerDirs: string[];
+  queryLogs: Source[];
   dbt: DbtSettings;
 }
 
@@ -25,11 +27,12 @@ export interface Comparison {
   today: string;
 }
 
-type SourceName = 'base-manifest' | 'head-manifest' | 'consumer-manifest' | 'catalog' | 'openlineage';
+type SourceName =
+  'base-manifest' | 'head-manifest' | 'consumer-manifest' | 'catalog' | 'openlineage' | 'query-log';
 
 /** Inputs and flags bear the same names, so one reader serves both. */
 export interface Given {
-  values(name: SourceName | 'project-dir' | 'dbt-command' | 'adapter'): string[];
+  values(name: SourceName | 'project-dir' | 'consumer-dir' | 'dbt-command' | 'adapter'): string[];
   token(name: `${SourceName}-token`): string | undefined;
 }
 
@@ -41,6 +44,8 @@ export function requestFrom(given: Given): Request {
     consumerManifests: sourcesOf('consumer-manifest', given),
     catalog: sourcesOf('catalog', given)[0],
     openLineage: sourcesOf('openlineage', given),
+    consumerDirs: given.values('consumer-dir'),
+    queryLogs: sourcesOf('query-log', given),
     dbt: { command: given.values('dbt-command')[0] ?? 'dbt', adapter: given.values('adapter')[0] },
   };
 }

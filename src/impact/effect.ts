@@ -1,5 +1,5 @@
 import type { ColumnPath, Harm } from '../model/change.js';
-import type { Doubt, Usage } from '../model/consumer.js';
+import type { Doubt, Evidence, Usage } from '../model/consumer.js';
 
 /** What a change is by the time it leaves a node. */
 export type Signal =
@@ -26,6 +26,7 @@ export interface Effect {
   doubt?: Doubt;
   /** The reader names what is gone. */
   fails?: boolean;
+  evidence?: Evidence;
   flows: Flow[];
 }
 

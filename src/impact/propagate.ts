@@ -1,6 +1,6 @@
 import { isReached } from '../model/analysis.js';
 import { quote } from '../model/change.js';
-import type { Consumer, Doubt, Hop } from '../model/consumer.js';
+import type { Consumer, Doubt, Evidence, Hop } from '../model/consumer.js';
 import { displayName } from '../model/project.js';
 import {
   NO_EFFECT,
@@ -88,6 +88,7 @@ export function propagate(start: Start, context: TraceContext): Map<Vertex, Node
     const isBelowBroken = path.isBelowBroken && isReached(outcome);
     const merged = mergeImpacts(outcomes.get(to), {
       ...outcome,
+      ...effect.evidence,
       broken: isBroken ? 'itself' : isBelowBroken ? 'below' : undefined,
       willFail: (effect.fails && outcome.impact === 'affected') || undefined,
     });
@@ -141,9 +142,17 @@ function mergeImpacts(known: NodeImpact | undefined, next: NodeImpact): NodeImpa
     RANK[next.impact] > RANK[known.impact] || (isNewlyBroken && next.impact === known.impact);
   return {
     ...(isStronger ? next : known),
+    ...(next.impact === known.impact && mergeEvidence(known, next)),
     broken: isNewlyBroken ? 'itself' : (known.broken ?? next.broken),
     willFail: known.willFail ?? next.willFail,
   };
+}
+
+function mergeEvidence(one: Evidence, other: Evidence): Evidence {
+  const all = [...(one.places ?? []), ...(other.places ?? [])];
+  const places = [...new Map(all.map((place) => [JSON.stringify(place), place])).values()];
+  const lastRun = [one.lastRun, other.lastRun].filter(Boolean).sort().at(-1);
+  return { ...(places.length > 0 && { places }), ...(lastRun && { lastRun }) };
 }
 
 function sentKey(signal: Signal, { isBelowBroken }: SignalPath): string {
@@ -151,7 +160,8 @@ function sentKey(signal: Signal, { isBelowBroken }: SignalPath): string {
 }
 
 function applySignal(edge: Edge, signal: Signal, context: TraceContext): Effect {
-  const { to } = edge;
+  const { to, readCode } = edge;
+  if (readCode) return signal.kind === 'whole' || signal.kind === 'column' ? readCode(signal) : NO_EFFECT;
   if (signal.kind !== 'whole' && to.node.code) return context.effectOn(edge, signal);
   if (signal.kind !== 'whole' && signal.kind !== 'column') return NO_EFFECT;
   const effect =

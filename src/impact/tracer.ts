@@ -81,6 +81,8 @@ export class Tracer {
           node,
           onBase: this.graphs.base.get(vertex.id) === vertex,
           ...(isWorse ? before : after),
+          // A link to the line is of most use on the head, where it can be fixed.
+          ...(after.places && { places: after.places }),
           willFail: after.willFail,
           updated,
         };

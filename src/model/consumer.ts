@@ -1,3 +1,4 @@
+import type { Side } from './change.js';
 import type { Node } from './project.js';
 
 export const IMPACTS = ['affected', 'possible', 'shielded', 'cleared'] as const;
@@ -7,7 +8,7 @@ export const USAGES = ['selected', 'filtered', 'joined', 'grouped', 'ordered', '
 export type Usage = (typeof USAGES)[number];
 
 /** What one change means for one node downstream of it. */
-export interface Consumer {
+export interface Consumer extends Evidence {
   /** As the base has it, if it is there: the base decides who owns it. */
   node: Node;
   /** False for a consumer that the pull request adds. */
@@ -27,6 +28,24 @@ export interface Consumer {
   asked?: boolean;
   /** The evidence: the last hop of the way from the change. Follow `from` for the whole path. */
   via?: Hop;
+}
+
+/** Where a consumer that no manifest shows uses what changed. */
+export interface Evidence {
+  places?: Place[];
+  /** The last day on which a warehouse's user ran such a query. */
+  lastRun?: string;
+}
+
+export interface Place {
+  /** The field of a view or a cube that stands there. */
+  field?: string;
+  file: string;
+  line: number;
+  /** Present for a file of this repository. */
+  side?: Side;
+  /** For a file of another repository, where its address is known. */
+  url?: string;
 }
 
 export interface Hop {

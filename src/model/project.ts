@@ -9,6 +9,10 @@ export interface Project {
 
 export const NODE_KINDS = [
   'exposure',
+  'lookml',
+  'cube',
+  'query',
+  'file',
   'declared',
   'job',
   'saved_query',
@@ -38,7 +42,7 @@ export interface Node {
   url?: string;
   /** In the order in which they are tried. */
   owners: DeclaredOwner[];
-  /** Ids of the nodes that it reads. Those that it knows only by name are in `reading`. */
+  /** Ids of the nodes that it reads. Those that it knows only by name are in `usage`. */
   parents: string[];
   dataset?: Dataset;
   usage?: ConsumerUsage;
@@ -46,7 +50,16 @@ export interface Node {
   watchesValues?: boolean;
 }
 
-export const OWNER_ORIGINS = ['meta', 'exposure', 'group', 'contract', 'config', 'openlineage'] as const;
+export const OWNER_ORIGINS = [
+  'meta',
+  'exposure',
+  'group',
+  'contract',
+  'config',
+  'openlineage',
+  'other-codeowners',
+  'query-log',
+] as const;
 
 export interface DeclaredOwner {
   origin: (typeof OWNER_ORIGINS)[number];

@@ -1,3 +1,5 @@
+import type { ColumnPath } from './change.js';
+import type { Doubt, Evidence, Usage } from './consumer.js';
 import type { TableName } from './dataset.js';
 
 /** How a consumer that knows datasets only by name uses them. */
@@ -16,6 +18,25 @@ export interface NamedRead {
   certain: boolean;
   /** `2`, `2.x` or `2.1.x`. */
   version?: string;
+  /** Present where the consumer's own code shows how it uses the table. */
+  code?: CodeRead;
+}
+
+export interface CodeRead {
+  /** With no column, its use of the table as a whole. Nothing where it provably has none. */
+  useOf: (column?: ColumnPath) => CodeUse | undefined;
+  /** Columns that it provably names, in lower case. */
+  columnsNamed: () => string[];
+  /** The name may be no table's, so it counts only with the table's own schema. */
+  needsSameSchema?: boolean;
+}
+
+export interface CodeUse extends Evidence {
+  /** Present where it depends on it for certain. */
+  usage?: Usage[];
+  doubt?: Doubt;
+  /** It fails without it. If not, only a `*` carries it. */
+  isNamed?: boolean;
 }
 
 export interface NamedWrite {

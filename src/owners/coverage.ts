@@ -19,7 +19,8 @@ export interface Coverage {
 
 export interface Audited {
   project: Project;
-  declared: Project;
+  /** The readers that no manifest shows. */
+  outside: Node[];
   directory: Directory;
   /** Teams that the config names. */
   configuredTeams: string[];
@@ -31,7 +32,7 @@ export interface Audited {
 }
 
 export function measureCoverage(audited: Audited): Coverage {
-  const { project, declared, directory, configuredTeams, roster, today, holdsInferred } = audited;
+  const { project, outside, directory, configuredTeams, roster, today, holdsInferred } = audited;
   const nodes = [...project.nodes.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
   const models = nodes.filter((node) => node.kind === 'model' && node.package === project.name);
   const contracted = models.filter((node) => node.dataset?.enforced);
@@ -43,7 +44,7 @@ export function measureCoverage(audited: Audited): Coverage {
 
   // Whoever could be asked: the owners of what is shared, and of all that is downstream of it.
   const shared = (holdsInferred ? models : [...contracted, ...modelsWithoutContract]).map(({ id }) => id);
-  const askable = [...withDownstream(shared, nodes), ...declared.nodes.values()];
+  const askable = [...withDownstream(shared, nodes), ...outside];
   const ownerships = askable.map((node) => ({ node, ...directory.findOwners(summaryOf(node)) }));
   const teams = [...ownerships.flatMap(({ owners }) => owners), ...configuredTeams].filter(isTeam);
   return {

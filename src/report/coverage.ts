@@ -1,10 +1,13 @@
+import type { ReaderAudit } from '../impact/broken.js';
 import type { Readability } from '../impact/readability.js';
 import type { Coverage } from '../owners/coverage.js';
 import type { Policy } from '../rules/policy.js';
+import { groupBy } from '../support/maps.js';
 import { plain } from './escape.js';
+import { evidenceText } from './evidence.js';
 import { versionedJson } from './json.js';
 import type { Paint } from './terminal.js';
-import { count, listFirst } from './words.js';
+import { count, KIND_NAMES, listFirst } from './words.js';
 
 const MOST_LINES = 20;
 
@@ -18,11 +21,18 @@ export const INFERRED_EFFECTS: Record<Policy['inferred'], string> = {
 };
 
 export function renderCoverageText(
-  coverage: Coverage & Readability,
+  coverage: Coverage & Readability & ReaderAudit,
   inferred: Policy['inferred'],
   paint: Paint,
 ): string {
   const gaps: [title: string, advice: string, lines: string[]][] = [
+    [
+      'Columns that a reader names and its model does not give',
+      'These readers are broken already. Remove the field, or bring the column back.',
+      coverage.brokenReaders.map(
+        (it) => `${KIND_NAMES[it.kind]} ${it.name} names ${it.model}.${it.column}${evidenceText(it)}`,
+      ),
+    ],
     [
       'Models whose SQL cannot be traced',
       'They can never be cleared, and a break in them cannot be proven.',
@@ -64,15 +74,18 @@ export function renderCoverageText(
       ...[paint('dim', advice), ...shown].map((line) => `  ${line}`),
     ].join('\n');
   });
+  const kinds = groupBy(coverage.outsideReaders, ({ kind }) => KIND_NAMES[kind]);
+  const readers = [...kinds].map(([kind, all]) => count(all.length, kind));
   const heading = [
     paint('bold', `Contracts cover ${coverage.contractedModels} of ${count(coverage.models, 'model')}`),
     `The others are ${INFERRED_EFFECTS[inferred]}.`,
     `All columns are known for ${count(coverage.modelsWithKnownColumns, 'model')}.`,
     `Columns can be traced through ${coverage.tracedModels} of the ${count(coverage.modelsWithParents, 'model')} that read another table.`,
+    ...(readers.length > 0 ? [`Found outside the manifest: ${readers.join(', ')}.`] : []),
   ];
   return `${[heading.join('\n'), ...sections].join('\n\n')}\n`;
 }
 
-export function renderCoverageJson(coverage: Coverage & Readability): string {
+export function renderCoverageJson(coverage: Coverage & Readability & ReaderAudit): string {
   return versionedJson(coverage);
 }

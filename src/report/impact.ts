@@ -3,6 +3,7 @@ import { IMPACTS } from '../model/consumer.js';
 import { ownersKey } from '../owners/handle.js';
 import { addTo } from '../support/maps.js';
 import { plain } from './escape.js';
+import { evidenceText } from './evidence.js';
 import { consumerJson, versionedJson } from './json.js';
 import { renderMermaid } from './mermaid.js';
 import { collectNotes, type Report } from './report.js';
@@ -64,7 +65,7 @@ function treeLines(change: TracedChange, owners: string, report: Report, paint: 
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { consumer, indent, isLast } = next;
     const { kind, name } = nodeIn(analysis, consumer.id);
-    const how = plain(describeUse(consumer, analysis));
+    const how = plain(describeUse(consumer, analysis) + evidenceText(consumer));
     const label = isOwn(consumer)
       ? `${KIND_NAMES[kind]} ${paint('bold', name)} ${how}`
       : paint('dim', `(through ${name})`);

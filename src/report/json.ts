@@ -46,7 +46,7 @@ function changeJson(change: TracedChange, report: Report): object {
 }
 
 export function consumerJson(consumer: ConsumerSummary, { analysis, directory }: Report): object {
-  const { id, impact, willFail, updated, asked, reason, shieldedBy, via } = consumer;
+  const { id, impact, willFail, updated, asked, reason, shieldedBy, via, places, lastRun } = consumer;
   const node = nodeIn(analysis, id);
   const { owners, origin, unmapped } = directory.findOwners(node);
   const unmappedOwners = unmapped.length > 0 ? unmapped : undefined;
@@ -63,5 +63,7 @@ export function consumerJson(consumer: ConsumerSummary, { analysis, directory }:
     reason,
     shieldedBy,
     via,
+    places,
+    lastRun,
   };
 }

@@ -3,6 +3,7 @@ import type { Acknowledgement } from '../gate/decide.js';
 import { nodeIn, type Analysis, type TracedChange } from '../model/analysis.js';
 import type { Severity } from '../model/change.js';
 import { plain } from './escape.js';
+import { evidenceOf, evidenceText } from './evidence.js';
 import { describeChecked, headline } from './headline.js';
 import {
   collectNotes,
@@ -43,7 +44,9 @@ export function renderText(report: Report, paint: Paint): string {
   const passColour = inferredWarnings(analysis).length > 0 ? 'yellow' : 'green';
   const setApart = analysis.setApart.map((change) => `  ${summary(change, analysis)}`);
   const toFix = listFirst(leftToFix(report), MOST_CONSUMERS, (reader) =>
-    plain(`${reader.node.file ?? reader.node.name} ${describeFix(reader, analysis)}`),
+    plain(
+      `${reader.node.file ?? reader.node.name} ${describeFix(reader, analysis)}${evidenceText(evidenceOf(reader), reader.node.file)}`,
+    ),
   );
   const titled = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [paint('bold', title), ...lines] : [];
@@ -110,7 +113,7 @@ function rowLines(rows: NodeFindings[], analysis: Analysis, paint: Paint): strin
   const lines = listFirst(rows, MOST_CONSUMERS, (row) => {
     const { kind, name } = row.node;
     const details = describeCauses(row.changes, analysis, MOST_CONSUMERS);
-    return `${KIND_NAMES[kind]} ${paint('bold', name)} ${plain(describeFinding(row, analysis))}${details && paint('dim', ` (${details})`)}`;
+    return `${KIND_NAMES[kind]} ${paint('bold', name)} ${plain(describeFinding(row, analysis) + evidenceText(evidenceOf(row)))}${details && paint('dim', ` (${details})`)}`;
   });
   return lines.map((line) => `  ${line}`);
 }

@@ -15,6 +15,10 @@ import { groupBy } from '../support/maps.js';
 
 export const KIND_NAMES: Record<NodeKind, string> = {
   exposure: 'exposure',
+  lookml: 'LookML view',
+  cube: 'cube',
+  query: 'warehouse user',
+  file: 'file',
   declared: 'declared consumer',
   job: 'job',
   saved_query: 'saved query',
@@ -35,6 +39,8 @@ const ORIGIN_NAMES: Record<OwnerSource, string> = {
   contract: 'the contract',
   config: 'the config',
   openlineage: 'OpenLineage',
+  'other-codeowners': "the other repository's CODEOWNERS",
+  'query-log': '`aliases`',
   codeowners: 'CODEOWNERS',
   fallback: '`fallback-owners`',
   none: 'nowhere',

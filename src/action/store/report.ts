@@ -34,6 +34,18 @@ const change = z.object({
       updated: flag,
       asked: flag,
       shieldedBy: text.optional(),
+      places: z
+        .array(
+          z.object({
+            field: text.optional(),
+            file: text,
+            line: z.int(),
+            side: z.enum(['base', 'head']).optional(),
+            url: text.optional(),
+          }),
+        )
+        .optional(),
+      lastRun: text.optional(),
       via: z
         .object({ from: text, column: text.optional(), usage: z.array(z.enum(USAGES)).optional() })
         .optional(),

@@ -1,8 +1,9 @@
 import type { NamedFile } from '../../dbt/manifest/bytes.js';
 import type { TableName } from '../../model/dataset.js';
-import type { Node, Project } from '../../model/project.js';
+import type { Node } from '../../model/project.js';
 import type { NamedRead, NamedWrite } from '../../model/usage.js';
 import { fieldsOf, listOf, textOf, type Fields } from '../../support/json.js';
+import type { ConsumerReader } from '../reader.js';
 import { eventsIn } from './events.js';
 
 type Lineage = NonNullable<NamedWrite['columns']>;
@@ -20,7 +21,7 @@ interface LineageJob {
 const TOPICS = /^(kafka|pubsub|kinesis|pulsar)\b/i;
 
 /** The jobs in a file of run events, as consumers of the tables and topics that they read. */
-export function readOpenLineage(file: NamedFile): Project {
+export const readOpenLineage = ((file): Node[] => {
   const jobs = new Map<string, LineageJob>();
   for (const event of eventsIn(file)) {
     const raw = fieldsOf(event.job);
@@ -39,8 +40,8 @@ export function readOpenLineage(file: NamedFile): Project {
     record(event, job);
   }
   const consumers = [...jobs].filter(([, job]) => job.inputs.size > 0 && !isDbtTest(job));
-  return { name: 'OpenLineage', nodes: new Map(consumers.map(([id, job]) => [id, nodeOf(id, job)])) };
-}
+  return consumers.map(([id, job]) => nodeOf(id, job));
+}) satisfies ConsumerReader<NamedFile, void>;
 
 function record(event: Fields, job: LineageJob): void {
   const facets = fieldsOf(fieldsOf(event.job).facets);

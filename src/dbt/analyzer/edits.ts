@@ -93,7 +93,7 @@ export function seedText({ file }: DbtNode, { readFile }: DbtProject): string | 
 }
 
 /** Each macro's and var's text by its name. A dispatched macro is called without its prefix. */
-function definitions(project: DbtProject): Map<string, string[]> {
+export function definitions(project: DbtProject): Map<string, string[]> {
   const texts = new Map<string, string[]>();
   for (const macro of project.macros?.() ?? []) {
     if (!isBuiltIn(macro, project))
@@ -121,7 +121,7 @@ function editedNames(base: DbtProject, head: DbtProject): Set<string> {
   return new Set(isDeepStrictEqual(base.vars, head.vars) ? names : [...names, ANY_VAR]);
 }
 
-function namesReaching(names: Set<string>, projects: DbtProject[]): Set<string> {
+export function namesReaching(names: Set<string>, projects: DbtProject[]): Set<string> {
   if (names.size === 0) return names;
   const callers = new Map<string, string[]>();
   for (const [caller, texts] of projects.flatMap((project) => [...definitions(project)])) {
@@ -132,7 +132,7 @@ function namesReaching(names: Set<string>, projects: DbtProject[]): Set<string> 
 }
 
 /** The words in a text's Jinja tags. */
-function namesIn(text: string): string[] {
+export function namesIn(text: string): string[] {
   const jinja = text.match(JINJA_TAG)?.join(' ') ?? '';
   const words = (jinja.match(WORD) ?? []).map((word) => word.replace(/^[a-z]+__/, ''));
   return COMPUTED_VAR.test(jinja) ? [...words, ANY_VAR] : words;

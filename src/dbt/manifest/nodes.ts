@@ -7,6 +7,7 @@ import { fieldsOf, isYes, listOf, textOf, textsOf, type Fields } from '../../sup
 import type { DbtNode, ModelCode, Ref, SeedFile } from '../project.js';
 import { metaOf, readDataset } from './dataset.js';
 import { readSemanticUsage } from './semantic.js';
+import { namesAfterFrom } from './typed-tables.js';
 
 export interface NodeContext {
   /** The root project's name. */
@@ -100,6 +101,7 @@ function modelCode(raw: Fields, reread: () => Fields): ModelCode {
     settingsDigest: fingerprint(
       JSON.stringify({ ...fieldsOf(raw.config), database: null, schema: null, grants: null }),
     ),
+    typedNames: namesAfterFrom(code),
     load: () => loadedCode(reread()),
   };
 }

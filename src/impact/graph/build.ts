@@ -1,6 +1,10 @@
 import type { DbtNode, DbtProject } from '../../dbt/project.js';
 import { findSuccessors } from '../../dbt/versions.js';
-import { addWrittenTables, connectNamedReaders } from './named.js';
+import type { Side } from '../../model/change.js';
+import { once } from '../../support/maps.js';
+import { codeTableFinder, type CodeTableFinder } from './code-tables.js';
+import { connectCodeReaders, connectTypedNames } from './code.js';
+import { addWrittenTables, connectNamedReaders, datasetFinder } from './named.js';
 import { connectParents } from './parents.js';
 import { connectSemanticLayer } from './semantic.js';
 import { connectSources } from './sources.js';
@@ -9,7 +13,7 @@ import { connect, type Graph, type Vertex, type World } from './vertex.js';
 
 /** Who reads what on the base. */
 export function baseGraph(world: World): Graph {
-  return connected(verticesOf(world.base, world), world);
+  return connected(verticesOf(world.base, world), world, 'base');
 }
 
 /** Who reads what on the head. */
@@ -31,7 +35,7 @@ export function headGraph(world: World, base: Graph): Graph {
     head.set(next.id, Object.assign(next, { before }));
     after.set(before, next);
   }
-  connected(head, world);
+  connected(head, world, 'head');
   for (const [before, to] of after) {
     for (const edge of before.node.kind === 'exposure' ? before.inputs : []) {
       const from = after.get(edge.from);
@@ -69,12 +73,19 @@ function isStub({ code, dataset }: DbtNode): boolean {
   return code !== undefined && code.digest === undefined && !dataset?.enforced;
 }
 
-function connected(graph: Graph, world: World): Graph {
+function connected(graph: Graph, world: World, side: Side): Graph {
   connectParents(graph);
   connectSemanticLayer(graph);
   addWrittenTables(graph);
   const findTables = tableFinder(graph, world.productionNames);
   connectSources(graph, findTables);
   connectNamedReaders(graph, findTables);
+  const findForCode = once(() => codeFinderFor(graph, world));
+  connectTypedNames(graph, findForCode, world.models[side]);
+  connectCodeReaders(graph, findForCode);
   return graph;
+}
+
+export function codeFinderFor(graph: Graph, world: World): CodeTableFinder {
+  return codeTableFinder(graph, datasetFinder(graph, tableFinder(graph, world.productionNames)));
 }

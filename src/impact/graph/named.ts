@@ -46,7 +46,7 @@ export function connectNamedReaders(graph: Graph, findTables: TableFinder): void
   const find = datasetFinder(graph, findTables);
   for (const to of graph.values()) {
     const { usage } = to.node;
-    for (const read of usage?.reads ?? []) {
+    for (const read of usage?.reads.filter(({ code }) => !code) ?? []) {
       for (const { vertex: from, doubt, unpinned } of find(read, to)) {
         const follow = (column: ColumnPath): Effect => readEffect(read, usage?.writes ?? [], column);
         connect({ from, to, byName: true, unpinned, doubt, follow });
@@ -55,7 +55,7 @@ export function connectNamedReaders(graph: Graph, findTables: TableFinder): void
   }
 }
 
-type DatasetFinder = (read: NamedRead, reader: Vertex) => Match[];
+export type DatasetFinder = (read: NamedRead, reader: Vertex) => Match[];
 
 export function datasetFinder(graph: Graph, findTables: TableFinder): DatasetFinder {
   const datasets = [...graph.values()].filter(({ node, written }) => node.dataset && !written);

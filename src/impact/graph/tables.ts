@@ -91,6 +91,7 @@ function saysProduction(place: string): boolean {
 
 function tablesReadBy(vertex: Vertex): string[][] {
   const { kind, usage } = vertex.node;
-  if (usage) return usage.reads.map((read) => partsOf(read.target));
+  // Code, and above all a query log, also names the tables of developers and of CI.
+  if (usage) return usage.reads.flatMap((read) => (read.code ? [] : [partsOf(read.target)]));
   return kind === 'source' && !vertex.written ? [tableOf(vertex)] : [];
 }

@@ -2,13 +2,13 @@ import { ModelAnalyzer } from '../../dbt/analyzer/analyzer.js';
 import type { DbtNode, DbtProject } from '../../dbt/project.js';
 import type { ColumnPath, Harm, Side } from '../../model/change.js';
 import type { Doubt } from '../../model/consumer.js';
-import type { Effect } from '../effect.js';
+import type { Effect, Signal } from '../effect.js';
 
 export interface World {
-  /** This repository's projects: dbt, and contract files. */
+  /** This repository's projects: dbt, contract files, and the views, cubes and files that read them. */
   base: DbtProject[];
   head: DbtProject[];
-  /** Other dbt projects, declared consumers and OpenLineage jobs. */
+  /** Other dbt projects, declared consumers, jobs, other repositories' files and a warehouse's users. */
   outside: DbtProject[];
   /** For the SQL of this repository's dbt project. */
   models: Record<Side, ModelAnalyzer>;
@@ -46,6 +46,8 @@ export interface Edge {
   doubt?: Doubt;
   /** What a change of one column does to the reader. Absent where its code decides. */
   follow?: (column: ColumnPath, harm?: Harm['kind']) => Effect;
+  /** What the reader's code does with a column or with the table, where that code names the table itself. */
+  readCode?: (signal: Extract<Signal, { kind: 'whole' | 'column' }>) => Effect;
   /** On the head: an exposure read this on the base. Editing its YAML does not change the dashboard. */
   isOfBase?: boolean;
 }

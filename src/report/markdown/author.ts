@@ -1,4 +1,5 @@
 import { markdownBlock, markdownCode, markdownLink, markdownSentence } from '../escape.js';
+import { evidenceMarkdown, evidenceOf } from '../evidence.js';
 import { groupRemedies, leftToFix, warnedReaders } from '../report.js';
 import { describeFix, listFirst, type NodeFindings } from '../words.js';
 import { findingLine } from './owners.js';
@@ -20,7 +21,7 @@ export function forTheAuthor(page: Page): string[] {
 function fixLine(reader: NodeFindings, { analysis, urlOf }: Page): string {
   const { file, name } = reader.node;
   const url = file === undefined ? undefined : urlOf?.({ file, side: 'head' });
-  return `${markdownLink(markdownCode(file ?? name), url)} ${markdownSentence(describeFix(reader, analysis))}`;
+  return `${markdownLink(markdownCode(file ?? name), url)} ${markdownSentence(describeFix(reader, analysis))}${evidenceMarkdown(evidenceOf(reader), { urlOf })}`;
 }
 
 function remedies(page: Page): string[] {

@@ -3,6 +3,7 @@ import { isOpen, type Acknowledgement } from '../../gate/decide.js';
 import { nodeIn, type NodeSummary } from '../../model/analysis.js';
 import { ownersKey } from '../../owners/handle.js';
 import { markdownCode, markdownLink, markdownSentence, markdownText } from '../escape.js';
+import { evidenceMarkdown, evidenceOf } from '../evidence.js';
 import {
   count,
   describeCauses,
@@ -113,5 +114,5 @@ export function findingLine(finding: NodeFindings, page: Page): string {
   ];
   const answersFor = behind.length > 0 ? `; you also answer for ${shielded.join(' and ')} behind it` : '';
   const causes = describeCauses(finding.changes, analysis, limits.changes);
-  return `${nodeLabel(node)} ${markdownSentence(how)}${answersFor}${causes && ` <sub>${markdownSentence(causes)}</sub>`}`;
+  return `${nodeLabel(node)} ${markdownSentence(how)}${evidenceMarkdown(evidenceOf(finding), page)}${answersFor}${causes && ` <sub>${markdownSentence(causes)}</sub>`}`;
 }

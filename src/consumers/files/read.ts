@@ -1,0 +1,89 @@
+import { quote } from '../../model/change.js';
+import type { Doubt } from '../../model/consumer.js';
+import type { Node } from '../../model/project.js';
+import type { NamedRead } from '../../model/usage.js';
+import { groupBy } from '../../support/maps.js';
+import type { ConsumerFile, ConsumerReader, ReadContext } from '../reader.js';
+import { countLines, statementsInTemplate } from '../sql/statement.js';
+import { followsKeyword, hasSchema, tableNameOf, type Mention } from '../sql/table-names.js';
+import { strongestOf } from '../sql/uses.js';
+
+/** A larger file is only searched for tables' names. */
+const MAX_PARSED_CHARACTERS = 2 * 2 ** 20;
+const SQL_FILE = /\.(sql|bq|bqsql|hql|psql|pgsql|ddl|dml)(\.(j2|jinja2?))?$/i;
+const NOT_SQL: Doubt = { reason: 'it names the table, and is not SQL that can be read' };
+
+/** SQL files by what their statements read, and any other text by the tables that it names. */
+export const readFiles = ((files, context): Node[] =>
+  files
+    .filter(({ text }) => context.tables.areIn(text))
+    .flatMap((file) => {
+      if (!SQL_FILE.test(file.path)) return fileNode(file, readsInText(file, context, NOT_SQL));
+      const problem = sizeProblem(file);
+      return problem ? unreadableFile(file, problem, context) : fileNode(file, readsInSql(file, context));
+    })) satisfies ConsumerReader<ConsumerFile[]>;
+
+export function sizeProblem({ text }: ConsumerFile): string | undefined {
+  return text.length > MAX_PARSED_CHARACTERS ? 'it is larger than the limit of 2 MiB' : undefined;
+}
+
+/** A file that should be code is never cleared of a table that it names, with or without a schema. */
+export function unreadableFile(file: ConsumerFile, problem: string, context: ReadContext): Node[] {
+  const reads = readsInText(file, context, { reason: problem, unreadable: true });
+  if (reads.length > 0) noteUnreadable(file, problem, context);
+  return fileNode(file, reads);
+}
+
+function noteUnreadable({ path }: ConsumerFile, problem: string, { note }: ReadContext): void {
+  note(
+    `${quote(path)} could not be read in full: ${problem}. It may use any column of the tables that it names.`,
+  );
+}
+
+function fileNode({ path, ownership }: ConsumerFile, reads: NamedRead[]): Node[] {
+  const node: Node = { id: `file.${path}`, kind: 'file', name: path, ...ownership, parents: [] };
+  return reads.length > 0 ? [{ ...node, usage: { reads } }] : [];
+}
+
+function readsInSql(file: ConsumerFile, context: ReadContext): NamedRead[] {
+  const statements = statementsInTemplate(file.text, context);
+  const problem = statements.map((statement) => statement.problem()).find(Boolean);
+  if (problem) noteUnreadable(file, problem, context);
+  return [...new Set(statements.flatMap(({ tables }) => tables))].map((table) => ({
+    target: tableNameOf(table),
+    certain: false,
+    code: {
+      useOf: (column) =>
+        strongestOf(
+          statements.map((statement) => {
+            const use = statement.useOf(table, column);
+            return use && { ...use, places: [file.placeOf(statement.lineOf(table, column))] };
+          }),
+        ),
+      columnsNamed: () => statements.flatMap((statement) => statement.columnsNamed(table)),
+    },
+  }));
+}
+
+function readsInText(file: ConsumerFile, { tables }: ReadContext, doubt: Doubt): NamedRead[] {
+  // A notebook keeps its lines in JSON strings.
+  const text = file.text.replace(/\\[nrt]/g, '  ');
+  const all = tables.mentionsIn(text).filter((it) => hasSchema(it) || doubt.unreadable);
+  // In `frame.orders` the first word is seldom a schema.
+  const looksLikeTable = (mention: Mention): boolean =>
+    followsKeyword(mention) ||
+    /^['"`:>]$/.test(mention.before) ||
+    /["`[;]/.test(text.charAt(mention.index - 1)) ||
+    /["'`]/.test(text.charAt(mention.index + tableNameOf(mention.table).name.length));
+  const qualified = new Set(all.filter(hasSchema).map(({ table }) => tableNameOf(table).name));
+  const mentions = all.filter((it) => !qualified.has(it.table) || followsKeyword(it));
+  return [...groupBy(mentions, ({ table }) => table)].map(([table, each]) => ({
+    target: tableNameOf(table),
+    certain: false,
+    code: {
+      needsSameSchema: !doubt.unreadable && !each.some(looksLikeTable),
+      useOf: () => ({ doubt, places: [file.placeOf(1 + countLines(text.slice(0, each[0]?.index)))] }),
+      columnsNamed: () => [],
+    },
+  }));
+}

@@ -1,0 +1,146 @@
+import { escapeRegExp } from '../../model/names.js';
+import { fieldsOf, textOf, textsOf, type Fields } from '../../support/json.js';
+import { once } from '../../support/maps.js';
+import {
+  anyOf,
+  OTHER_FIELD,
+  OWN_TABLE,
+  sourceOf,
+  textsUnder,
+  type FieldDefinition,
+  type ViewDefinition,
+} from '../views/definition.js';
+import { blocksIn, lineOf, type Block } from './blocks.js';
+
+const FIELD_KINDS = ['dimension', 'dimension_group', 'measure', 'filter'];
+const SQL_KEY = /^sql(_|$)/;
+const REFERENCE = /\$\{\s*([\w.]+)\s*\}/g;
+const PARAMETER = /\{%-?\s*parameter\s+([\w.]+)\s*-?%\}|\{\{-?\s*([\w.]+)\._parameter_value\s*-?\}\}/g;
+/** These are made from other fields, or from none. */
+const TYPES_WITH_NO_COLUMN = /^(count|list|distance|duration)/;
+
+export function viewOf(block: Block): ViewDefinition {
+  const { file, settings } = block;
+  const name = block.name.replace(/^\+/, '');
+  const derived = fieldsOf(settings.derived_table);
+  const source = (setting: string, sql: string): ViewDefinition['sources'][number] => ({
+    sql: plainSql(sql, block),
+    place: file.placeOf(lineOf(block, setting)),
+  });
+  return {
+    name,
+    file,
+    line: lineOf(block),
+    isRefinement: name !== block.name,
+    extends: textsOf([settings.extends].flat(2)),
+    sources: [
+      ...textsOf(settings.sql_table_name).map((sql) => source('sql_table_name', sql)),
+      ...textsOf(derived.sql).map((sql) => source('derived_table', `(${sql.replace(/;\s*$/, '')}\n)`)),
+      ...textsUnder(derived, /^sql_(create|step|trigger_value)$/).map((sql) => ({
+        ...source('derived_table', sql),
+        isStatement: true,
+      })),
+      ...(derived.explore_source ? [source('derived_table', OTHER_FIELD)] : []),
+    ],
+    defaultTable: settings.extension === 'required' ? undefined : name,
+    fields: [
+      ...FIELD_KINDS.flatMap((kind) => blocksIn(block, kind))
+        .sort((a, b) => a.offset - b.offset)
+        .map((field) => fieldOf(field, block)),
+      ...blocksIn({ ...block, settings: derived }, 'explore_source').flatMap(exploredColumns),
+    ],
+  };
+}
+
+function fieldOf(block: Block, view: Block): FieldDefinition {
+  const { kind, name, settings, file } = block;
+  const sql = textsUnder(settings, SQL_KEY);
+  const type = textOf(settings.type) ?? (kind === 'measure' ? 'count' : '');
+  const place = once(() => file.placeOf(lineOf(block)));
+  return {
+    name,
+    get place() {
+      return place();
+    },
+    sql: sql.map((text) => plainSql(text, view)),
+    hasDefaultColumn: kind !== 'filter' && (type === 'count_distinct' || !TYPES_WITH_NO_COLUMN.test(type)),
+    isGroup: kind === 'dimension_group',
+    references: [
+      ...sql.flatMap((text) => [...text.matchAll(REFERENCE)].map(([, reference = '']) => reference)),
+      ...textsUnder(settings, /^(field|(list|order_by|start_location|end_location)_field)$/),
+      ...filteredFields(settings),
+    ],
+  };
+}
+
+/** The names in `filters: [status: "paid"]`. */
+function filteredFields({ filters }: Fields): string[] {
+  return [filters].flat().flatMap((each) => Object.keys(fieldsOf(each)));
+}
+
+/** The columns of a derived table that is made from an explore. */
+function exploredColumns(explore: Block): FieldDefinition[] {
+  return blocksIn(explore, 'column').map((column) => ({
+    name: column.name,
+    place: column.file.placeOf(lineOf(column)),
+    sql: [OTHER_FIELD],
+    references: [textOf(column.settings.field) ?? column.name, ...filteredFields(explore.settings)].map(
+      (field) => (field.includes('.') ? field : `${explore.name}.${field}`),
+    ),
+  }));
+}
+
+/** An explore's SQL can name a view's column with no field between. That counts as a refinement of the view. */
+export function refinementsBy(explore: Block): ViewDefinition[] {
+  const { file, settings } = explore;
+  const own = explore.name.replace(/^\+/, '');
+  const sql = textsUnder(settings, SQL_KEY)
+    .join('\n')
+    .replace(REFERENCE, (_, name) => (name === 'TABLE' ? own : OTHER_FIELD));
+  return [explore, ...blocksIn(explore, 'join')].flatMap((block): ViewDefinition | [] => {
+    const alias = block === explore ? (textOf(settings.view_name) ?? own) : block.name;
+    const names = [...new Set([alias, block === explore ? own : alias])].map(escapeRegExp).join('|');
+    const columns = [
+      ...sql.matchAll(new RegExp(`(?<![\\w.])["\`]?(?:${names})["\`]?(\\.["\`]?\\w+["\`]?)`, 'gi')),
+    ];
+    if (columns.length === 0) return [];
+    const line = lineOf(block);
+    const field = {
+      name: `explore ${own}`,
+      place: file.placeOf(line),
+      sql: columns.map(([, column = '']) => OWN_TABLE + column),
+      references: [],
+    };
+    const name = textOf(block.settings.from) ?? alias;
+    return { name, file, line, isRefinement: true, extends: [], sources: [], fields: [field] };
+  });
+}
+
+/** LookML's own notation becomes SQL, or Liquid that only branches. */
+function plainSql(sql: string, view: Block): string {
+  return view
+    .withConstants(sql)
+    .replace(/--\s*if prod\s*--/gi, '')
+    .replace(/\{%-?\s*(increment)?condition\b[^]*?%\}/g, '(')
+    .replace(/\{%-?\s*end(increment)?condition\s*-?%\}/g, ')')
+    .replace(/\{%-?\s*date_(start|end)\b[^]*?%\}/g, 'null')
+    .replace(
+      PARAMETER,
+      (tag, inTag?: string, inOutput?: string) => parameterSql(inTag ?? inOutput, view) ?? tag,
+    )
+    .replace(REFERENCE, (_, reference: string) => {
+      const [, other] = /^(\w+)\.SQL_TABLE_NAME$/i.exec(reference) ?? [];
+      if (other !== undefined) return sourceOf(other);
+      return reference.toUpperCase() === 'TABLE' ? OWN_TABLE : OTHER_FIELD;
+    });
+}
+
+/** Only an unquoted parameter can name a column, and then one of its allowed values. */
+function parameterSql(reference = '', view: Block): string | undefined {
+  const name = reference.replace(`${view.name}.`, '');
+  const parameter = fieldsOf(view.settings.parameter)[name] ?? fieldsOf(view.settings.filter)[name];
+  if (!parameter) return undefined;
+  if (fieldsOf(parameter).type !== 'unquoted') return '0';
+  const values = textsUnder(fieldsOf(parameter).allowed_value, /^value$/);
+  return anyOf(values);
+}

@@ -1,0 +1,141 @@
+import type { NamedFile } from '../../dbt/manifest/bytes.js';
+import { quote, type ColumnPath } from '../../model/change.js';
+import type { Doubt } from '../../model/consumer.js';
+import { readDate } from '../../model/date.js';
+import type { Node } from '../../model/project.js';
+import type { CodeUse, NamedRead } from '../../model/usage.js';
+import { cached, remembered } from '../../support/maps.js';
+import type { ConsumerReader, ReadContext } from '../reader.js';
+import { mergeUses, statementsIn, tablesNamedIn, type SqlUse } from '../sql/statement.js';
+import { tableKey, tableNameOf } from '../sql/table-names.js';
+import { rowsIn, type LogRow } from './rows.js';
+import { shapeFinder } from './shape.js';
+
+/** All the queries that differ only in their values. */
+interface Shape {
+  tables: string[];
+  useOf: (table: string, column?: ColumnPath) => SqlUse | undefined;
+  columnsNamed: (table: string) => string[];
+}
+
+/** By a table's full name: the last day on which a user ran each shape, under each name that it has for the table. */
+type UserRuns = Map<string, Map<Shape, Map<string, string>>>;
+
+const MOST_SHAPES = 20_000;
+const MOST_CHARACTERS = 32 * 2 ** 20;
+const PAST_THE_LIMIT: Doubt = { reason: 'the query log has too many different queries to read them all' };
+const BY_DBT = /\/\*\s*\{[^}]{0,200}"app":\s*"dbt"/;
+const FAILED = /^(fail|incident)/i;
+
+/** The users in a warehouse's query history, as consumers of the tables that they queried. */
+export const readQueryLogs = (async (files, context): Promise<Node[]> => {
+  const users = new Map<string, UserRuns>();
+  const shapeOf = shapeStore(context);
+  for (const file of files) {
+    const dayOf = cached((written: string) => {
+      const { day = '', problem } = readDate(
+        /^\d{10}$/.test(written) ? new Date(Number(written) * 1000) : written,
+      );
+      if (problem && written)
+        context.note(
+          `Some times in ${quote(file.label)} are not shown, because they do not say one day. Write them as YYYY-MM-DD.`,
+        );
+      return day;
+    });
+    for await (const row of rowsIn(file)) {
+      // The header is checked on every pull request, and the rest is read only where a table can be reached.
+      if (context.tables.names.length === 0) break;
+      const sql = withLineBreaks(row.text ?? '');
+      if (!context.tables.areIn(sql) || FAILED.test(row.status ?? '') || BY_DBT.test(sql)) continue;
+      const shape = shapeOf(sql);
+      const day = dayOf(datePart(row.time ?? ''));
+      const runs = remembered(users, row.user?.trim() || 'unknown', (): UserRuns => new Map());
+      for (const table of shape.tables) {
+        const shapes = remembered(runs, inSession(table, row), () => new Map<Shape, Map<string, string>>());
+        const days = remembered(shapes, shape, () => new Map<string, string>());
+        if (day >= (days.get(table) ?? '')) days.set(table, day);
+      }
+    }
+  }
+  return [...users].flatMap(([name, runs]): Node | [] => {
+    const reads = [...runs].map(([table, shapes]) => readOf(table, shapes));
+    const owners = [{ origin: 'query-log' as const, names: [name] }];
+    return reads.length > 0
+      ? { id: `query.${name}`, kind: 'query', name, owners, parents: [], usage: { reads } }
+      : [];
+  });
+}) satisfies ConsumerReader<NamedFile[]>;
+
+/** Redshift stores a line break as the two characters `\n`. */
+function withLineBreaks(sql: string): string {
+  return sql.includes('\\') && !sql.includes('\n') ? sql.replace(/'[^']*'|\\[nrt]/g, unescaped) : sql;
+}
+
+function unescaped(part: string): string {
+  return { '\\n': '\n', '\\r': ' ', '\\t': ' ' }[part] ?? part;
+}
+
+/** Without the time of day. Seconds or milliseconds since 1970 become the seconds at which that day began. */
+function datePart(time: string): string {
+  const [, seconds] = /^(\d{10})(\d{3}|\d{6}|\.\d*)?$/.exec(time) ?? [];
+  return seconds
+    ? String(Number(seconds) - (Number(seconds) % 86_400))
+    : time.replace(/[T, ]+\d{1,2}:\d\d.*/, '');
+}
+
+/** A name with no schema means the session's. */
+function inSession(table: string, { database, schema }: LogRow): string {
+  const name = tableNameOf(table);
+  if (name.database ?? (!name.schema && !schema)) return table;
+  return tableKey({ database, schema: name.schema ?? schema, name: name.name });
+}
+
+/** Keeps one query of each shape. Past the limits it keeps only which tables a query names. */
+function shapeStore(context: ReadContext): (sql: string) => Shape {
+  const keyOf = shapeFinder(context.warehouse.dialect, context.tables);
+  const shapes = new Map<string, Shape>();
+  let characters = 0;
+  const unread = cached((tables: string): Shape => {
+    context.note(
+      `The query log has more different queries on these tables than the limit of ${MOST_SHAPES.toLocaleString('en-US')}, or of 32 MiB. Those who ran the rest cannot be cleared. Export fewer days.`,
+    );
+    return {
+      tables: JSON.parse(tables) as string[],
+      useOf: () => ({ doubt: PAST_THE_LIMIT }),
+      columnsNamed: () => [],
+    };
+  });
+  return (sql) => {
+    const key = keyOf(sql);
+    const known = shapes.get(key);
+    if (known) return known;
+    if (shapes.size >= MOST_SHAPES || characters > MOST_CHARACTERS)
+      return unread(JSON.stringify(tablesNamedIn(sql, context)));
+    characters += sql.length;
+    const statements = statementsIn(sql, context);
+    return remembered(shapes, key, () => ({
+      tables: [...new Set(statements.flatMap(({ tables }) => tables))],
+      useOf: (table, column) => mergeUses(statements.map((statement) => statement.useOf(table, column))),
+      columnsNamed: (table) => statements.flatMap((statement) => statement.columnsNamed(table)),
+    }));
+  };
+}
+
+function readOf(target: string, shapes: Map<Shape, Map<string, string>>): NamedRead {
+  const latestFirst = [...shapes]
+    .flatMap(([shape, days]) => [...days].map(([table, day]) => ({ shape, table, day })))
+    .sort((a, b) => b.day.localeCompare(a.day));
+  // Older queries need not be parsed once one is found that names the column.
+  function useOf(column?: ColumnPath): CodeUse | undefined {
+    let found: CodeUse | undefined;
+    for (const { shape, table, day } of latestFirst) {
+      const { usage, doubt, isNamed } = shape.useOf(table, column) ?? {};
+      if (isNamed || (usage && !found?.usage) || (doubt && !found))
+        found = { usage, doubt, isNamed, lastRun: day || undefined };
+      if (isNamed) break;
+    }
+    return found;
+  }
+  const columnsNamed = (): string[] => latestFirst.flatMap(({ shape, table }) => shape.columnsNamed(table));
+  return { target: tableNameOf(target), certain: false, code: { useOf, columnsNamed } };
+}

@@ -1,0 +1,41 @@
+import type { Place } from '../model/consumer.js';
+import type { Node, Project } from '../model/project.js';
+import type { SqlParser } from '../sql/parser/parser.js';
+import type { Warehouse } from '../warehouses/warehouse.js';
+import type { TableNames } from './sql/table-names.js';
+
+/**
+ * Finds the consumers in one kind of input. Each is a node whose `usage` names the tables that it reads.
+ * A reader that has no code to read needs no context.
+ */
+export type ConsumerReader<Input, Context = ReadContext> = (
+  input: Input,
+  context: Context,
+) => Node[] | Promise<Node[]>;
+
+export interface ReadContext {
+  /** The tables that a change can reach. Code that names none of them is not parsed. */
+  tables: TableNames;
+  warehouse: Warehouse;
+  parser: SqlParser;
+  note: (text: string) => void;
+}
+
+/** A file of this repository on one side, or of another repository. */
+export interface ConsumerFile {
+  path: string;
+  text: string;
+  placeOf: (line: number) => Place;
+  ownership: Pick<Node, 'file' | 'owners'>;
+}
+
+/** A second consumer with the same id gets a number after it. */
+export function projectOf(consumers: Node[], name?: string): Project {
+  const nodes = new Map<string, Node>();
+  for (const node of consumers) {
+    let { id } = node;
+    for (let copy = 2; nodes.has(id); copy++) id = `${node.id}.${copy}`;
+    nodes.set(id, { ...node, id });
+  }
+  return { name, nodes };
+}

@@ -1,0 +1,183 @@
+import type { ColumnPath } from '../../model/change.js';
+import type { Doubt } from '../../model/consumer.js';
+import type { CodeUse } from '../../model/usage.js';
+import { folded } from '../../model/names.js';
+import { UNKNOWN_COLUMNS, UNKNOWN_NAME, type Query } from '../../sql/query.js';
+import { readQuery } from '../../sql/read.js';
+import { tokenize, type Token } from '../../sql/tokens.js';
+import type { ReadContext } from '../reader.js';
+import { hasUnknownColumn } from './placeholders.js';
+import { rewriteAsQueries, sqlOf } from './queries.js';
+import { followsKeyword, hasSchema, tableKey, tableNameOf, type Mention } from './table-names.js';
+import { expandTemplate } from './template.js';
+
+export type SqlContext = Omit<ReadContext, 'note'>;
+
+/** What SQL does with a table, or with one of its columns. */
+export interface SqlUse extends CodeUse {
+  /** The output columns computed from it. Absent where it may change any of them, or the rows. */
+  outputs?: ColumnPath[];
+}
+
+interface ParsedStatement {
+  queries: { query: Query; hasUnknownColumn: boolean }[];
+  /** The tables that it names where no query shows how they are used. */
+  doubts: Map<string, Doubt>;
+}
+
+const IN_TEXT: Doubt = { reason: 'it names the table outside a query' };
+const UNKNOWN_COLUMN: Doubt = { reason: 'a placeholder in its SQL may stand for a column' };
+
+/** The statements that name one of the tables. `text` may be a script of several. */
+export function statementsIn(text: string, context: SqlContext): Statement[] {
+  const parts: Token[][] = [[]];
+  for (const token of codeOf(text, context)) {
+    if (token.text === ';') parts.push([]);
+    else parts.at(-1)?.push(token);
+  }
+  let [offset, line] = [0, 1];
+  return parts.flatMap((tokens) => {
+    const [first, last] = [tokens[0], tokens.at(-1)];
+    if (!first || !last) return [];
+    line += countLines(text.slice(offset, first.start));
+    offset = first.start;
+    const tables = tablesNamedIn(sqlOf(tokens), context);
+    const sql = text.slice(first.start, last.start + last.text.length);
+    return tables.length > 0 ? new Statement(sql, line, tables, context) : [];
+  });
+}
+
+/** The same for SQL with Jinja, Liquid or a scheduler's placeholders. Every branch counts. */
+export function statementsInTemplate(template: string, context: SqlContext): Statement[] {
+  const { variants, hidden } = expandTemplate(template);
+  const all = variants.flatMap((sql) => statementsIn(sql, context));
+  const hiddenTables = context.tables.mentionsIn(hidden).filter(isSurelyTable);
+  return [
+    ...new Map(all.map((statement) => [statement.sql, statement])).values(),
+    ...hiddenTables.map(({ table }) => new Statement(table, 1, [table], context)),
+  ];
+}
+
+/** The tables that SQL may read. Only parsing can tell them from CTEs and columns of the same name. */
+export function tablesNamedIn(sql: string, { tables }: Pick<SqlContext, 'tables'>): string[] {
+  const mentions = tables.mentionsIn(sql).filter((it) => isSurelyTable(it) || /^[,(]$/.test(it.before));
+  return [...new Set(mentions.map(({ table }) => table))];
+}
+
+function isSurelyTable(mention: Mention): boolean {
+  return hasSchema(mention) || followsKeyword(mention);
+}
+
+function codeOf(sql: string, { warehouse }: SqlContext): Token[] {
+  return tokenize(sql, warehouse.dialect).filter(({ kind }) => kind !== 'comment');
+}
+
+export function countLines(text: string): number {
+  return text.split(/\r\n?|\n/).length - 1;
+}
+
+/** Nothing where none of them depends on it. */
+export function mergeUses(all: (SqlUse | undefined)[]): SqlUse | undefined {
+  const uses = all.filter((use) => use !== undefined);
+  if (uses.length < 2) return uses[0];
+  const certain = uses.filter(({ usage }) => usage);
+  return {
+    usage: certain.length > 0 ? [...new Set(certain.flatMap(({ usage = [] }) => usage))] : undefined,
+    doubt: uses.find(({ doubt }) => doubt)?.doubt,
+    isNamed: uses.some(({ isNamed }) => isNamed),
+    outputs: uses.every(({ outputs }) => outputs) ? uses.flatMap(({ outputs = [] }) => outputs) : undefined,
+  };
+}
+
+/** One statement of any kind. It is parsed when it is first asked about one of its tables, and once. */
+export class Statement {
+  private parsed?: ParsedStatement;
+
+  constructor(
+    readonly sql: string,
+    private readonly line: number,
+    /** As `tableKey` gives them. */
+    readonly tables: string[],
+    private readonly context: SqlContext,
+  ) {}
+
+  /** With no column, its use of the table as a whole. Nothing where it provably has none. */
+  useOf(table: string, column?: ColumnPath): SqlUse | undefined {
+    if (!this.tables.includes(table)) return undefined;
+    const { queries, doubts } = this.parse();
+    const uses = queries.flatMap(({ query, hasUnknownColumn }) =>
+      this.spellingsOf(table, query).flatMap((id): (SqlUse | undefined)[] =>
+        column
+          ? [columnUse(query, id, column), hasUnknownColumn ? { doubt: UNKNOWN_COLUMN } : undefined]
+          : [{ usage: [], isNamed: true }],
+      ),
+    );
+    const doubt = doubts.get(table);
+    return mergeUses([...uses, doubt && { doubt }]);
+  }
+
+  /** The columns that it provably takes from the table by name. */
+  columnsNamed(table: string): string[] {
+    if (!this.tables.includes(table)) return [];
+    return this.parse().queries.flatMap(({ query }) =>
+      (query.resolve({ columnsOf: () => UNKNOWN_COLUMNS }, true)?.reads ?? [])
+        .filter((read) => read.table === table && !read.name.includes(UNKNOWN_NAME))
+        .map(({ name }) => name),
+    );
+  }
+
+  /** Why it could not be read, if it could not. */
+  problem(): string | undefined {
+    return [...this.parse().doubts.values()].find(({ unreadable }) => unreadable)?.reason;
+  }
+
+  /** Where the column's name first stands in it, or else the table's. */
+  lineOf(table: string, column?: ColumnPath): number {
+    const tokens = codeOf(this.sql, this.context).filter(({ kind }) => kind !== 'string');
+    const [token] = [...(column?.slice(0, 1) ?? []), tableNameOf(table).name].flatMap(
+      (name) => tokens.find(({ text }) => folded(text).split('.').includes(folded(name))) ?? [],
+    );
+    return this.line + countLines(this.sql.slice(0, token?.start ?? 0));
+  }
+
+  /** The parser may read an unusual name in another way than the search for it did. */
+  private spellingsOf(table: string, query: Query): string[] {
+    const { name } = tableNameOf(table);
+    return query.tables.filter(
+      (id) => id === table || (!this.tables.includes(id) && tableNameOf(id).name === name),
+    );
+  }
+
+  private parse(): ParsedStatement {
+    if (this.parsed) return this.parsed;
+    const { tables, warehouse, parser } = this.context;
+    const parsed: ParsedStatement = (this.parsed = { queries: [], doubts: new Map() });
+    const addDoubts = (text: string, doubt: Doubt, isTable = isSurelyTable): void => {
+      for (const { table } of tables.mentionsIn(text).filter(isTable)) parsed.doubts.set(table, doubt);
+    };
+    const tokens = codeOf(this.sql, this.context);
+    const { queries, rest } = rewriteAsQueries(tokens);
+    // A string may be SQL that is run later.
+    const strings = tokens.filter(({ kind }) => kind === 'string');
+    for (const text of [rest, ...(queries.length > 0 ? strings.map((it) => it.text) : [])])
+      addDoubts(text, IN_TEXT);
+    for (const sql of queries.filter((each) => tables.areIn(each))) {
+      const query = readQuery(sql, warehouse, tableKey, parser);
+      if ('reason' in query) addDoubts(sql, { reason: query.reason, unreadable: true }, () => true);
+      else {
+        const isUnknown = sql.includes(UNKNOWN_NAME) && hasUnknownColumn(codeOf(sql, this.context));
+        parsed.queries.push({ query, hasUnknownColumn: isUnknown });
+      }
+    }
+    return parsed;
+  }
+}
+
+function columnUse(query: Query, table: string, column: ColumnPath): SqlUse | undefined {
+  const dependence = query.dependenceOn(table, column, () => UNKNOWN_COLUMNS);
+  if (dependence.kind === 'none') return undefined;
+  // The reason may quote the SQL, which must not be shown for a query from a log.
+  if (dependence.kind === 'unknown') return { doubt: { reason: 'its SQL does not show whether it uses it' } };
+  const { usage, isNamed, decidesRows, outputs } = dependence;
+  return { usage, isNamed, outputs: decidesRows ? undefined : outputs };
+}

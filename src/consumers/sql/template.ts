@@ -1,0 +1,81 @@
+import { UNKNOWN_NAME } from '../../sql/query.js';
+
+/** SQL whose Jinja or Liquid is taken out, and not run. Lines keep their numbers. */
+export interface Expanded {
+  /** Every branch is in at least one of them. */
+  variants: string[];
+  /** Text that the template may put anywhere: the values that it sets, and the branches past the limit. */
+  hidden: string;
+}
+
+const MOST_VARIANTS = 100;
+const TAG = /(\{%[^]*?(?:%\}|$))/;
+const COMMENT = /\{#[^]*?(?:#\}|$)|\{%-?\s*comment\s*-?%\}[^]*?(?:endcomment\s*-?%\}|$)/g;
+const OUTPUT = /\{\{[^]*?(?:\}\}|$)/g;
+const DBT_TABLE = /^\{\{-?\s*(?:ref|source)\s*\((?:\s*['"]\w+['"]\s*,)?\s*['"](\w+)['"]\s*\)/;
+/** `${name}` and `{name}`. */
+const SUBSTITUTION = /\$\{[^{}\n]*\}|\{[a-z_][\w.]*\}/gi;
+/** `%(name)s`, `%s` and `:name`, which a driver fills with a value and never with a name. */
+const BOUND_VALUE = /%\(\w+\)s|(?<=[\s(=<>,])(?:%s|:[a-z_]\w*)\b/gi;
+/** Metabase's `[[and status = {{status}}]]`. */
+const OPTIONAL_CLAUSE = /\[\[([^[\]]*\{\{[^[\]]*)\]\]/g;
+
+/** One open `if`: its finished branches, and the variants of the branch that is being read. */
+interface Block {
+  finished: string[];
+  current: string[];
+  lines: string;
+}
+
+export function expandTemplate(template: string): Expanded {
+  const hidden: string[] = [];
+  const text = template
+    .replace(COMMENT, lineBreaks)
+    .replace(OPTIONAL_CLAUSE, '$1')
+    .replace(OUTPUT, (output) => {
+      const [, table] = DBT_TABLE.exec(output) ?? [];
+      if (table === undefined) hidden.push(...stringsIn(output));
+      return UNKNOWN_NAME + (table === undefined ? '' : `.${table}`) + lineBreaks(output);
+    });
+  const outer: Block[] = [];
+  let block: Block = { finished: [], current: [''], lines: '' };
+  const append = (variants: string[]): void => {
+    hidden.push(...variants.slice(MOST_VARIANTS));
+    const length = Math.min(Math.max(block.current.length, variants.length), MOST_VARIANTS);
+    const at = (texts: string[], index: number): string => texts[index] ?? texts.at(-1) ?? '';
+    block.current = Array.from({ length }, (_, index) => at(block.current, index) + at(variants, index));
+    block.lines += lineBreaks(variants[0] ?? '');
+  };
+  const close = (): void => {
+    const { finished, current, lines } = block;
+    block = outer.pop() ?? block;
+    append([...finished, ...current].map((sql) => sql + lines.slice(lineBreaks(sql).length)));
+  };
+  for (const [index, part] of text.split(TAG).entries()) {
+    const tag = index % 2 === 0 ? undefined : (/\w+/.exec(part)?.[0] ?? '');
+    if (tag === undefined) {
+      append([part.replace(SUBSTITUTION, UNKNOWN_NAME).replace(BOUND_VALUE, '0')]);
+      continue;
+    }
+    if (/^(if|unless|case)$/.test(tag)) {
+      outer.push(block);
+      block = { finished: [], current: [''], lines: '' };
+    } else if (/^(elif|elsif|else|when)$/.test(tag) && outer.length > 0) {
+      block.finished.push(...block.current.filter((sql) => sql.trim() !== ''));
+      block.current = [block.lines];
+    } else if (/^end(if|unless|case)$/.test(tag) && outer.length > 0) close();
+    else if (/^(parameter|include|call)$/.test(tag)) append([UNKNOWN_NAME]);
+    else hidden.push(...stringsIn(part));
+    append([lineBreaks(part)]);
+  }
+  while (outer.length > 0) close();
+  return { variants: [...new Set(block.current)], hidden: hidden.join('\n') };
+}
+
+function lineBreaks(text: string): string {
+  return text.replace(/[^\n]+/g, '');
+}
+
+function stringsIn(tag: string): string[] {
+  return tag.match(/'[^']*'|"[^"]*"/g) ?? [];
+}

@@ -1,0 +1,63 @@
+import type { Doubt, Place } from '../../model/consumer.js';
+import type { ConsumerFile } from '../reader.js';
+
+// A LookML view and a cube are the same thing: a table or a query, and fields that are SQL over it and each other.
+
+/** In a field's SQL: the view's own table. */
+export const OWN_TABLE = '__own_table__';
+/** In a field's SQL: another field. */
+export const OTHER_FIELD = '__other_field__';
+const SOURCE_OF = /__source_of_(\w+?)__end__/g;
+
+/** In any SQL: the table or the query of that view. */
+export function sourceOf(view: string): string {
+  return `__source_of_${view}__end__`;
+}
+
+export function replaceSources(sql: string, replace: (view: string) => string): string {
+  return sql.replace(SOURCE_OF, (_, view: string) => replace(view));
+}
+
+/** A template that gives any one of these texts. With none, it gives what is not known. */
+export function anyOf(texts: string[]): string {
+  return texts.length > 1 ? `{% if %}${texts.join('{% else %}')}{% endif %}` : (texts[0] ?? '{{ }}');
+}
+
+/** A view as one block of a file writes it. */
+export interface ViewDefinition {
+  name: string;
+  file: ConsumerFile;
+  line: number;
+  extends: string[];
+  /** It changes the view of the same name. */
+  isRefinement?: boolean;
+  /** Each is a table's name or a query in brackets, unless it is a whole statement. */
+  sources: { sql: string; place: Place; isStatement?: boolean }[];
+  /** The table that it reads if it is given none. */
+  defaultTable?: string;
+  fields: FieldDefinition[];
+  /** Present where it may read more than it shows. */
+  doubt?: Doubt;
+}
+
+export interface FieldDefinition {
+  name: string;
+  place: Place;
+  /** Its SQL expressions. */
+  sql: string[];
+  /** It reads the column of its own name if it is given no SQL. */
+  hasDefaultColumn?: boolean;
+  /** It makes several fields, such as `created_date` and `days_open`. */
+  isGroup?: boolean;
+  /** The fields that it is built on, as `field` or `view.field`. */
+  references: string[];
+}
+
+/** Every text that stands under a matching key, at any depth. */
+export function textsUnder(value: unknown, key: RegExp, isUnder = false): string[] {
+  if (typeof value === 'string') return isUnder ? [value] : [];
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([name, inner]) =>
+    name.startsWith('$') ? [] : textsUnder(inner, key, Array.isArray(value) ? isUnder : key.test(name)),
+  );
+}

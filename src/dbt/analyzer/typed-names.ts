@@ -1,0 +1,28 @@
+import { once } from '../../support/maps.js';
+import { namesAfterFrom } from '../manifest/typed-tables.js';
+import type { DbtNode, DbtProject } from '../project.js';
+import { definitions, namesIn, namesReaching } from './edits.js';
+
+/**
+ * Gives the names that a model's SQL may read as tables with no `ref()`: those typed into its own code, and into
+ * the macros and vars that it uses. Nothing is rendered to find them.
+ */
+export function typedNameFinder(project: DbtProject): (node: DbtNode) => string[] {
+  /** For each macro or var that types one of the project's tables: those tables, and all the names that lead to it. */
+  const shared = once(() => {
+    const tables = new Set([...project.nodes.values()].map((it) => it.dataset?.relation?.name.toLowerCase()));
+    return [...definitions(project)].flatMap(([name, texts]) => {
+      const typed = texts
+        // A var's whole value may be a table's name.
+        .flatMap((text) => namesAfterFrom(text.replace(/^var \S+ "(?=\S+\.)/, 'from ')))
+        .filter((table) => tables.has(table));
+      return typed.length > 0 ? { typed, callers: namesReaching(new Set([name]), [project]) } : [];
+    });
+  });
+  return ({ code }) => {
+    if (!code) return [];
+    const used = shared().length > 0 ? namesIn(code.load().raw) : [];
+    const through = shared().filter(({ callers }) => used.some((name) => callers.has(name)));
+    return [...(code.typedNames ?? []), ...through.flatMap(({ typed }) => typed)];
+  };
+}

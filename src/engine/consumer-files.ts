@@ -1,0 +1,135 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import picomatch from 'picomatch';
+import type { Config } from '../config/config.js';
+import { holdsCubes, mayHoldCubes } from '../consumers/cube/read.js';
+import { isLookml } from '../consumers/lookml/read.js';
+import type { ConsumerFile } from '../consumers/reader.js';
+import { quote, type Side } from '../model/change.js';
+import { readCodeowners } from '../owners/codeowners.js';
+import { repositoryPath } from '../sources/source.js';
+import { InputError } from '../support/error.js';
+import { tryGit } from '../support/git.js';
+import { folderTree, type Tree } from '../support/tree.js';
+
+/** One repository's files that may read a table, by their reader. */
+export interface ConsumerFiles {
+  lookml: ConsumerFile[];
+  cubes: ConsumerFile[];
+  others: ConsumerFile[];
+}
+
+export interface FileSearch {
+  /** Whether a file of no known kind is worth keeping, by its text. */
+  isWanted: (text: string) => boolean;
+  note: (text: string) => void;
+}
+
+const MAX_FILE_BYTES = 100 * 2 ** 20;
+/** Installed code, and what dbt writes, which names every table. */
+const NOBODYS =
+  /(^|\/)((dbt_packages|dbt_modules|node_modules|site-packages)\/|(manifest|catalog|run_results)\.json$|contract-gate\.ya?ml$)/;
+
+/** The entry of `consumers` that lists a file. A folder's name stands for all that is in it. */
+export function entryFinder({
+  consumerFiles,
+}: Config): (file: string) => Config['consumerFiles'][number] | undefined {
+  const entries = consumerFiles.map((entry) => {
+    const globs = entry.files.map((glob) => repositoryPath(glob).replace(/^\//, ''));
+    return {
+      entry,
+      matches: picomatch([...globs, ...globs.map((glob) => `${glob}/**`)], { dot: true, nonegate: true }),
+    };
+  });
+  return (file) => entries.findLast(({ matches }) => matches(file))?.entry;
+}
+
+export function mayBeConsumer(file: string, isListed: boolean): boolean {
+  return (isListed || isLookml(file) || mayHoldCubes(file)) && !NOBODYS.test(file);
+}
+
+/** `paths` are those of the tree's files that may be consumers. */
+export function ownFiles(
+  side: Side,
+  tree: Tree,
+  paths: string[],
+  config: Config,
+  search: FileSearch,
+): ConsumerFiles {
+  const entryFor = entryFinder(config);
+  return sorted(paths, tree, search, (file) => ({
+    isListed: entryFor(file) !== undefined,
+    placeOf: (line) => ({ file, line, side }),
+    ownership: { file, owners: [{ origin: 'config', names: entryFor(file)?.owners ?? [] }] },
+  }));
+}
+
+/** A folder that is not there, or is empty, would protect nobody without a word. */
+export function openConsumerDir(given: string): { root: string; tree: Tree } {
+  const root = path.resolve(given);
+  const nextStep = 'Check the other repository out into that folder first, or correct `consumer-dir`.';
+  if (!fs.statSync(root, { throwIfNoEntry: false })?.isDirectory())
+    throw new InputError(given, 'there is no such folder', nextStep);
+  const tree = folderTree(root);
+  if (tree.list().length === 0)
+    throw new InputError(given, 'it holds no files, or git ignores them all', nextStep);
+  return { root, tree };
+}
+
+/** All the files of another repository count, and its own CODEOWNERS names their owners. */
+export function otherFiles({ root, tree }: { root: string; tree: Tree }, search: FileSearch): ConsumerFiles {
+  const codeowners = readCodeowners(tree.read);
+  const address = webAddressOf(root);
+  const paths = tree.list().filter((file) => mayBeConsumer(file, true) && fitsLimit(root, file, search));
+  return sorted(paths, tree, search, (file) => ({
+    isListed: true,
+    placeOf: (line) => ({
+      file: `${path.basename(root)}/${file}`,
+      line,
+      url: address && `${address}/${file.split('/').map(encodeURIComponent).join('/')}#L${line}`,
+    }),
+    ownership: { owners: [{ origin: 'other-codeowners', names: codeowners.lineFor(file)?.owners ?? [] }] },
+  }));
+}
+
+export function fitsLimit(root: string, file: string, { note }: FileSearch): boolean {
+  const fits = (fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.size ?? 0) <= MAX_FILE_BYTES;
+  if (!fits) note(`${quote(file)} is larger than the limit of 100 MiB, so it was not searched for tables.`);
+  return fits;
+}
+
+/** Where a checkout's files are on the web, at its commit. Credentials in the remote's address are left out. */
+function webAddressOf(root: string): string | undefined {
+  const remote = tryGit(root, ['config', '--get', 'remote.origin.url']) ?? '';
+  const [, host, repository] =
+    /^(?:(?:https|ssh):\/\/)?(?:[^/]*@)?([\w.-]+)[:/]([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(remote) ?? [];
+  const [commit, folder = ''] = host
+    ? (tryGit(root, ['rev-parse', 'HEAD', '--show-prefix'])?.split('\n') ?? [])
+    : [];
+  // A folder that git does not track is not at that address.
+  if (!host?.includes('.') || host.startsWith('.') || !repository || !commit || !tryGit(root, ['ls-files']))
+    return undefined;
+  return `https://${host}/${repository}/blob/${commit}/${folder}`.replace(/\/$/, '');
+}
+
+function sorted(
+  paths: string[],
+  tree: Tree,
+  { isWanted, note }: FileSearch,
+  describe: (file: string) => Pick<ConsumerFile, 'placeOf' | 'ownership'> & { isListed: boolean },
+): ConsumerFiles {
+  const files: ConsumerFiles = { lookml: [], cubes: [], others: [] };
+  for (const each of paths.toSorted()) {
+    const { isListed, ...about } = describe(each);
+    const file = { path: each, text: '', ...about };
+    try {
+      file.text = tree.read(each)?.replace(/\r\n?/g, '\n') ?? '';
+    } catch {
+      note(`${quote(each)} could not be opened, so it was not searched for tables.`);
+    }
+    if (isLookml(each)) files.lookml.push(file);
+    else if (holdsCubes(file)) files.cubes.push(file);
+    else if (isListed && !file.text.includes('\0') && isWanted(file.text)) files.others.push(file);
+  }
+  return files;
+}

@@ -1,0 +1,75 @@
+import type { TableName } from '../../model/dataset.js';
+import { partsOf, sameTable } from '../../model/names.js';
+import { groupBy, once } from '../../support/maps.js';
+import { PLACEHOLDER } from '../../warehouses/warehouse.js';
+import type { DatasetFinder } from './named.js';
+import { isBuiltByDbt, tableOf, type Match } from './tables.js';
+import type { Graph, Vertex } from './vertex.js';
+
+export interface CodeMatch extends Match {
+  /** The reader uses the name that the table has only on the head. */
+  followsMove?: boolean;
+}
+
+export type CodeTableFinder = (name: string | TableName, reader: Vertex) => CodeMatch[];
+
+/** What a placeholder profile calls its database. DuckDB's is in memory. */
+const PLACEHOLDER_DATABASES = [PLACEHOLDER, 'memory'];
+
+/** The datasets that code may mean by a name. Code has production's names, and a base that we built has a placeholder's. */
+export function codeTableFinder(graph: Graph, findDatasets: DatasetFinder): CodeTableFinder {
+  const own = [...graph.values()].filter(
+    (it) => !it.outside && (isBuiltByDbt(it) || it.node.kind === 'source'),
+  );
+  const byName = groupBy(own, (vertex) => tableOf(vertex).at(-1));
+  const byHeadName = groupBy(own, (vertex) => vertex.before && headTableOf(vertex).at(-1));
+  const fitting = (parts: string[]): Vertex[] =>
+    (byName.get(parts.at(-1) ?? '') ?? []).filter((vertex) => fits(tableOf(vertex), parts));
+  // A view or a cube that names a table in one of our schemas shows that production has that schema too.
+  const productionSchemas = once(() => {
+    const views = [...graph.values()].filter(({ node }) => node.kind === 'lookml' || node.kind === 'cube');
+    const reads = views.flatMap(({ node }) => node.usage?.reads ?? []);
+    return new Set(reads.flatMap(({ target }) => fitting(partsOf(target))).map((it) => tableOf(it).at(-2)));
+  });
+  return (name, reader) => {
+    const parts = partsOf(name);
+    const exact = fitting(parts);
+    const moved = (byHeadName.get(parts.at(-1) ?? '') ?? []).filter(
+      (vertex) =>
+        !exact.includes(vertex) &&
+        [headTableOf(vertex), [...tableOf(vertex).slice(0, -1), ...parts.slice(-1)]].some((it) =>
+          fits(it, parts),
+        ),
+    );
+    const isAnotherTable = (vertex: Vertex): boolean => {
+      const schema = tableOf(vertex).at(-2);
+      const isElsewhere = parts.length > 1 && schema !== parts.at(-2) && productionSchemas().has(schema);
+      return exact.length > 0 || moved.includes(vertex) || isElsewhere;
+    };
+    const others = findDatasets({ target: name, certain: false }, { ...reader, outside: true }).filter(
+      ({ vertex, doubt }) =>
+        !exact.includes(vertex) && !(doubt && isBuiltByDbt(vertex) && isAnotherTable(vertex)),
+    );
+    const isFilled = (vertex: Vertex): boolean => isBuiltByDbt(vertex) || vertex.inputs.length > 0;
+    return [
+      ...exact.filter(isFilled).map((vertex) => ({ vertex })),
+      ...moved.filter(isBuiltByDbt).map((vertex) => ({ vertex, followsMove: true })),
+      ...others,
+    ];
+  };
+}
+
+function headTableOf({ node }: Vertex): string[] {
+  return node.dataset?.relation ? partsOf(node.dataset.relation) : [];
+}
+
+/** Whether a name with a schema is that table's. dbt puts a model's own schema after the target's: `placeholder_marts`. */
+function fits(table: string[], written: string[]): boolean {
+  const [name, schema = '', database = ''] = table.toReversed();
+  const writtenSchema = written.at(-2);
+  if (writtenSchema === undefined || table.length < 2) return false;
+  const ending = schema.startsWith(`${PLACEHOLDER}_`) ? schema.slice(PLACEHOLDER.length) : undefined;
+  const inProduction = ending !== undefined && `_${writtenSchema}`.endsWith(ending) ? writtenSchema : schema;
+  const known = [PLACEHOLDER_DATABASES.includes(database) ? '' : database, inProduction, name ?? ''];
+  return sameTable(known.filter(Boolean), written);
+}

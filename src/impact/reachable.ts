@@ -1,0 +1,33 @@
+import { pointerOf } from '../dbt/pointers.js';
+import type { Change } from '../model/change.js';
+import { partsOf } from '../model/names.js';
+import { baseGraph, headGraph } from './graph/build.js';
+import { isBuiltByDbt, tableOf } from './graph/tables.js';
+import type { Vertex, World } from './graph/vertex.js';
+
+/** Whether a view, a cube, a file or a query can matter to a change. None of them can watch its values. */
+export function needsReaders({ reach, severity, ifStillRead }: Change): boolean {
+  return reach.readers !== 'none' && (severity !== 'info' || ifStillRead !== undefined);
+}
+
+/** The own names of the changed datasets' tables, and of all those downstream on either side. */
+export function reachableTables(changes: Change[], world: World): string[] {
+  if (changes.length === 0) return [];
+  const ids = new Set(changes.flatMap(({ dataset, headDataset = dataset }) => [dataset, headDataset]));
+  const base = baseGraph(world);
+  const isChanged = (vertex: Vertex): boolean => ids.has(vertex.id) || ids.has(vertex.before?.id ?? '');
+  const reached = new Set([...base.values(), ...headGraph(world, base).values()].filter(isChanged));
+  for (const vertex of reached) for (const { to } of vertex.readers) reached.add(to);
+  return [...new Set([...reached].flatMap(namesOf))];
+}
+
+/** The own names of all the tables that dbt builds. */
+export function builtTables(world: World): string[] {
+  return [...new Set([...baseGraph(world).values()].filter(isBuiltByDbt).flatMap(namesOf))];
+}
+
+function namesOf(vertex: Vertex): string[] {
+  const { node, project } = vertex;
+  const names = [tableOf(vertex), partsOf(node.dataset?.relation ?? '')].map((parts) => parts.at(-1));
+  return [...names, pointerOf(node, project)?.key].filter((name) => name !== undefined);
+}
