@@ -16,6 +16,7 @@ test('JSON names the change, its consumers and who is asked', async () => {
     schemaVersion: 1,
     verdict: 'blocked',
     acknowledgements: [
+      { owners: ['@acme/bi'], state: 'pending' },
       { owners: ['@acme/finance'], state: 'pending' },
       { owners: ['@acme/marketing'], state: 'pending' },
     ],
@@ -40,9 +41,9 @@ test('JSON names the change, its consumers and who is asked', async () => {
 
 test('text has no colour in a pipe, and Markdown is the comment', async () => {
   expect((await checkShop()).stdout).toMatch(
-    /^1 breaking change, waiting for 2 of 2 owners\n\nbreaking {2}orders: Column/,
+    /^2 breaking changes, waiting for 3 of 3 owners\n\nbreaking {2}orders: Column/,
   );
-  expect((await checkShop('--format', 'markdown')).stdout).toMatch(/^## ⏳ 1 breaking change/);
+  expect((await checkShop('--format', 'markdown')).stdout).toMatch(/^## ⏳ 2 breaking changes/);
 });
 
 test('a manifest against itself passes', async () => {

@@ -10,7 +10,7 @@ afterAll(() => fs.rmSync(folder, { recursive: true }));
 async function jobsIn(content) {
   const file = path.join(folder, 'events');
   fs.writeFileSync(file, content);
-  return [...(await readOpenLineage({ path: file, label: 'events.json' })).nodes.values()];
+  return readOpenLineage({ path: file, label: 'events.json' });
 }
 
 const orders = { namespace: 'snowflake://acme', name: 'DW.SALES.ORDERS' };

@@ -207,6 +207,7 @@ describe('two sides', () => {
     const [base, head] = await readBoth(shopText('base'), shopText('head'));
     expect(contentsOf(head)).toEqual(contentsOf(await read(shopText('head'))));
     expect([...head.nodes.keys()].filter((id) => base.nodes.get(id) !== head.nodes.get(id))).toEqual([
+      'model.shop.stg_orders',
       ORDERS,
     ]);
   });

@@ -6,9 +6,10 @@ test('the demo shows the pull request blocked, then answered once, then green', 
   const { stdout } = await promisify(execFile)(process.execPath, ['--import=tsx', '__tests__/demo/demo.ts']);
 
   expect(stdout.match(/● .*/g)).toEqual([
-    expect.stringMatching(/pending.*waiting for 2 of 2 owners/),
-    expect.stringMatching(/pending.*waiting for 1 of 2 owners/),
+    expect.stringMatching(/pending.*waiting for 3 of 3 owners/),
+    expect.stringMatching(/pending.*waiting for 2 of 3 owners/),
     expect.stringMatching(/success.*acknowledged/),
   ]);
   expect(stdout).toContain('Campaign dashboard');
+  expect(stdout).toMatch(/storefront \(LookML view\) will fail[^]*in discount,\s+average_discount/);
 });

@@ -12,6 +12,7 @@ const MANIFEST = 'manifest.json.gz';
 const showMarkdown = process.argv.includes('--markdown');
 
 const manifest = (side: string) => write(MANIFEST, fs.readFileSync(`${SHOP}/manifests/${side}.json.gz`));
+const addLooker: Edit = (root) => fs.cpSync(`${SHOP}/looker`, `${root}/looker`, { recursive: true });
 const applyPatch: Edit = (cwd) => execFileSync('git', ['apply', `${SHOP}/drop-discount.patch`], { cwd });
 
 function show(step: string, { report, status, lastRun }: PullRequest) {
@@ -24,19 +25,20 @@ function show(step: string, { report, status, lastRun }: PullRequest) {
 
 const repo = await Repository.host({
   workflows: TWO_JOBS,
-  main: [manifest('base')],
+  main: [manifest('base'), addLooker],
   inputs: { 'base-manifest': `git:${MANIFEST}`, 'head-manifest': `git:${MANIFEST}` },
 });
 try {
   console.log('The real Action, on examples/shop, against a stand-in for GitHub on this machine.');
   const pr = await repo.open([applyPatch, manifest('head')]);
-  show('1. @core-engineer opens a pull request that drops `discount` from `orders`.', pr);
+  show('1. @core-engineer opens a pull request that drops `discount` from `orders` and `stg_orders`.', pr);
 
   await pr.approve('finance-analyst');
   show('2. @finance-analyst approves it. The same comment is rewritten.', pr);
 
   await pr.comment('marketing-analyst', '/ack');
-  show('3. @marketing-analyst comments /ack, and it can merge.', pr);
+  await pr.comment('bi-developer', '/ack');
+  show('3. @marketing-analyst and @bi-developer comment /ack, and it can merge.', pr);
   if (!showMarkdown) console.log('\nFor the comments as posted, folds and all: npm run demo -- --markdown');
 } finally {
   await repo.close();

@@ -15,6 +15,7 @@ export const PEOPLE: Record<string, Role> = {
   'core-engineer': 'write',
   'core-lead': 'maintain',
   'finance-analyst': 'write',
+  'bi-developer': 'write',
   'finance-lead': 'write',
   'marketing-analyst': 'write',
   'fulfilment-analyst': 'write',

@@ -9,7 +9,7 @@ import type { World } from '../impact/graph/vertex.js';
 import { quote, type Side } from '../model/change.js';
 import type { Project } from '../model/project.js';
 import { fetchSource, repositoryPath } from '../sources/source.js';
-import { findChangedFiles } from '../engine/changed-files.js';
+import { findChangedFiles } from './changed-files.js';
 import { once } from '../support/maps.js';
 import type { Tree } from '../support/tree.js';
 import {

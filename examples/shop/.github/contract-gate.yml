@@ -1,3 +1,6 @@
+# A break in a model with no contract holds the merge too.
+inferred: breaking
+
 # Names in dbt files that are not GitHub handles.
 aliases:
   growth@example.com: '@acme/marketing'
@@ -10,3 +13,4 @@ teams:
   '@acme/marketing': ['@marketing-analyst']
   '@acme/fulfilment': ['@fulfilment-analyst']
   '@acme/leadership': ['@chief-of-staff']
+  '@acme/bi': ['@bi-developer']

@@ -1,7 +1,7 @@
 import type { ColumnPath } from '../../model/change.js';
 import type { Doubt } from '../../model/consumer.js';
 import type { CodeUse } from '../../model/usage.js';
-import { folded } from '../../model/names.js';
+import { folded, mentions } from '../../model/names.js';
 import { UNKNOWN_COLUMNS, UNKNOWN_NAME, type Query } from '../../sql/query.js';
 import { readQuery } from '../../sql/read.js';
 import { tokenize, type Token } from '../../sql/tokens.js';
@@ -108,7 +108,7 @@ export class Statement {
     const uses = queries.flatMap(({ query, hasUnknownColumn }) =>
       this.spellingsOf(table, query).flatMap((id): (SqlUse | undefined)[] =>
         column
-          ? [columnUse(query, id, column), hasUnknownColumn ? { doubt: UNKNOWN_COLUMN } : undefined]
+          ? [columnUse(query, id, column, this.sql), hasUnknownColumn ? { doubt: UNKNOWN_COLUMN } : undefined]
           : [{ usage: [], isNamed: true }],
       ),
     );
@@ -173,11 +173,13 @@ export class Statement {
   }
 }
 
-function columnUse(query: Query, table: string, column: ColumnPath): SqlUse | undefined {
+function columnUse(query: Query, table: string, column: ColumnPath, sql: string): SqlUse | undefined {
   const dependence = query.dependenceOn(table, column, () => UNKNOWN_COLUMNS);
   if (dependence.kind === 'none') return undefined;
   // The reason may quote the SQL, which must not be shown for a query from a log.
   if (dependence.kind === 'unknown') return { doubt: { reason: 'its SQL does not show whether it uses it' } };
-  const { usage, isNamed, decidesRows, outputs } = dependence;
+  const { usage, decidesRows, outputs } = dependence;
+  // A function of the whole row still runs without the column.
+  const isNamed = dependence.isNamed && mentions(sql, column[0] ?? '');
   return { usage, isNamed, outputs: decidesRows ? undefined : outputs };
 }

@@ -1,0 +1,134 @@
+import { gzipSync } from 'node:zlib';
+import { describe, expect, test } from '@jest/globals';
+import { findReaders } from '../support/readers.js';
+
+const USES = 'select "channel",\n count(*) from prod.orders group by 1';
+const csv = (rows: string[][], delimiter = ',') =>
+  rows.map((row) => row.map((value) => `"${value.replaceAll('"', '""')}"`).join(delimiter)).join('\n');
+const HEADER = ['QUERY_TEXT', 'USER_NAME', 'START_TIME'];
+const ROWS = [HEADER, [USES, 'bi', '2026-03-20 08:00:00.000 -0800']];
+const logOf = (...rows: string[][]) => findReaders({ log: csv([HEADER, ...rows]) });
+
+describe('a query log reads the same', () => {
+  test.each<[string, string | Buffer]>([
+    ['from Snowflake', csv(ROWS)],
+    [
+      'from BigQuery',
+      JSON.stringify({ query: USES, user_email: 'bi', creation_time: '2026-03-20 08:00:00 UTC' }),
+    ],
+    [
+      'from Databricks',
+      csv([
+        ['statement_text', 'executed_by', 'start_time'],
+        [USES, 'bi', '2026-03-20T08:00:00.000+00:00'],
+      ]),
+    ],
+    [
+      'from Redshift, where `query` is a number',
+      csv([
+        ['query', 'querytxt', 'usename', 'starttime'],
+        ['7', `-- report\\n${USES.replace('\n', '\\n')}`, 'bi   ', '2026-03-20 08:00:00.123456'],
+      ]),
+    ],
+    ['with a byte order mark and CRLF', `\uFEFF${csv(ROWS).replaceAll('\n', '\r\n')}\r\n,,\r\n`],
+    ['with semicolons', `sep=;\n${csv(ROWS, ';')}`],
+    ['as UTF-16 with tabs', Buffer.from(`\uFEFF${csv(ROWS, '\t')}`, 'utf16le')],
+    ['gzipped', gzipSync(csv(ROWS))],
+    ["with a spreadsheet's dates", csv([HEADER, [USES, 'bi', '3/20/2026 8:00 AM']])],
+    [
+      'with times in milliseconds',
+      JSON.stringify({ query: USES, user_email: 'bi', creation_time: 1773993600000 }),
+    ],
+  ])('%s', async (_, log) => {
+    const { consumers, notes } = await findReaders({ log });
+    expect(consumers.bi).toMatchObject({ impact: 'affected', willFail: true, lastRun: '2026-03-20' });
+    expect(notes).toEqual([]);
+  });
+});
+
+test('the day is that of the latest query that names the column', async () => {
+  const { consumers } = await logOf(
+    [USES, 'bi', '2026-03-02'],
+    [USES, 'bi', '2026-03-05'],
+    [USES, 'bi', '2026-03-03'],
+    ['select id from prod.orders', 'bi', '2026-03-09'],
+  );
+  expect(consumers.bi.lastRun).toBe('2026-03-05');
+});
+
+test('a day that may be either of two is left out, with a note', async () => {
+  const { consumers, notes } = await logOf([USES, 'bi', '03/04/2026 08:00']);
+  expect([consumers.bi.impact, consumers.bi.lastRun]).toEqual(['affected', undefined]);
+  expect(notes).toEqual([expect.stringContaining('YYYY-MM-DD')]);
+});
+
+test('each shape is parsed once, and only if it names the table', async () => {
+  const rows = [1, 2, 3].flatMap((n) => [
+    [
+      `/* run ${n} */ select id from prod.orders where id in (${'1,'.repeat(n)}${n}) and ship = 'x${n}'`,
+      `u${n}`,
+      '',
+    ],
+    [`select c${n} from prod.ads`, 'other', ''],
+  ]);
+  const { parsed, consumers } = await logOf(...rows);
+  expect(parsed).toHaveLength(1);
+  expect(Object.entries(consumers).map(([name, { impact }]) => `${name} ${impact}`)).toEqual([
+    'u1 cleared',
+    'u2 cleared',
+    'u3 cleared',
+  ]);
+});
+
+test("failed queries and dbt's own are left out, and a bare name is in the session's schema", async () => {
+  const { resultOf } = await findReaders({
+    log: csv([
+      ['query_text', 'user_name', 'execution_status', 'database_name', 'schema_name'],
+      [USES, 'typo', 'FAIL', '', ''],
+      [`${USES} /* {"app": "dbt", "dbt_version": "1.9.0"} */`, 'dbt', 'SUCCESS', '', ''],
+      ['select channel from orders', 'here', 'SUCCESS', 'WAREHOUSE', 'PROD'],
+      ['select channel from orders', 'elsewhere', 'SUCCESS', 'WAREHOUSE', 'ARCHIVE'],
+      ['select id from prod.orders where (id = ', 'cut', 'SUCCESS', '', ''],
+    ]),
+  });
+  expect(['typo', 'dbt', 'here', 'elsewhere', 'cut'].map(resultOf)).toEqual([
+    'cleared',
+    'cleared',
+    'fails',
+    'cleared',
+    'possible',
+  ]);
+});
+
+test('no part of a query is in the result', async () => {
+  const { consumers, notes } = await logOf(
+    ["select channel as secret from prod.orders where ship = 'secret'", 'a', ''],
+    ['select (select secret.channel from x) from prod.orders secret natural join y', 'b', ''],
+    ['select secret from prod.orders where (((', 'c', ''],
+  );
+  const shown = Object.values(consumers).map(({ node, ...consumer }) => ({ id: node.id, ...consumer }));
+  expect(shown).toHaveLength(3);
+  expect(JSON.stringify([shown, notes])).not.toContain('secret');
+});
+
+test.each([
+  [
+    'unknown headers',
+    'secret,who\na,b',
+    /no column for the query's text.*query_text, statement_text.*user_name/,
+  ],
+  ['no user', 'query_text\nsecret', /no column for the user/],
+  ['nothing in it', ' \n', /it is empty/],
+  ['a cut-off row', 'query_text,user_name\n"select secret', /log\.csv:2: its quotes do not pair up/],
+  ['a row of another width', 'query_text,user_name\nselect secret, b,c', /row 2 has 3 values/],
+  [
+    'a damaged line',
+    '{"query": "a", "user_email": "b"}\n{"query": secret',
+    /log\.csv:2: this line is not a JSON/,
+  ],
+  ['one JSON list', '[{"query": "secret"}]', /one JSON list/],
+])('a log with %s is an error that quotes none of it', async (_, log, message) => {
+  const error = await findReaders({ log }).catch(String);
+  expect(error).toMatch(message);
+  expect(error).not.toContain('secret');
+});

@@ -1,0 +1,180 @@
+import { describe, expect, test } from '@jest/globals';
+import { dropped, findReaders, REMOVED, type ReaderScene } from '../support/readers.js';
+
+const TABLE = 'sql_table_name: prod.orders ;;';
+const lookml = (text: string, more: ReaderScene = {}) =>
+  findReaders({ files: { 'a.view.lkml': text }, ...more });
+const field = (sql: string) => `${TABLE} dimension: d { sql: ${sql} ;; }`;
+
+describe('a LookML view, when `channel` is dropped', () => {
+  test.each([
+    ['fails', field('${TABLE}."CHANNEL"')],
+    ['fails', field('lower(channel)')],
+    ['fails', field('v.channel')],
+    [
+      'fails',
+      field('{% if a._in_query %} 1 {% elsif b._in_query %} ${TABLE}.channel {% else %} 2 {% endif %}'),
+    ],
+    ['fails', `${TABLE} dimension: channel {}`],
+    ['fails', `${TABLE} dimension_group: channel { type: time }`],
+    ['fails', `${TABLE} dimension: d { case: { when: { sql: \${TABLE}.channel = 1 ;; label: "a" } } }`],
+    ['fails', `${TABLE} filter: f { sql: {% condition f %} \${TABLE}.channel {% endcondition %} ;; }`],
+    [
+      'fails',
+      `${field('${TABLE}.{% parameter p %}')} parameter: p { type: unquoted allowed_value: { value: "id" } allowed_value: { value: "channel" } }`,
+    ],
+    [
+      'fails',
+      'sql_table_name: {% if a._in_query %} prod.ads {% else %} prod.orders {% endif %} ;; dimension: channel {}',
+    ],
+    [
+      'fails',
+      'sql_table_name: -- if prod -- prod.orders\n -- if dev -- dev.orders\n ;; dimension: channel {}',
+    ],
+    [
+      'fails',
+      'derived_table: { sql: select id from prod.orders where {% condition f %} channel {% endcondition %} ;; }',
+    ],
+    ['fails', 'derived_table: { sql: select * from prod.orders ;; } dimension: channel {}'],
+    [
+      'fails',
+      'derived_table: { sql: select 1 ;; sql_trigger_value: select max(channel) from prod.orders ;; }',
+    ],
+    [
+      'fails',
+      'sql_table_name: prod.ads ;; dimension: d { sql: (select max(o.channel) from prod.orders o) ;; }',
+    ],
+    ['affected', field('object_construct(${TABLE}.*)')],
+    ['possible', field('${TABLE}.{% parameter elsewhere.p %}')],
+    ['possible', `extends: [imported] ${TABLE}`],
+    ['possible', 'sql_table_name: {{ _user_attributes["schema"] }}.orders ;; dimension: channel {}'],
+    ['cleared', field("${TABLE}.id || 'channel' -- channel")],
+    ['cleared', field('${TABLE}.ship:channel')],
+    ['cleared', `${TABLE} dimension: channel { sql: \${TABLE}.id ;; } dimension: d { sql: \${channel} ;; }`],
+    ['cleared', `${TABLE} measure: channel { type: count } # dimension: channel {}`],
+    ['cleared', `${field('date_trunc({% parameter p %}, ${TABLE}.created)')} parameter: p { type: string }`],
+    ['cleared', 'derived_table: { sql: select * from prod.orders ;; } dimension: id {}'],
+    ['cleared', 'derived_table: { sql: select id as channel from prod.orders ;; } dimension: channel {}'],
+    ['cleared', 'sql_table_name: archive.orders ;; dimension: channel {}'],
+  ])('%s: %s', async (result, body) => {
+    expect((await lookml(`view: v {\n${body}\n}`)).resultOf('v')).toBe(result);
+  });
+
+  test('every field that is built on the column is named, with its line', async () => {
+    const { consumers } = await lookml(
+      `view: v { ${TABLE}
+        # dimension_group: made { }
+        dimension_group: made { type: time sql: \${TABLE}.created ;; }
+        dimension: year { sql: year(\${made_date}) ;; }
+        measure: recent { type: count filters: [year: "2026", other.x: "y"] }
+        dimension: id {}
+      }`,
+      { change: dropped('created') },
+    );
+    expect(consumers.v.places!.map(({ field, line }) => [field, line])).toEqual([
+      ['made', 3],
+      ['year', 4],
+      ['recent', 5],
+    ]);
+  });
+
+  test('views are followed across files, through constants, extends, refinements and each other', async () => {
+    const { resultOf, notes } = await findReaders({
+      files: {
+        'manifest.lkml': 'constant: SALES { value: "@{SCHEMA}.orders" } constant: SCHEMA { value: "prod" }',
+        'base.lkml':
+          'view: base { sql_table_name: @{SALES} ;; dimension: origin { sql: ${TABLE}.channel ;; } dimension: id {} }',
+        'child.lkml': 'view: child { extends: [base] dimension: origin { label: "Origin" } }',
+        'fixed.lkml': 'view: fixed { extends: [base] dimension: origin { sql: ${TABLE}.id ;; } }',
+        'moved.lkml': 'view: moved { extends: [base] sql_table_name: prod.ads ;; }',
+        'fields.lkml': 'view: fields { extension: required dimension: channel {} }',
+        'plain.lkml': `view: plain { ${TABLE} } view: mixed { extends: [fields] ${TABLE} } view: joined { ${TABLE} }`,
+        'refine.lkml': 'view: +plain { dimension: id {} } view: +plain { dimension: channel {} }',
+        'derived.lkml':
+          'view: derived { derived_table: { sql: select channel from ${fixed.SQL_TABLE_NAME} ;; } }',
+        'native.lkml': 'view: native { derived_table: { explore_source: base { column: origin {} } } }',
+        'uses.lkml':
+          'view: uses { dimension: d { sql: ${child.origin} ;; } } view: ids { dimension: d { sql: ${base.id} ;; } }',
+        'a.model.lkml': 'explore: e { join: j { from: joined sql_on: j.channel = ${e.id} ;; } }',
+        'unrelated.lkml': 'view: { not LookML',
+      },
+    });
+    const failing = ['base', 'child', 'mixed', 'plain', 'derived', 'native', 'uses', 'joined'];
+    expect(failing.filter((name) => resultOf(name) !== 'fails')).toEqual([]);
+    expect(['fixed', 'moved', 'fields', 'ids'].filter((name) => resultOf(name) !== 'cleared')).toEqual([]);
+    expect(notes).toEqual([]);
+  });
+
+  test('views that extend or read each other in a circle are still read', async () => {
+    const { resultOf } = await lookml(
+      `view: a { extends: [b] derived_table: { sql: select channel from prod.orders, \${b.SQL_TABLE_NAME} ;; } }
+       view: b { extends: [a] dimension: x { sql: \${y} ;; } dimension: y { sql: \${x} ;; } }`,
+    );
+    expect([resultOf('a'), resultOf('b')]).toEqual(['fails', 'fails']);
+  });
+
+  test('a file that is not valid is never cleared, and a note says where', async () => {
+    const { resultOf, notes } = await lookml(`view: v {\n${TABLE}\ndimension: id {`);
+    expect(resultOf('a.view.lkml')).toBe('possible');
+    expect(notes).toEqual([expect.stringMatching(/a\.view\.lkml.*not valid LookML at line 3/)]);
+  });
+
+  test('a removed table is shown at the line that names it', async () => {
+    const { resultOf, fieldsOf } = await lookml(`view: v {\n${TABLE}\ndimension: id {} }`, {
+      change: REMOVED,
+    });
+    expect([resultOf('v'), fieldsOf('v')]).toEqual(['fails', [2]]);
+  });
+});
+
+describe('a cube, when `channel` is dropped', () => {
+  const cubes = (text: string) => findReaders({ files: { 'model/a.yml': `cubes:\n${text}` } });
+  const own = (members: string) => `- name: c\n  sql_table: prod.orders\n  ${members}\n`;
+  const other =
+    '- {name: o, sql_table: prod.orders, dimensions: [{name: origin, sql: channel}, {name: id, sql: id}]}\n';
+
+  test.each([
+    ['fails', own('dimensions: [{name: d, sql: channel}]')],
+    ['fails', own('dimensions: [{name: d, case: {when: [{sql: "{CUBE}.channel = 1", label: a}]}}]')],
+    ['fails', own('measures: [{name: m, type: count, filters: [{sql: "{CUBE}.channel = 1"}]}]')],
+    ['fails', own('segments: [{name: s, sql: "{CUBE}.channel = 1"}]')],
+    ['fails', own('joins: [{name: x, sql: "{CUBE}.channel = {x.id}"}]')],
+    ['fails', `${other}- {name: c, sql_table: prod.ads, joins: [{name: o, sql: "{CUBE}.a = {o}.channel"}]}`],
+    ['fails', `${other}- {name: c, sql_table: prod.ads, measures: [{name: m, sql: "{o.origin}"}]}`],
+    ['fails', `${other}- {name: c, extends: o}`],
+    ['fails', `${other}- {name: c, sql: "select channel from {o.sql()} as x"}`],
+    ['fails', `- {name: c, sql: "select id from prod.orders where {FILTER_PARAMS.c.d.filter('channel')}"}`],
+    [
+      'possible',
+      own('dimensions:\n  {% for c in columns() %}\n  - {name: "{{ c }}", sql: "{{ c }}"}\n  {% endfor %}'),
+    ],
+    ['cleared', own('dimensions: [{name: channel, sql: id}, {name: d, sql: "{channel} || {CUBE.channel}"}]')],
+    [
+      'cleared',
+      `${other}- {name: c, sql_table: prod.ads, joins: [{name: o, sql: "{CUBE}.channel = {o.id}"}]}`,
+    ],
+    ['cleared', `${other}- {name: c, extends: o, dimensions: [{name: origin, sql: id}]}`],
+    [
+      'cleared',
+      '- name: c\n  sql_table: "{{ env_var(\'SCHEMA\') }}.orders"\n  dimensions: [{name: id, sql: id}]',
+    ],
+  ])('%s: %s', async (result, text) => {
+    expect((await cubes(text)).resultOf('c')).toBe(result);
+  });
+
+  test('a member is named with its line', async () => {
+    const { consumers } = await cubes(
+      own('dimensions:\n  - {name: id, sql: id}\n  - {name: d, sql: channel}'),
+    );
+    expect(consumers.c.places).toMatchObject([{ field: 'd', file: 'model/a.yml', line: 6 }]);
+  });
+
+  test.each([
+    ['model/a.yml', "{% set m = dbt_model('orders') %}\ncubes:\n  - {{ m.as_cube() }}"],
+    ['model/a.yml', 'cubes:\n  - name: [c\n    sql_table: prod.orders'],
+    ['model/a.js', 'cube(`c`, { sql_table: `prod.orders` });'],
+  ])('%s is possible where it cannot be read: %s', async (file, text) => {
+    const { resultOf, notes } = await findReaders({ files: { [file]: text } });
+    expect([resultOf(file), notes.length]).toEqual(['possible', 1]);
+  });
+});
