@@ -31,7 +31,12 @@ export const audit: Command = {
     const coverage = await withWorkspace(repository, async (workspace, onEnd) => {
       const project = await loadProject(flags, repository, workspace, onEnd);
       const analyzer = openAnalyzer(project, onEnd);
-      const { world, notes } = await loadReaders(analyzer, builtTables, { flags, repository, workspace, onEnd });
+      const { world, notes } = await loadReaders(analyzer, builtTables, {
+        flags,
+        repository,
+        workspace,
+        onEnd,
+      });
       notes.forEach(printProgress);
       const { readers, brokenReaders } = auditReaders(world);
       return {

@@ -11,9 +11,11 @@ export function validPart(value: unknown, schema: z.ZodType): unknown {
   while (kept !== undefined) {
     const { error } = schema.safeParse(kept, { reportInput: true });
     if (!error) return kept;
-    const faults = error.issues.flatMap(ofNearestKind).flatMap((issue) =>
-      issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path],
-    );
+    const faults = error.issues
+      .flatMap(ofNearestKind)
+      .flatMap((issue) =>
+        issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path],
+      );
     kept = without(kept, faults);
   }
   return undefined;

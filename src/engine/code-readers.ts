@@ -101,7 +101,9 @@ function filesOnBothSides(
   if (!base || !workspace.baseCommit) return { base: onHead, head: onHead };
 
   const basePaths = base.list().filter(isCandidate);
-  const changed = new Set(basePaths.length > 0 ? findChangedFiles(workspace.root, workspace.baseCommit).edited : []);
+  const changed = new Set(
+    basePaths.length > 0 ? findChangedFiles(workspace.root, workspace.baseCommit).edited : [],
+  );
   const present = new Set(paths);
   const isSame = (file: string): boolean => present.has(file) && !changed.has(file);
   if (paths.length === basePaths.length && basePaths.every(isSame)) return { base: onHead, head: onHead };

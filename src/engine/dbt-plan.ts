@@ -22,7 +22,8 @@ const SETS_UP_DBT =
 /** Other untracked files were written by tools. */
 const WRITTEN_BY_HAND = /\.(sql|py|ya?ml|csv|md|jinja2?|j2)$|\.dbtignore$/i;
 /** A project in such a folder shows or tests the one at the root. */
-export const SAMPLE_PROJECT = /(^|\/)((integration|unit)[_-])?(tests?|examples?|fixtures?|templates?)[^/]*(\/|$)/i;
+export const SAMPLE_PROJECT =
+  /(^|\/)((integration|unit)[_-])?(tests?|examples?|fixtures?|templates?)[^/]*(\/|$)/i;
 
 /** Which dbt project is compared. */
 export interface DbtPlan {
