@@ -9,7 +9,8 @@ const MACROS = {
   purge_later: '{{ purge() }}',
   purge_itself: `{% do run_query("update " ~ this ~ " set region = 'x' where fee < 0") %}`,
   add_index: 'create index on {{ this }} (fee)',
-  log_build: "insert into builds values ('{{ this.name }}')",
+  log_build: `{% if model['name'] == 'name' %}{% do log('its name') %}{% endif %}insert into builds values ('{{ model["name"] }}')`,
+  purge_each: "{% for each in ['fee'] %}delete from {{ this }} where {{ each }} = 0;{% endfor %}",
 };
 
 /** The impact of dropping a column on a model with these settings, and on a reader of its `region`. */
@@ -32,6 +33,7 @@ describe('a hook', () => {
     ['{{ purge() }}', 'possible possible'],
     ['{{ purge_later() }}', 'possible possible'],
     ['{{ purge_itself() }}', 'possible possible'],
+    ['{{ purge_each() }}', 'possible possible'],
     ['{{ add_index() }}', 'possible cleared'],
     ["{{ delete_where('fee = 0') }}", 'affected affected'],
     ['{{ var("cleanup") }}', 'possible possible'],

@@ -268,7 +268,10 @@ describe.each([...WAREHOUSES, 'sqlserver', 'clickhouse'])(
       ['select id from orders as other where gone.fee = 1', { fee: 'unknown', tax: 'none' }],
       ['select gone.* from orders as other', { fee: 'unknown' }],
       ['with idle as (select fee) select id from orders', { fee: 'unknown', tax: 'none' }],
-      ['select top as t from orders', { top: 'unknown' }],
+      [
+        'select top as t, limit, format from orders where limit > 0',
+        { top: 't', limit: 'rows', format: 'format' },
+      ],
     ]);
   },
 );
@@ -350,6 +353,7 @@ describe('ClickHouse', () => {
       { fee: 'fee', id: 'rows' },
     ],
     [`${cte} select l.fee from l paste join customers c`, { fee: 'unknown', tax: 'none' }],
+    ['select id from orders order by id with fill interpolate (fee as fee + 1)', { fee: 'unknown' }],
     ['select id from orders array join tags', { tags: 'rows', id: 'id', fee: 'none' }],
     [
       'select id, t from orders left array join tags as t, f(tax) as u',
@@ -368,6 +372,12 @@ describe('ClickHouse', () => {
 });
 
 describe('clauses that the parser refuses', () => {
-  check('snowflake', [['select body::variant:a::text as t from orders', { body: 't', a: 'none' }]]);
+  check('snowflake', [
+    ['select body::variant:a::text as t from orders', { body: 't', a: 'none' }],
+    [
+      'select old.tax, cast(date.day as date) as d from orders old join orders date on old.id = date.id',
+      { tax: 'tax', day: 'd', id: 'rows', fee: 'none' },
+    ],
+  ]);
   check('redshift', [['select tax from orders with no schema binding', { tax: 'tax', fee: 'none' }]]);
 });

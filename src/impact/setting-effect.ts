@@ -54,7 +54,7 @@ export function ownColumnEffect(model: ConfiguredModel, output: string): Effect 
         reason: `the setting ${quote(key)} of its column ${quote(column)} names ${quote(output)}`,
       };
       const path = folded(column).split('.');
-      return isKnown ? { ...NAMED, flows: [columnFlow(path)] } : { doubt, flows: [columnFlow(path, doubt)] };
+      return isKnown ? { ...NAMED, flows: [columnFlow(path)] } : { flows: [columnFlow(path, doubt)] };
     }),
   ]);
 }

@@ -1,7 +1,7 @@
 import { fieldsOf, type Fields } from '../support/json.js';
 import { wordSet } from '../support/maps.js';
 import { DATE_PARTS } from './plan/functions.js';
-import { isNoise, literalOf } from './plan/tree.js';
+import { isNoise, literalOf, nameOf, nodeOf } from './plan/tree.js';
 import type { Code } from './respell/code.js';
 
 /** Words that the grammar uses up, and that a column may be called all the same. */
@@ -27,6 +27,8 @@ const NAMING_KEYS = new Set(['name', 'alias', 'column_aliases', 'this', 'fields'
 export interface Omissions {
   /** Names that the text has more often than the tree. */
   names: Set<string>;
+  /** The names that the tree has as columns, for the plan to account for. */
+  columns: Set<string>;
   /** The text has a SELECT, or a FROM clause, that the tree lacks. */
   hasLostQuery: boolean;
 }
@@ -45,10 +47,13 @@ export function findOmissions(code: Code, tree: unknown): Omissions {
     if (isName(code, index)) count(word, 1);
   }
 
+  const columns = new Set<string>();
   const pending = [tree];
   while (pending.length > 0) {
     const node = pending.pop() as Fields;
     if (node.select) clauses -= fieldsOf(node.select).from ? 2 : 1;
+    const column = nameOf(nodeOf(node, 'column')?.name);
+    if (column !== undefined && !DATE_PARTS.has(column)) columns.add(column);
     for (const name of jsonPathOf(node)) count(name, -1);
     // A function's name is not counted in the text either.
     const holdsNames = !node.args || node.no_parens;
@@ -60,7 +65,7 @@ export function findOmissions(code: Code, tree: unknown): Omissions {
     }
   }
   const names = new Set([...counts].filter(([, left]) => left > 0).map(([name]) => name));
-  return { names, hasLostQuery: clauses > 0 };
+  return { names, columns, hasLostQuery: clauses > 0 };
 }
 
 function hasFrom(code: Code, select: number): boolean {

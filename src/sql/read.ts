@@ -19,7 +19,7 @@ import { resolveQuery } from './resolve/query.js';
 import { rowsAfter } from './resolve/rows.js';
 import { Resolution } from './resolve/run.js';
 import { Code } from './respell/code.js';
-import { respell } from './respell/respell.js';
+import { quoteQualifiers, respell } from './respell/respell.js';
 import { plainSql, tokenize } from './tokens.js';
 
 const TOO_DEEP = 'its SQL is nested too deeply to follow';
@@ -45,10 +45,11 @@ export function readQuery(
     () => {
       const parsed = parseQuery(sql.replace(/^\uFEFF/, ''), dialect, parser);
       if ('reason' in parsed) return parsed;
-      const doubtful = new Set(parsed.omissions.names);
-      const plan = planQuery(parsed.tree, { dialect, lookup: noting, doubtful, expansions: { count: 0 } });
+      const planned = new Set<string>();
+      const plan = planQuery(parsed.tree, { dialect, lookup: noting, planned, expansions: { count: 0 } });
+      const unplanned = [...parsed.omissions.columns].filter((name) => !planned.has(name));
       return {
-        ...queryOf(plan, warehouse, [...tables], parsed.omissions.names, doubtful),
+        ...queryOf(plan, warehouse, [...tables], parsed.omissions.names, unplanned),
         text: () => plainSql(sql, dialect),
       };
     },
@@ -61,13 +62,7 @@ function parseQuery(
   dialect: Dialect,
   parser: SqlParser,
 ): { tree: unknown; omissions: Omissions } | Unreadable {
-  let code = new Code(tokenize(sql, dialect));
-  let parsed = parser.parse(sql, dialect.name);
-  if ('reason' in parsed && parsed.reason.endsWith('in time')) return parsed;
-  // The parser also refuses a comment in some places, and `code` has none.
-  const respelt = respell(code, dialect) ?? ('reason' in parsed ? code : undefined);
-  const again = respelt && parser.parse(respelt.text(), dialect.name);
-  if (respelt && again && !('reason' in again)) [code, parsed] = [respelt, again];
+  const { code, parsed } = parseInAnySpelling(sql, dialect, parser);
   if ('reason' in parsed) return parsed;
 
   const [tree, ...others] = parsed.statements;
@@ -78,17 +73,37 @@ function parseQuery(
   return omissions.hasLostQuery ? { reason: UNREAD } : { tree, omissions };
 }
 
+/** The parser's answer, with the tokens of the text that it is about. */
+function parseInAnySpelling(
+  sql: string,
+  dialect: Dialect,
+  parser: SqlParser,
+): { code: Code; parsed: ReturnType<SqlParser['parse']> } {
+  const written = { code: new Code(tokenize(sql, dialect)), parsed: parser.parse(sql, dialect.name) };
+  const reason = 'reason' in written.parsed ? written.parsed.reason : undefined;
+  if (reason?.endsWith('in time')) return written;
+  const code = respell(written.code, dialect);
+  if (code === written.code && reason === undefined) return written;
+  // The parser also refuses a comment in some places, and `code` has none.
+  const parsed = parser.parse(code.text(), dialect.name);
+  if (!('reason' in parsed)) return { code, parsed };
+  if (reason === undefined) return written;
+  const quoted = quoteQualifiers(code, dialect);
+  return quoted === code ? written : { code: quoted, parsed: parser.parse(quoted.text(), dialect.name) };
+}
+
 function queryOf(
   plan: Plan,
   warehouse: Warehouse,
   tables: string[],
   omitted: Set<string>,
-  doubtful: Set<string>,
+  unplanned: string[],
 ): Omit<Query, 'text'> {
   const pass = (question?: Question, columnsOf?: ColumnLookup): [Relation, Trace] => {
     const trace = new Trace(warehouse.dialect, question, columnsOf);
     const relation = followQuery(plan, undefined, trace);
-    if ([...doubtful].some((name) => trace.names.has(name))) trace.lose(UNREAD);
+    if ([...omitted].some((name) => trace.names.has(name))) trace.lose(UNREAD);
+    for (const name of unplanned) trace.unresolved(name);
     return [relation, trace];
   };
   const resolve: Query['resolve'] = (source, knowsColumns) => {

@@ -20,6 +20,12 @@ const CHANGES_ROWS = /\b(delete|update|merge|insert)\b/i;
 const CHANGES_MORE = /\b(alter|call|exec|execute|truncate|replace|table|view|drop)\b/i;
 const LEAVES_ROWS = /\b(grant|revoke|comment|analyze|index)\b/i;
 
+/** A condition that runs no query, a log line or an error message. */
+const NO_SQL_TAG =
+  /^\{[{%][-\s]*(?:(?:el)?if\b(?![^]*(?:query|execute)\()|(?:do )?(?:log|print|exceptions\.\w+)\()/;
+/** As in `node['name']` and `selectattr('name', …)`. */
+const ATTRIBUTE_NAME = /(?<!\bin)(?<=[\w)\]])\['\w+'\]|attr\('[\w.]+'(?:,'\w+')?/g;
+
 export function readHooks(config: Fields, project: DbtProject): Hook[] {
   const macros = macroReader(project);
   return hooksOf(config).map((hook) => {
@@ -60,10 +66,12 @@ function followJinja(
   return found;
 }
 
-/** The text outside a template's tags, and the strings inside them. The names of Jinja's own variables are no SQL. */
+/** The text outside a template's tags, and the strings inside them that may land in SQL. */
 function sqlIn(template: string): string {
-  // `plainJinja` writes both kinds of quote alike, so a string may seem to end at a quote within it.
-  const quoted = (tag: string): string =>
-    tag.slice(tag.search(/['"]|$/), Math.max(tag.lastIndexOf("'"), tag.lastIndexOf('"'), 0));
-  return template.replace(JINJA_TAG, (tag) => ` ${quoted(tag)} `);
+  return template.replace(JINJA_TAG, (tag) => {
+    const code = NO_SQL_TAG.test(tag) ? '' : tag.replace(ATTRIBUTE_NAME, '');
+    // `plainJinja` writes both kinds of quote alike, so only the first and the last are sure to bound a string.
+    const end = Math.max(code.lastIndexOf("'"), code.lastIndexOf('"'), 0);
+    return ` ${code.slice(code.search(/['"]|$/), end)} `;
+  });
 }

@@ -20,7 +20,7 @@ import { bareNameOf, literalOf, nameOf, nodeOf, partsOf, unwrap } from './tree.j
 export function planMethod(fields: Fields, context: Context): Expression | undefined {
   const isSchema = !context.dialect.columnMethods && unwrap(fields.this)[0] === 'column';
   const schema = isSchema ? schemaOf(fields.this) : undefined;
-  for (const part of schema?.split('.') ?? []) if (!BUILT_IN_SCHEMAS.has(part)) context.doubtful.add(part);
+  if (schema !== undefined && BUILT_IN_SCHEMAS.has(schema)) context.planned.add(schema);
   const args = [...(isSchema ? [] : [fields.this]), ...listOf(fields.args)];
   const name = nameOf(fields.method) ?? '';
   return {

@@ -5,8 +5,8 @@ import type { Cte, Expression } from './plan.js';
 export interface Context {
   dialect: Dialect;
   lookup: TableLookup;
-  /** Collects the names that may be columns, though the plan does not take them for one. */
-  doubtful: Set<string>;
+  /** Collects each name that the parser took for a column, and that the plan accounts for. */
+  planned: Set<string>;
   ctes?: CteScope;
   /** The parser's node for each name that ClickHouse's `with a + b as total` gives. */
   values?: Map<string, unknown>;

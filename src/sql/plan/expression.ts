@@ -80,6 +80,7 @@ function planNode(kind: string, fields: Fields, node: unknown, context: Context)
       return { ...callOver(kind, type === undefined ? fields : { ...fields, to: null }, context), type };
     }
     case 'column':
+      context.planned.add(nameOf(fields.name) ?? '');
       return (
         planNamedValue(bareNameOf(node), context) ??
         named([...qualifierOf(fields.table, context), nameOf(fields.name)])

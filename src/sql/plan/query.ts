@@ -223,7 +223,11 @@ function planItems(node: unknown, context: Context): Item[] {
   const [kind, fields] = unwrap(node);
   if (kind === 'annotated') return planItems(fields.this, context);
   const assigned = kind === 'eq' && context.dialect.assignsAliases ? bareNameOf(fields.left) : undefined;
-  if (assigned !== undefined) return [{ name: assigned, expression: planExpression(fields.right, context) }];
+  if (assigned !== undefined) {
+    context.planned.add(assigned);
+    const written = writtenName(nodeOf(fields.left, 'column')?.name);
+    return [{ name: assigned, written, expression: planExpression(fields.right, context) }];
+  }
 
   const expression = planExpression(withoutName(node), context);
   const names = kind === 'alias' ? namesOf(fields.column_aliases) : [];

@@ -4,12 +4,14 @@ import { LIKE_MARK, STAR_OF_MARK } from '../plan/star.js';
 import type { Code, Edit } from './code.js';
 
 /** Finds one form of SQL at a token, and writes it in another way. */
-type Form = (code: Code, index: number, dialect: Dialect) => Edit | undefined;
+export type Form = (code: Code, index: number, dialect: Dialect) => Edit | undefined;
 
 const JOIN_WORDS = wordSet('any all asof semi anti inner left right full cross join');
 const AFTER_CONDITION = wordSet(`
   , and or then when else end as from where group having qualify window order limit offset fetch union intersect except
   minus inner left right full cross natural join asc desc nulls`);
+const CLAUSE_WORDS = wordSet('limit offset top format');
+const AFTER_NAME = wordSet(', ) from as is then end = < > ! / .');
 const BEFORE_ITEM = wordSet(', select distinct all struct');
 
 /** `(select a, )`, which BigQuery, Snowflake and DuckDB allow. */
@@ -63,8 +65,7 @@ const starOfValue: Form = (code, dot, dialect) => {
     hasBrackets ||= opener < start - 1;
     start = opener;
   }
-  const mark = dialect.backtickNames ? `\`${STAR_OF_MARK}\`` : `"${STAR_OF_MARK}"`;
-  return hasBrackets ? { start: dot, end: dot + 1, text: `as ${mark},` } : undefined;
+  return hasBrackets ? { start: dot, end: dot + 1, text: `as ${quoted(STAR_OF_MARK, dialect)},` } : undefined;
 };
 
 /** ClickHouse's GLOBAL says only where a join runs. The parser takes it for an alias of the table before it. */
@@ -98,6 +99,35 @@ const lateBinding: Form = (code, start) =>
     ? { start, end: start + 4, text: '' }
     : undefined;
 
+/** A column called `limit` or `top`, which the parser takes for the start of a clause. */
+const clauseWordAsName: Form = (code, start, dialect) => {
+  if (!CLAUSE_WORDS.has(code.word(start)) || /^(with|[.:])$/.test(code.word(start - 1))) return undefined;
+  return AFTER_NAME.has(code.word(start + 1)) ? quotedAt(code, start, dialect) : undefined;
+};
+
+/** Quotes each word that qualifies a name, also where it names a table: the parser refuses some, such as `old` and `date`. */
+export function qualifiersQuoted(code: Code): Form {
+  const isQualifier = (index: number): boolean =>
+    code.word(index + 1) === '.' && /^[a-z_]/.test(code.word(index)) && !/^[-.:]$/.test(code.word(index - 1));
+  const words = new Set(code.tokens.flatMap((_, index) => (isQualifier(index) ? code.word(index) : [])));
+  return (_code, index, dialect) => {
+    if (!words.has(code.word(index))) return undefined;
+    const [before, after] = [code.word(index - 1), code.word(index + 1)];
+    const isTypeOrCall = after === '(' || (before === 'as' && after === ')');
+    const isTableName = (code.isName(index - 1) || before === ')' || after === 'as') && !isTypeOrCall;
+    const isLiteral = code.tokens[index + 1]?.kind === 'string' || before === ':';
+    return isQualifier(index) || (isTableName && !isLiteral) ? quotedAt(code, index, dialect) : undefined;
+  };
+}
+
+function quotedAt(code: Code, start: number, dialect: Dialect): Edit {
+  return { start, end: start + 1, text: quoted(code.text(start, start + 1), dialect) };
+}
+
+function quoted(name: string, { backtickNames }: Dialect): string {
+  return backtickNames ? `\`${name}\`` : `"${name}"`;
+}
+
 export const FORMS = [
   trailingComma,
   starLike,
@@ -108,4 +138,5 @@ export const FORMS = [
   bareStream,
   castBeforePath,
   lateBinding,
+  clauseWordAsName,
 ];

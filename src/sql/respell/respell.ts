@@ -1,25 +1,30 @@
 import type { Dialect } from '../../warehouses/dialect.js';
 import { tokenize } from '../tokens.js';
 import { Code, type Edit } from './code.js';
-import { FORMS } from './forms.js';
+import { FORMS, qualifiersQuoted, type Form } from './forms.js';
 import { pipeQuery } from './pipes.js';
 
 /** A form inside another takes a round of its own. */
 const MOST_ROUNDS = 8;
 
-/** The same query, with the forms that the parser refuses or misreads put in a way that it reads. Nothing if it has none. */
-export function respell(original: Code, dialect: Dialect): Code | undefined {
+/** The same query, with the forms that the parser refuses or misreads put in a way that it reads. It is the same object if it has none. */
+export function respell(original: Code, dialect: Dialect): Code {
+  const forms = dialect.pipes ? [...FORMS, pipeQuery] : FORMS;
   let code = original;
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const edits = findEdits(code, dialect);
-    if (edits.length === 0) break;
-    code = new Code(tokenize(code.edited(edits), dialect));
+    const next = rewrite(code, forms, dialect);
+    if (next === code) break;
+    code = next;
   }
-  return code === original ? undefined : code;
+  return code;
 }
 
-function findEdits(code: Code, dialect: Dialect): Edit[] {
-  const forms = dialect.pipes ? [...FORMS, pipeQuery] : FORMS;
+/** A last resort, for a query that the parser still refuses. */
+export function quoteQualifiers(code: Code, dialect: Dialect): Code {
+  return rewrite(code, [qualifiersQuoted(code)], dialect);
+}
+
+function rewrite(code: Code, forms: Form[], dialect: Dialect): Code {
   const edits: Edit[] = [];
   for (let index = 0; index < code.tokens.length; index++) {
     for (const form of forms) {
@@ -27,5 +32,5 @@ function findEdits(code: Code, dialect: Dialect): Edit[] {
       if (edit && edit.start >= (edits.at(-1)?.end ?? 0)) edits.push(edit);
     }
   }
-  return edits;
+  return edits.length === 0 ? code : new Code(tokenize(code.edited(edits), dialect));
 }
