@@ -96,9 +96,16 @@ describe('a query that runs while a model compiles', () => {
     [pivot(), pivot(undefined, 'amount * 2'), 'rows'],
     [pivot(), pivot(query('select distinct note')), 'rows'],
     [pivot(), pivot().replace('{{ v }}_', '{{ v[:2] }}_'), 'rows'],
+    [pivot(), pivot().replace(/, sum.*_total/, ''), 'rows'],
     [latest, latest.replace('max', 'min'), 'rows'],
   ])('%s against %s changes: %s', (old, now, expected) => {
     expect(logic(old, now)).toBe(expected);
+  });
+
+  test('a column that is gone from beside a pivot is removed, since no name of the pivot fits it', () => {
+    const old = report(pivot(undefined, 'amount', 'id, max(note) as note'));
+    const { lines } = edit([orders, old], [report(pivot())], { base: { macros: () => macros } });
+    expect(lines).toEqual(['info column-removed report.note']);
   });
 
   test('a name may mean an alias that only the run knows', () => {

@@ -69,6 +69,9 @@ export function sharedColumns([first, ...others]: ColumnList[]): ColumnList {
     absent: lists
       .flatMap(({ absent = [] }) => absent)
       .filter((name) => lists.every((list) => !mayHave(list, name))),
+    otherNames: lists.every((list) => list.otherNames && list.names.length === names.length)
+      ? lists.flatMap(({ otherNames = [] }) => otherNames)
+      : undefined,
     idOf: (name) => lists.map((list) => list.idOf(name)).join(),
     typeOf(name) {
       const [type, ...rest] = lists.map((list) => list.typeOf(name));

@@ -39,7 +39,11 @@ export function compareRelations(
   const isRestChanged =
     oldRest?.some((id) => !newRest?.includes(id)) === true &&
     newRest?.some((id) => !oldRest.includes(id)) === true;
-  const unknown = isRestChanged ? 'columns whose names are not known changed' : undefined;
+  // No rule can report the removal of columns whose names only a run knows.
+  const hasLostUnnamed = before.columns.some(
+    (column) => !isKnown(column) && column.pattern && !newRest?.includes(column.id),
+  );
+  const unknown = isRestChanged || hasLostUnnamed ? 'columns whose names are not known changed' : undefined;
   const rows = before.rows.id === after.rows.id ? unknown : explainRows(before.rows, after.rows);
   if (rows === undefined && pairs.length === 0) return undefined;
   const sorted = pairs.toSorted((a, b) => (a.key < b.key ? -1 : 1));
