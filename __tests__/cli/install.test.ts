@@ -24,5 +24,5 @@ test('the packed CLI installs with no network or build, and traces columns outsi
   const { status, stdout } = spawnSync(`${folder}/bin/contract-gate`, ['check', ...manifests], {
     cwd: `${folder}/shop`,
   });
-  expect([status, String(stdout)]).toEqual([1, expect.stringContaining('2 consumers cleared')]);
+  expect([status, String(stdout)]).toEqual([1, expect.stringContaining('2 consumers not affected')]);
 });

@@ -29,6 +29,10 @@ test('a row lists every change that reaches its dashboard', () => {
   expect(renderText(both.report, painter(false))).toMatch(/board .*reached by `orders.amount`, `orders.tax`/);
 });
 
+test('a row does not repeat the one change that it names already', () => {
+  expect(both.comment).toMatch(/\*\*revenue\*\* \(model\) will fail: it selects `amount` of `orders`(<br>| \|)/);
+});
+
 test('the light way comes first, and the YAML of a new version once', () => {
   expect(both.comment).toMatch(/remove_after.*Or ship it as a new version/s);
   expect(both.comment.match(/latest_version/g)).toHaveLength(1);

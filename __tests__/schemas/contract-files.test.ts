@@ -76,7 +76,7 @@ describe('finding contracts', () => {
     expect(under({ ignore: ['x/**'] }, '{')).toEqual([]);
   });
 
-  test('the pull request that mends a contract can merge', () => {
+  test('the pull request that fixes a contract can merge', () => {
     expect(edit('order.avsc', '{\n"type":', ORDER)).toMatchObject([
       {
         rule: 'contract-unreadable',

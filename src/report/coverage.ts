@@ -35,7 +35,7 @@ export function renderCoverageText(
     ],
     [
       'Models whose SQL cannot be traced',
-      'They can never be cleared, and a break in them cannot be proven.',
+      'The gate cannot tell which columns they use.',
       coverage.untracedModels.map(({ name, reason }) => `${name} (${reason})`),
     ],
     [
@@ -50,7 +50,7 @@ export function renderCoverageText(
     ],
     [
       'Owners that are no GitHub user or team',
-      'They are passed over. Map them under `aliases` in the config.',
+      'They are skipped. Map them under `aliases` in the config.',
       coverage.unmappedOwners,
     ],
     [

@@ -8,7 +8,7 @@ import { consumerJson, versionedJson } from './json.js';
 import { renderMermaid } from './mermaid.js';
 import { collectNotes, type Report } from './report.js';
 import { joinWithNotes, type Paint } from './terminal.js';
-import { count, describeUse, KIND_NAMES, subjectName } from './words.js';
+import { count, describeUse, IMPACT_NAMES, KIND_NAMES, subjectName } from './words.js';
 
 /** Mermaid refuses a picture with more than 500. */
 const MOST_EDGES = 490;
@@ -19,7 +19,7 @@ export function renderImpactText(change: TracedChange, report: Report, paint: Pa
   const subject = subjectName(change, report.analysis);
   const tally = IMPACTS.flatMap((impact) => {
     const amount = change.consumers.filter((consumer) => consumer.impact === impact).length;
-    return amount > 0 ? [`${amount.toLocaleString('en-US')} ${impact}`] : [];
+    return amount > 0 ? [`${amount.toLocaleString('en-US')} ${IMPACT_NAMES[impact]}`] : [];
   });
   const { acknowledgements } = report.decision;
   const sections = [

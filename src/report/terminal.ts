@@ -21,6 +21,7 @@ import {
   describeFix,
   describeOwnership,
   groupByNode,
+  IMPACT_NAMES,
   KIND_NAMES,
   listFirst,
   type NodeFindings,
@@ -82,7 +83,7 @@ function changeLines(change: TracedChange, analysis: Analysis, paint: Paint): st
   const { severity, location, consumers, rule, breaks } = change;
   const notAsked = (['shielded', 'cleared'] as const).flatMap((impact) => {
     const amount = consumers.filter((consumer) => consumer.impact === impact).length;
-    return amount > 0 ? [`${count(amount, 'consumer')} ${impact}`] : [];
+    return amount > 0 ? [`${count(amount, 'consumer')} ${IMPACT_NAMES[impact]}`] : [];
   });
   const place = [location?.file, location?.line].filter(Boolean).join(':');
   const details = [
@@ -100,7 +101,7 @@ function ownerLines({ owners, findings }: Acknowledgement, analysis: Analysis, p
   const source = [
     owners.length > 0 ? from : 'anyone with write access',
     ...(unmapped.length > 0
-      ? [`no alias for ${listFirst(unmapped, 3, (name) => `"${name}"`).join(', ')}`]
+      ? [`no GitHub user for ${listFirst(unmapped, 3, (name) => `"${name}"`).join(', ')}`]
       : []),
   ];
   return [
@@ -112,7 +113,7 @@ function ownerLines({ owners, findings }: Acknowledgement, analysis: Analysis, p
 function rowLines(rows: NodeFindings[], analysis: Analysis, paint: Paint): string[] {
   const lines = listFirst(rows, MOST_CONSUMERS, (row) => {
     const { kind, name } = row.node;
-    const details = describeCauses(row.changes, analysis, MOST_CONSUMERS);
+    const details = describeCauses(row, analysis, MOST_CONSUMERS);
     return `${KIND_NAMES[kind]} ${paint('bold', name)} ${plain(describeFinding(row, analysis) + evidenceText(evidenceOf(row)))}${details && paint('dim', ` (${details})`)}`;
   });
   return lines.map((line) => `  ${line}`);

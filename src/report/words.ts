@@ -7,7 +7,7 @@ import {
   type TracedChange,
 } from '../model/analysis.js';
 import { quote } from '../model/change.js';
-import type { Usage } from '../model/consumer.js';
+import type { Impact, Usage } from '../model/consumer.js';
 import { NODE_KINDS, type NodeKind } from '../model/project.js';
 import type { Finding } from '../owners/assign.js';
 import type { OwnerSource } from '../owners/directory.js';
@@ -30,6 +30,13 @@ export const KIND_NAMES: Record<NodeKind, string> = {
   seed: 'seed',
   function: 'function',
   contract: 'contract',
+};
+
+export const IMPACT_NAMES: Record<Impact, string> = {
+  affected: 'affected',
+  possible: 'possibly affected',
+  shielded: 'behind another contract',
+  cleared: 'not affected',
 };
 
 const ORIGIN_NAMES: Record<OwnerSource, string> = {
@@ -133,10 +140,16 @@ export function groupByNode(findings: Finding[]): NodeFindings[] {
     .sort((a, b) => (a.node.kind === b.node.kind && doubt(a) - doubt(b)) || exposuresFirst(a.node, b.node));
 }
 
-/** Which changes reach a node, as a phrase with quoted names. Empty where the pull request has only one. */
-export function describeCauses(changes: TracedChange[], analysis: Analysis, most: number): string {
+/** Which changes reach a node, as a phrase with quoted names. Empty where that goes without saying. */
+export function describeCauses(
+  { changes, change, consumer }: NodeFindings,
+  analysis: Analysis,
+  most: number,
+): string {
   if (analysis.changes.filter(({ severity }) => severity !== 'info').length === 1) return '';
-  const names = new Set(changes.map((change) => subjectName(change, analysis)));
+  const names = new Set(changes.map((each) => subjectName(each, analysis)));
+  const isNamedAlready = consumer?.via?.from === change.dataset && consumer.via.column === change.field;
+  if (names.size === 1 && isNamedAlready) return '';
   return `reached by ${listFirst([...names], most, quote).join(', ')}`;
 }
 

@@ -3,7 +3,7 @@ import type { Impact } from '../../model/consumer.js';
 import { markdownBlock, markdownCode, markdownLink, markdownSentence } from '../escape.js';
 import { renderMermaid } from '../mermaid.js';
 import { harmfulChanges } from '../report.js';
-import { count, describeUse, exposuresFirst, listFirst } from '../words.js';
+import { count, describeUse, exposuresFirst, IMPACT_NAMES, listFirst } from '../words.js';
 import { mention, nodeLabel } from './owners.js';
 import { bullets, fold, table, type Page } from './page.js';
 
@@ -48,8 +48,8 @@ export function foldedDetails(page: Page): string[] {
   const safe = withSeverity(analysis, 'info');
   return [
     ...paths(page),
-    ...notAsked('shielded', 'behind another contract, not asked', page),
-    ...notAsked('cleared', 'downstream but not affected', page),
+    ...notAsked('shielded', `${IMPACT_NAMES.shielded}, not asked`, page),
+    ...notAsked('cleared', `downstream but ${IMPACT_NAMES.cleared}`, page),
     ...fold(`${count(safe.length, 'other change')}, with nothing to answer`, listed(safe)),
     ...fold(
       `${count(analysis.setApart.length, 'change')} not made by this pull request`,

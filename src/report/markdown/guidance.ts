@@ -31,7 +31,7 @@ export function howToAnswer(page: Page): string[] {
   return bullets([
     ...(needsOwners
       ? [
-          '**If you are an owner:** check that your things above can take this change, then **approve** this pull request or comment **`/ack`**. To object, comment **`/nack`** with a reason. One person per row is enough.',
+          '**If you are an owner:** look at what is listed in your row. If you are ready for the change, **approve** this pull request or comment **`/ack`**. To object, comment **`/nack`** with a reason. One person per row is enough.',
         ]
       : []),
     ...(vouch && !vouch.by

@@ -113,6 +113,6 @@ export function findingLine(finding: NodeFindings, page: Page): string {
     ...(others > 0 ? [count(others, exposures > 0 ? 'other consumer' : 'consumer')] : []),
   ];
   const answersFor = behind.length > 0 ? `; you also answer for ${shielded.join(' and ')} behind it` : '';
-  const causes = describeCauses(finding.changes, analysis, limits.changes);
+  const causes = describeCauses(finding, analysis, limits.changes);
   return `${nodeLabel(node)} ${markdownSentence(how)}${evidenceMarkdown(evidenceOf(finding), page)}${answersFor}${causes && ` <sub>${markdownSentence(causes)}</sub>`}`;
 }
