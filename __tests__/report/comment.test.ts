@@ -30,7 +30,9 @@ test('a row lists every change that reaches its dashboard', () => {
 });
 
 test('a row does not repeat the one change that it names already', () => {
-  expect(both.comment).toMatch(/\*\*revenue\*\* \(model\) will fail: it selects `amount` of `orders`(<br>| \|)/);
+  expect(both.comment).toMatch(
+    /\*\*revenue\*\* \(model\) will fail: it selects `amount` of `orders`(<br>| \|)/,
+  );
 });
 
 test('the light way comes first, and the YAML of a new version once', () => {
