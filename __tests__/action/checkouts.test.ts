@@ -34,6 +34,7 @@ function servePrivately(origin: string) {
       QUERY_STRING: query,
       REQUEST_METHOD: request.method,
       CONTENT_TYPE: request.headers['content-type'],
+      HTTP_CONTENT_ENCODING: request.headers['content-encoding'],
     };
     const backend = promisify(execFile)('git', ['http-backend'], { env, encoding: 'buffer' });
     request.pipe(backend.child.stdin!);
@@ -44,10 +45,11 @@ function servePrivately(origin: string) {
 }
 
 test('a sparse checkout of a private repository is analysed, and what it leaves out is not removed', async () => {
-  const contract = '{"type": "record", "name": "Order", "fields": [{"name": "id", "type": "long"}]}';
+  const contract = (name: string) =>
+    write(`events/${name}.avsc`, `{"type": "record", "name": "${name}", "fields": []}`);
   const repo = await hostShop({
-    main: [write('events/order.avsc', contract)],
-    inputs: { ...BUILT },
+    main: [...'abcdefghij'].map(contract),
+    inputs: BUILT,
     enterprise: true,
   });
   const checkOut = repo.git.checkOut.bind(repo.git);
@@ -72,6 +74,8 @@ test('a sparse checkout of a private repository is analysed, and what it leaves 
   const pr = await repo.open(dropDiscount);
   expect(pr.status?.description).toBe(ONE_BREAK);
   expect(pr.report).not.toContain('takes effect once it is merged');
+  // Each fetch starts with one GET. The contracts come together.
+  expect(remote.seen.filter(({ method }) => method === 'GET').length).toBeLessThan(6);
 });
 
 test('a Git LFS file is fetched only if it is read, and then with the token', async () => {

@@ -37,9 +37,9 @@ export function git(root: string, args: string[], options?: GitOptions): string 
 }
 
 /** For questions to which git answers "no" by failing. */
-export function tryGit(root: string, args: string[]): string | undefined {
+export function tryGit(root: string, args: string[], options?: GitOptions): string | undefined {
   try {
-    return git(root, args);
+    return git(root, args, options);
   } catch {
     return undefined;
   }

@@ -2,10 +2,12 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { withScratch } from '../../sources/scratch.js';
-import { setGitEnvironment, tryGit } from '../../support/git.js';
+import { git, setGitEnvironment, tryGit } from '../../support/git.js';
 
 // In a container job the workspace belongs to another user, and git would refuse it.
 const TRUST = 'safe.directory=*';
+
+const USUALLY_READ = /\.(ya?ml|json|avsc|proto|lkml|sql)$|CODEOWNERS$/i;
 
 /**
  * Lets git read the workspace and its remote while `work` runs. Any git call may need the remote, since a sparse
@@ -34,6 +36,20 @@ export function withGitAccess<Result>(
     } finally {
       setGitEnvironment({});
     }
+  });
+}
+
+/** A sparse checkout would fetch each file that it lacks by itself, so those that are usually read come in one request. */
+export function fetchMissingFiles(root: string, commits: string[]): void {
+  if (tryGit(root, ['config', '--get', 'remote.origin.promisor']) !== 'true') return;
+  const entries = commits.flatMap((commit) => git(root, ['ls-tree', '-r', '-z', commit]).split('\0'));
+  const blobs = new Set(
+    entries.flatMap((entry) => (USUALLY_READ.test(entry) ? (/ blob (\w+)/.exec(entry)?.[1] ?? []) : [])),
+  );
+  const fetch = ['fetch', '--quiet', '--no-tags', '--filter=blob:none', '--stdin', 'origin'];
+  // A git before 2.29 refuses this, and then fetches them as they are read.
+  tryGit(root, ['-c', 'fetch.negotiationAlgorithm=noop', ...fetch], {
+    input: [...blobs].map((blob) => `${blob}\n`).join(''),
   });
 }
 

@@ -15,7 +15,7 @@ import { saveJson } from '../store/json-artifact.js';
 import { REPORT_FILE, reportName, type SavedReport } from '../store/report.js';
 import { fetchArtifact } from './artifact-source.js';
 import { prepareCheckout } from './checkout.js';
-import { withGitAccess } from './git-access.js';
+import { fetchMissingFiles, withGitAccess } from './git-access.js';
 
 export interface Analyzed {
   saved: SavedReport;
@@ -57,6 +57,7 @@ async function analyzeCheckout(
   const request = readRequest();
   const expected = { commit: heading.head, baseBranch: heading.baseBranch };
   const { commit, baseCommit, trunk } = await prepareCheckout(root, expected, job, onEnd);
+  fetchMissingFiles(root, [baseCommit, commit]);
   const [base, head] = [commitTree(root, baseCommit), folderTree(root)];
   const settings = readBaseSettings((trunk ? commitTree(root, trunk.commit) : base).read, options.config);
   const { config, notes, fixesConfig } = reviewConfigChange(settings, base.read, head.read, options.config);

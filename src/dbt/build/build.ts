@@ -90,7 +90,10 @@ async function buildGroups(groups: SideBuild[][], builder: Builder): Promise<str
   const isOwnUnusable = own && failures.some(({ output }) => blamesProfile(output, own));
   if (isOwnUnusable) {
     profile = await placeholder();
-    if (profile) failures = await buildAll(profile);
+    if (profile) {
+      workspace.progress('dbt could not use `profiles.yml`. Trying a placeholder profile.');
+      failures = await buildAll(profile);
+    }
   }
   if (failures.length > 0) throw await explainFailures(failures, dbt, profile !== undefined);
   return isOwnUnusable ? PASSED_OVER : undefined;
