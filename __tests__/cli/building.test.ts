@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import type { Edit } from '../stand-in/git.js';
-import { dropColumn, write } from '../stand-in/shop.js';
+import { dropColumn, remove, write } from '../stand-in/shop.js';
 import { branchOfShop, moveProjectTo } from '../support/branch.js';
 import { dbtCalls } from '../support/fake-dbt.js';
 import { temporaryFolder } from '../support/sandbox.js';
@@ -79,6 +79,38 @@ test.each([
 ])('DBT_ENGINE_%s does not change the result', async (name, value) => {
   const variables = (root: string) => ({ [`DBT_ENGINE_${name}`]: value(root) });
   expect(await checkBranch([], [dropDiscount], variables)).toMatchObject(BLOCKED);
+});
+
+describe('a .env file', () => {
+  const readsRaw = write('models/variable.sql', "{{ env_var('RAW') }}");
+
+  test('that git ignores is given to both sides, and cannot make the head the base', async () => {
+    const dotEnv: Edit = (root) => write('.env', `RAW=raw\nDBT_ENGINE_PROJECT_DIR="${root}"`)(root);
+    const onMain = [readsRaw, write('.gitignore', '.env')];
+    expect(await checkBranch(onMain, [dotEnv, dropDiscount])).toMatchObject(BLOCKED);
+  });
+
+  test('that is committed belongs to its own side', async () => {
+    const { parses } = await checkBranch([write('.env', 'RAW=old')], [write('.env', 'RAW=new')]);
+    expect(parses.map(({ env }) => env.RAW).sort()).toEqual(['new', 'old']);
+  });
+
+  test('where only the base needs a variable, both ways out are given', async () => {
+    const { stderr } = await checkBranch([readsRaw], [remove('models/variable.sql')]);
+    expect(stderr).toMatch(/failed on the base.*Set the environment variable `RAW`.*\/override/);
+  });
+});
+
+test('a sparse checkout that leaves out models is refused', async () => {
+  const { root, git, check } = branchOfShop();
+  write('models/orders.sql', 'select 1 as id')(root);
+  git('add', '--all');
+  git('commit', '--quiet', '--message', 'Drop columns');
+  git('sparse-checkout', 'set', '--cone', '.github');
+  expect(await check()).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/models\/.*\.sql: it is not checked out.*sparse-checkout/),
+  });
 });
 
 describe('a renamed project', () => {

@@ -4,6 +4,7 @@ import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { forksAnalyzeText, forksGateText, workflowText } from '../../src/cli/templates.js';
 import { editManifest, remove, theShop, write } from '../stand-in/shop.js';
+import { branchOfShop } from '../support/branch.js';
 import { cli, temporaryFolder } from '../support/sandbox.js';
 
 const CONFIG = '.github/contract-gate.yml';
@@ -92,6 +93,31 @@ test.each(fs.readdirSync('examples/workflows').filter((file) => file !== 'forks-
     );
   },
 );
+
+test('init lists the data contracts that are not found by their name, so that they are judged', async () => {
+  const contract = (fields: string) =>
+    `dataContractSpecification: 1.1.0\nid: orders\ninfo: { title: Orders, version: 1.0.0 }\nmodels: { orders: { fields: { ${fields} } } }`;
+  const file = 'orders (eu)/datacontract.yaml';
+  const before = contract('id: { type: long }, total: { type: long }');
+  const { root, read } = folderWith(
+    ...[file, 'tests/datacontract.yaml', 'node_modules/a/datacontract.yaml'].map((each) =>
+      write(each, before),
+    ),
+    ...['specs/users.yml', 'items.odcs.yaml'].map((each) =>
+      write(each, '\uFEFFkind: DataContract\r\napiVersion: v3.0.0\r\nschema: []'),
+    ),
+    write('.github/workflows/datacontract.yml', 'on: push'),
+  );
+  expect((await cli(root, ['init'])).stdout).toContain(`Listed under \`contracts\` in it: ${file}`);
+  expect(parse(read(CONFIG)).contracts).toEqual([{ files: file }, { files: 'specs/users.yml' }]);
+
+  const branch = branchOfShop(write(file, before), write(CONFIG, read(CONFIG)));
+  write(file, contract('id: { type: long }'))(branch.root);
+  expect(await branch.check()).toMatchObject({ code: 1, stdout: expect.stringContaining('`total`') });
+
+  write(CONFIG, 'contracts: [specs/*]')(root);
+  expect((await cli(root, ['init'])).stdout).toContain(`list these files under \`contracts\`: ${file}.\n`);
+});
 
 test('init asks rather than guess a warehouse', async () => {
   const { root } = folderWith(write('dbt_project.yml', 'name: shop'));

@@ -30,6 +30,7 @@ describe('whether dbt must run', () => {
   test.each([
     [[], ['README.md', 'docs/a.md', 'looker/orders.view.lkml', 'cubes/a.yml', 'jobs/a.sql', 'app/a.py']],
     [[], ['.github/CODEOWNERS', '.github/contract-gate.yml', 'models_old/a.sql']],
+    [[], ['.gitignore', '.sqlfluff', '.pre-commit-config.yaml', 'README', 'LICENSE.txt']],
     [[inFolder], ['dbt/README.md', 'models/a.sql', 'package.json']],
     [[write('packages.yml', 'packages: [{ git: "https://example.com/a.git" }]')], ['README.md']],
   ])('it need not: %#', (onMain, files) => {
@@ -93,8 +94,17 @@ describe('which project is judged', () => {
     expect(planFor(onMain, edits).folders).toEqual({ base: folder, head: folder });
   });
 
+  test('a given base manifest is read when a project that it may describe is passed over', () => {
+    expect(planFor(both, touch('dbt/models/a.sql'), () => ({ 'base-manifest': 'm.json' }))).toMatchObject({
+      isUnchanged: false,
+      notes: [expect.stringContaining('not the one in `dbt`')],
+    });
+  });
+
   test('a project that is passed over is named, and a change to two is refused', () => {
     expect(planFor([inFolder], [project('.')]).notes).toEqual([expect.stringContaining('`project-dir`')]);
+    expect(planFor([project('test_data')], touch('test_data/models/a.sql')).notes).toHaveLength(1);
+    expect(planFor(both, touch('dbt/models/a.sql')).notes).toEqual([]);
     expect(() => planFor(both, touch('models/a.sql', 'dbt/models/a.sql'))).toThrow('changes 2 dbt projects');
   });
 });

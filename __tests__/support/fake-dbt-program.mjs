@@ -3,7 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 const args = process.argv.slice(2);
+if (fs.existsSync('.env')) process.loadEnvFile('.env');
 const setting = (name) => process.env[`DBT_ENGINE_${name}`] ?? process.env[`DBT_${name}`];
+const flag = (name) => (args.includes(name) ? args[args.indexOf(name) + 1] : undefined);
 const read = (file) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : undefined);
 const profile = read(path.join(setting('PROFILES_DIR') ?? '.', 'profiles.yml'));
 if (process.env.DBT_CALLS) {
@@ -26,7 +28,7 @@ async function meet(count) {
   }
 }
 
-process.chdir(setting('PROJECT_DIR') ?? '.');
+process.chdir(flag('--project-dir') ?? setting('PROJECT_DIR') ?? '.');
 if (args[0] === '--version') {
   console.log(
     process.env.FAKE_VERSION ??
@@ -36,14 +38,14 @@ if (args[0] === '--version') {
   fs.mkdirSync('dbt_packages', { recursive: true });
   fs.writeFileSync('dbt_packages/list', read('packages.yml') ?? '');
 } else {
-  const [, secret] = /env_var\('(\w+)'\)/.exec(profile ?? '') ?? [];
+  const [, secret] = /env_var\('(\w+)'\)/.exec(`${profile} ${read('models/variable.sql')}`) ?? [];
   if (secret && !process.env[secret]) fail(`Env var required but not provided: '${secret}'`);
   const target = setting('TARGET');
   if (target && !profile.includes(`${target}:`)) fail(`It does not have a target named '${target}'`);
   if (process.env.FAKE_ERROR) fail(process.env.FAKE_ERROR);
   if (fs.existsSync('broken.sql')) fail('Compilation Error in model broken\n::error::from dbt');
   await meet(Number(process.env.FAKE_PARSES_AT_ONCE ?? 0));
-  const folder = args[args.indexOf('--target-path') + 1];
+  const folder = flag('--target-path');
   fs.mkdirSync(folder, { recursive: true });
   if (setting('WRITE_JSON') !== 'false') fs.copyFileSync('manifest.json', path.join(folder, 'manifest.json'));
 }

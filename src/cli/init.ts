@@ -11,10 +11,13 @@ import {
   PROJECT_FILE,
 } from '../dbt/build/find-project.js';
 import type { DbtProject } from '../dbt/project.js';
+import { SAMPLE_PROJECT } from '../engine/dbt-plan.js';
 import type { Coverage } from '../owners/coverage.js';
 import { isTeam, uniqueHandles } from '../owners/handle.js';
 import { INFERRED_EFFECTS } from '../report/coverage.js';
 import { plain } from '../report/escape.js';
+import { listFirst } from '../report/words.js';
+import { findUnlisted } from '../schemas/files/find.js';
 import { InputError } from '../support/error.js';
 import { tryGit } from '../support/git.js';
 import { misspelt } from '../support/suggest.js';
@@ -65,6 +68,9 @@ export const init: Command = {
       auditProject(project, { ...settings, config: { ...settings.config, inferred } }, readToday(flags));
     const teams = coverage?.teamsWithoutRoster ?? uniqueHandles(settings.codeowners.owners.filter(isTeam));
     const unmapped = coverage?.unmappedOwners ?? [];
+    const contracts = findUnlisted(head, settings.config.contracts).filter(
+      (file) => !SAMPLE_PROJECT.test(path.posix.dirname(file)),
+    );
 
     // A new gate starts as advice, until its teams are listed and open pull requests have a status.
     const workflows = workflowFiles(flags, repository, { adapter, projectDir, isAdvisory: true });
@@ -74,14 +80,22 @@ export const init: Command = {
         ? `Found a dbt project in ${projectDir}, on ${adapter ?? ''}.`
         : 'Found no dbt project, so only contract files will be judged.',
       ...workflows.map(([file, text]) => create(root, file, text)),
-      create(root, oldConfig ?? CONFIG_FILE, configText(teams, unmapped)),
+      create(root, oldConfig ?? CONFIG_FILE, configText(teams, unmapped, contracts)),
+      ...(contracts.length > 0 && !oldConfig
+        ? [`Listed under \`contracts\` in it: ${nameFiles(contracts)}.`]
+        : []),
       ...(projectDir ? ['', ...whatIsJudged(inferred, coverage)] : []),
       '',
       'To see what your branch would break, and who would be asked:',
       ...firstCheck(branch, flags, adapter),
       '',
       'Left to do:',
-      ...leftToDo(branch, { teams, unmapped, needsManifest: projectDir !== undefined && !project }),
+      ...leftToDo(branch, {
+        teams,
+        unmapped,
+        unlisted: oldConfig ? contracts : [],
+        needsManifest: projectDir !== undefined && !project,
+      }),
       ...(flags.forks || head.read(STATUS_WORKFLOW_FILE) !== undefined ? [] : ['', ...FORKS_OFFER]),
     ];
     process.stdout.write(`${lines.map(plain).join('\n')}\n`);
@@ -133,6 +147,10 @@ function whatIsJudged(inferred: Config['inferred'], coverage?: Coverage): string
   ];
 }
 
+function nameFiles(files: string[]): string {
+  return listFirst(files, 5, String).join(', ');
+}
+
 function create(root: string, file: string, text: string): string {
   const target = path.join(root, file);
   if (fs.existsSync(target)) return `Kept ${file}, which was there already.`;
@@ -166,7 +184,7 @@ function firstCheck(branch: string, flags: Flags, adapter?: string): string[] {
 
 function leftToDo(
   branch: string,
-  found: { teams: string[]; unmapped: string[]; needsManifest: boolean },
+  found: { teams: string[]; unmapped: string[]; unlisted: string[]; needsManifest: boolean },
 ): string[] {
   const steps = [
     `In the workflow, replace ${ACTION_PLACEHOLDER} with the repository that holds this action.`,
@@ -175,6 +193,8 @@ function leftToDo(
       'Run `dbt parse`, then `contract-gate audit`, to find the owners that dbt files name.',
     found.teams.length > 0 && `In the config, list the members of ${found.teams.join(', ')} under \`teams\`.`,
     found.unmapped.length > 0 && `In the config, map ${found.unmapped.length} owner names under \`aliases\`.`,
+    found.unlisted.length > 0 &&
+      `In the config, list these files under \`contracts\`: ${nameFiles(found.unlisted)}.`,
     'Merge these files. The gate starts as advisory: it comments, and holds nothing.',
     `When its comments look right, remove \`enforce: false\`, update the open pull requests, and require the status "contract-gate: ${branch}".`,
   ];

@@ -114,10 +114,11 @@ function gateInputs({ isAdvisory }: WorkflowChoices): string {
   return isAdvisory ? 'mode: gate, enforce: false' : 'mode: gate';
 }
 
-export function configText(teams: string[], unmappedOwners: string[]): string {
+export function configText(teams: string[], unmappedOwners: string[], contractFiles: string[]): string {
   const quoted = (name: string): string => JSON.stringify(plain(name));
   const teamLines = teams.map((team) => `  ${quoted(team)}: []`);
   const aliasLines = unmappedOwners.map((name) => `  # ${quoted(name)}: "@login-or-org/team"`);
+  const contractLines = contractFiles.map((file) => `  - files: ${JSON.stringify(file)}`);
   return [
     '# Every setting is optional, and takes effect once it is merged.',
     '',
@@ -132,5 +133,13 @@ export function configText(teams: string[], unmappedOwners: string[]): string {
     'aliases:',
     ...aliasLines,
     '',
+    ...(contractLines.length > 0
+      ? [
+          '# Contract files that are not found by their name. Add new ones here, or use a glob.',
+          'contracts:',
+          ...contractLines,
+          '',
+        ]
+      : []),
   ].join('\n');
 }

@@ -33,6 +33,7 @@ export interface DbtPlan {
   notes: string[];
 }
 
+type ChosenProject = Omit<DbtPlan, 'isUnchanged'>;
 type Changed = () => string[];
 
 /** Nothing for a repository with no dbt project. */
@@ -44,15 +45,15 @@ export function planDbt(request: Request, comparison: Comparison): DbtPlan | und
     return [...edited, ...untracked.filter((file) => WRITTEN_BY_HAND.test(file))];
   });
   const chosen = chooseProject(request, comparison, changed);
-  return chosen && { ...chosen, isUnchanged: isUnchanged(chosen.folders, request, comparison, changed) };
+  return chosen && { ...chosen, isUnchanged: isUnchanged(chosen, request, comparison, changed) };
 }
 
 function chooseProject(
   request: Request,
   { base, head }: Comparison,
   changed: Changed,
-): Omit<DbtPlan, 'isUnchanged'> | undefined {
-  const fromHead = (folder: string, notes: string[] = []): Omit<DbtPlan, 'isUnchanged'> => ({
+): ChosenProject | undefined {
+  const fromHead = (folder: string, notes: string[] = []): ChosenProject => ({
     folders: { head: folder, base: base ? matchingFolder(head, base, folder) : folder },
     notes,
   });
@@ -70,24 +71,34 @@ function chooseProject(
     return added === undefined && given === 0 ? undefined : fromHead(added ?? '.');
   const folder = existing === '.' && given === 0 ? changedProject(base, changed) : existing;
   const folders = { base: folder, head: matchingFolder(base, head, folder) };
-  const isSecond = added !== undefined && added !== existing && added !== folders.head;
-  const note = `Only the dbt project in \`${folder}\` was judged, not the one in \`${added ?? ''}\`. Give each project a gate of its own, with \`project-dir\`.`;
-  return { folders, notes: isSecond ? [note] : [] };
+  const notes = listChangedProjects(head, changed)
+    .filter((other) => other !== folders.head)
+    .map(
+      (other) =>
+        `Only the dbt project in \`${folder}\` was judged, not the one in \`${other}\`. Give each project a gate of its own, with \`project-dir\`.`,
+    );
+  return { folders, notes };
 }
 
-/** Of the project at the root and those in folders below it, the one that the pull request changes. */
-function changedProject(base: Tree, changed: Changed): string {
-  const atRoot = findInputs(base, '.');
-  const below = listProjectFolders(base).filter(
-    (folder) => !SAMPLE_PROJECT.test(folder) && !atRoot?.projects.includes(folder.toLowerCase()),
-  );
+/** The projects whose files the pull request changes, where a tree has several. A local package is none by itself. */
+function listChangedProjects(tree: Tree, changed: Changed): string[] {
+  const below = listProjectFolders(tree);
+  if (below.length === 0 || !hasProject(tree, '.')) return [];
+  const atRoot = findInputs(tree, '.');
   const isChanged = (folder: string): boolean => {
-    const inputs = findInputs(base, folder);
+    const inputs = findInputs(tree, folder);
     const isOwn = (file: string): boolean =>
       isWithin(file, folder) && (folder !== '.' || !below.some((other) => isWithin(file, other)));
     return changed().some((file) => (inputs ? isInput(file, inputs) : isOwn(file) && !INERT_FILE.test(file)));
   };
-  const found = below.length > 0 ? ['.', ...below].filter(isChanged) : [];
+  return ['.', ...below.filter((folder) => !atRoot?.projects.includes(folder.toLowerCase()))].filter(
+    isChanged,
+  );
+}
+
+/** Of the project at the root and those in folders below it, the one that the pull request changes. */
+function changedProject(base: Tree, changed: Changed): string {
+  const found = listChangedProjects(base, changed).filter((folder) => !SAMPLE_PROJECT.test(folder));
   if (found.length < 2) return found[0] ?? '.';
   throw new InputError(
     'project-dir',
@@ -97,7 +108,7 @@ function changedProject(base: Tree, changed: Changed): string {
 }
 
 function isUnchanged(
-  folders: Record<Side, string>,
+  { folders, notes }: ChosenProject,
   request: Request,
   { base, head, workspace }: Comparison,
   changed: Changed,
@@ -106,6 +117,8 @@ function isUnchanged(
   if (folders.base !== folders.head || !hasProject(base, folders.base)) return false;
   // With no change at all, what is asked for is how the branch differs from that manifest.
   if (request.baseManifest && changed().length === 0) return false;
+  // That manifest may be of the project that was passed over, which only reading it can show.
+  if (request.baseManifest && notes.length > 0) return false;
   const inputs = findInputs(head, folders.head);
   if (!inputs || listSymbolicLinks(workspace.root).some((link) => isInput(link, inputs))) return false;
   // A script of the repository's own that starts dbt may read anything.

@@ -7,6 +7,7 @@ import { InputError } from '../../support/error.js';
 import { folderTree, type Tree } from '../../support/tree.js';
 import { explainFailures, type Failure } from './failure.js';
 import { PROJECT_FILE, projectFileIn } from './find-project.js';
+import { findInputs, isInput, isWithin } from './inputs.js';
 import { hasPackages, installFolder, sharesPackages } from './packages.js';
 import { installDbt, runDbt, type DbtSettings } from './process.js';
 import { blamesProfile, findAdapter, ownProfile, placeholderProfile } from './profile.js';
@@ -41,7 +42,7 @@ export function buildManifests(
     const builds = (['head', 'base'] as const).flatMap((side) => {
       const folder = folders[side];
       if (folder === undefined) return [];
-      const root = side === 'head' ? workspace.root : checkOutBase(workspace, onEnd);
+      const root = side === 'head' ? workspace.root : checkOutBase(workspace, folder, onEnd);
       return [sideBuild(side, root, folder, workspace)];
     });
     if (builds.length === 0) return {};
@@ -60,11 +61,16 @@ export function buildManifests(
 
 function sideBuild(side: Side, root: string, folder: string, { scratch }: Workspace): SideBuild {
   const cwd = path.join(root, folder);
-  if (!fs.existsSync(path.join(cwd, PROJECT_FILE))) {
-    const nextStep = "Add the project's folder to `sparse-checkout`.";
-    throw new InputError(path.posix.join(folder, PROJECT_FILE), 'it is not checked out', nextStep);
-  }
-  return { side, folder, cwd, tree: folderTree(root), target: path.join(scratch, `${side}-target`) };
+  const tree = folderTree(root);
+  const inputs = findInputs(tree, folder);
+  // dbt parses whatever a sparse checkout has, and would show no change in the rest.
+  const isNeeded = (file: string): boolean =>
+    file.endsWith('.sql') && (inputs ? isInput(file, inputs) : isWithin(file, folder));
+  const absent = [path.posix.join(folder, PROJECT_FILE), ...tree.list().filter(isNeeded)].find(
+    (file) => !fs.existsSync(path.join(root, file)),
+  );
+  if (absent) throw new InputError(absent, 'it is not checked out', 'Add its folder to `sparse-checkout`.');
+  return { side, folder, cwd, tree, target: path.join(scratch, `${side}-target`) };
 }
 
 /** Gives a note if the project's own profile had to be passed over. */
@@ -107,7 +113,8 @@ async function buildTogether(
   const run = async (build: SideBuild, step: Failure['step'], ...args: string[]): Promise<Failure[]> => {
     const { side, cwd, target } = build;
     progress(`Running dbt ${step} on the ${side}`);
-    const { succeeded, output } = await runDbt(dbt.command, [step, ...args], {
+    // The flag outranks a variable that dbt or its launcher loads from a `.env` file.
+    const { succeeded, output } = await runDbt(dbt.command, [step, '--project-dir', cwd, ...args], {
       cwd,
       env: { ...profile, ...settingsFor(cwd, target) },
       onLine: (line) => progress(`  dbt (${side}): ${line}`),

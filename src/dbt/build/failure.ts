@@ -30,12 +30,14 @@ export async function explainFailures(
   const { side, folder, cwd } = first.build;
   const version = await runDbt(dbt.command, ['--version'], { cwd });
   const isCloudCli = version.output.some((line) => line.includes('dbt Cloud CLI'));
-  // A fault of the base's alone is fixed on the base branch, whatever it is.
-  const advice = isCloudCli ? CLOUD_CLI : side === 'head' ? adviseOn(first, hasProfile) : undefined;
+  const advice = isCloudCli ? CLOUD_CLI : adviseOn(first, hasProfile);
+  // The head parses, so this pull request may be the fix, whatever else would help.
+  const nextSteps =
+    side === 'base' ? [advice, NEXT_STEP.base] : [advice ?? NEXT_STEP[second ? 'both' : side]];
   return new InputError(
     path.posix.join(folder, PROJECT_FILE),
     `\`dbt ${first.step}\` failed on the ${second ? 'base as well as the head' : side}`,
-    [advice ?? NEXT_STEP[second ? 'both' : side], ...quote(failures)].join('\n'),
+    [nextSteps.filter(Boolean).join(' '), ...quote(failures)].join('\n'),
   );
 }
 

@@ -48,7 +48,8 @@ export async function installDbt(
   { install = [] }: DbtSettings,
   { root, progress }: Workspace,
 ): Promise<void> {
-  const nextStep = 'Correct `install-command`. If the fault was a passing one, run the job again.';
+  const nextStep =
+    'Correct `install-command`, which takes one command to a line and no shell syntax. If the fault was temporary, run the job again.';
   for (const words of install.map(commandWords)) {
     progress('Installing dbt');
     const { succeeded, output } = await run(words, { cwd: root }, nextStep);

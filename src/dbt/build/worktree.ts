@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import type { Workspace } from '../../sources/source.js';
 import type { OnEnd } from '../../support/clean-up.js';
@@ -5,7 +6,7 @@ import { InputError } from '../../support/error.js';
 import { git, tryGit } from '../../support/git.js';
 
 /** Puts the base commit in a temporary worktree, and gives the folder in it that matches the workspace's root. */
-export function checkOutBase({ root, scratch, baseCommit }: Workspace, onEnd: OnEnd): string {
+export function checkOutBase({ root, scratch, baseCommit }: Workspace, folder: string, onEnd: OnEnd): string {
   if (!baseCommit) throw new InputError('The base', 'it is not known', 'Give --base-ref or --base-manifest.');
   const worktree = path.join(scratch, 'base');
   git(root, ['-c', `core.hooksPath=${scratch}`, 'worktree', 'add', '--detach', worktree, baseCommit], {
@@ -14,5 +15,18 @@ export function checkOutBase({ root, scratch, baseCommit }: Workspace, onEnd: On
   onEnd(() => void tryGit(root, ['worktree', 'remove', '--force', worktree]));
   // This downloads nothing. It fills in the files that the checkout has too, so that they are the same to dbt.
   tryGit(worktree, ['-c', `core.hooksPath=${scratch}`, 'lfs', 'checkout']);
-  return path.join(worktree, git(root, ['rev-parse', '--show-prefix']));
+  const baseRoot = path.join(worktree, git(root, ['rev-parse', '--show-prefix']));
+  copyEnvFiles(root, baseRoot, folder);
+  return baseRoot;
+}
+
+/** From 1.12, dbt loads the nearest `.env`. One that is not committed belongs to the machine, so both sides get it. */
+function copyEnvFiles(root: string, baseRoot: string, folder: string): void {
+  const parts = folder.split('/');
+  const places = ['.env', ...parts.map((_, index) => path.posix.join(...parts.slice(0, index + 1), '.env'))];
+  const untracked = git(root, ['--literal-pathspecs', 'ls-files', '-z', '--others', '--', ...places]).split(
+    '\0',
+  );
+  for (const file of places.filter((each) => untracked.includes(each)))
+    fs.cpSync(path.join(root, file), path.join(baseRoot, file), { dereference: true });
 }

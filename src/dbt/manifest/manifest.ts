@@ -47,7 +47,7 @@ export async function readManifests(
       side.project ? `project "${side.project}"` : 'another project';
     throw after.artifact.refuse(
       `it is of ${nameOf(after)}, but ${base.label} is of ${nameOf(before)}`,
-      'Give two manifests of the same project.',
+      'Give two manifests of the same project. If it was renamed on the base branch, give a base manifest made since.',
     );
   }
   const baseProject = projectOf(before);

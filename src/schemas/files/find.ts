@@ -2,6 +2,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { unlessInvalid } from '../../support/error.js';
 import { cached } from '../../support/maps.js';
+import type { Tree } from '../../support/tree.js';
 import type { ContractFormat } from '../common/contract.js';
 import { parseDocument } from '../common/document.js';
 import { FORMATS, type ContractEntry } from './entry.js';
@@ -11,6 +12,8 @@ const DOCUMENT = /\.(json|ya?ml)$/i;
 /** Such as `order`, `1-0-0`, `order.v1.2` and `order.jsonschema`, but not `README.md` or `.gitkeep`. */
 const MAYBE_DOCUMENT = /(^|\/)[^./][^./]*$|\.(v?\d[\w-]*|schema|jsonschema|jsonc|avro)$/i;
 const NOT_SAMPLES = /(^|\/)(\.|readme)[^/]*$|\.(md|ya?ml|avsc|proto|schema\.json)$/i;
+const NAMED_DATA_CONTRACT = /^(?!\.github\/workflows\/)(.*\/)?datacontract\.ya?ml$/i;
+const SAYS_DATA_CONTRACT = /^["']?(dataContractSpecification["']?:|kind["']?: *["']?DataContract\b)/m;
 const BUF_SETTINGS = /(^|\/)buf(\.\w+)*\.ya?ml$/;
 
 export interface ListedFile {
@@ -49,6 +52,15 @@ export function findContracts(
   const used = new Set([...base, ...listed].flatMap((found) => found.entries));
   const head = [...listed, ...movedAway(base, listed, baseFiles, headFiles)];
   return { base, head, unmatched: entries.filter((entry) => !used.has(entry)) };
+}
+
+/** The YAML files that say they are data contracts, and that are found neither by their name nor by an entry. */
+export function findUnlisted(tree: Tree, entries: ContractEntry[]): string[] {
+  const found = new Set(findContracts([], tree.list(), entries).head.map((file) => file.path));
+  return tree
+    .list()
+    .filter((file) => /\.ya?ml$/i.test(file) && !found.has(file) && !NOT_OURS.test(file))
+    .filter((file) => NAMED_DATA_CONTRACT.test(file) || SAYS_DATA_CONTRACT.test(tree.read(file) ?? ''));
 }
 
 /** The folder in which an entry's glob starts. */
