@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { consumersOf, contracted, drop, impactsOf, model, project } from '../support/lineage.js';
 
-const orders = contracted('orders', ['id', 'fee', 'region', 'name']);
+const orders = contracted('orders', ['id', 'fee', 'region', 'name', 'late_fee']);
 const reader = model('reader', 'select region from [middle]');
 
 const MACROS = {
@@ -10,6 +10,10 @@ const MACROS = {
   purge_itself: `{% do run_query("update " ~ this ~ " set region = 'x' where fee < 0") %}`,
   add_index: 'create index on {{ this }} (fee)',
   log_build: `{% if model['name'] == 'name' %}{% do log('its name') %}{% endif %}insert into builds values ('{{ model["name"] }}')`,
+  purge_by_var: 'delete from {{ this }} where {{ var(name) }}',
+  purge_kind: 'delete from {{ this }} where {{ kind }}_fee = 0',
+  materialization_kept_default: 'create table {{ this }} as select * from ({{ sql }}) where fee > 0',
+  get_incremental_kept_sql: 'insert into {{ this }} select * from {{ news }} where fee > 0',
   purge_each: "{% for each in ['fee'] %}delete from {{ this }} where {{ each }} = 0;{% endfor %}",
 };
 
@@ -34,6 +38,10 @@ describe('a hook', () => {
     ['{{ purge_later() }}', 'possible possible'],
     ['{{ purge_itself() }}', 'possible possible'],
     ['{{ purge_each() }}', 'possible possible'],
+    ["{{ purge_by_var('cleanup') }}", 'possible possible'],
+    ["{{ purge_by_var('other') }}", 'cleared cleared'],
+    ["delete from {{ this }} where {{ env_var('RULE') }}", 'possible possible'],
+    [`insert into builds values ('{{ env_var("JOB") }}')`, 'cleared cleared'],
     ['{{ add_index() }}', 'possible cleared'],
     ["{{ delete_where('fee = 0') }}", 'affected affected'],
     ['{{ var("cleanup") }}', 'possible possible'],
@@ -43,6 +51,14 @@ describe('a hook', () => {
     ["grant select on {{ this }} to {{ var('unset') }}", 'cleared cleared'],
   ])('%s', (hook, expected) => {
     expect(impacts({ config: { 'post-hook': [{ sql: hook }] } }, { sql, vars })).toBe(expected);
+  });
+
+  test.each([
+    ['late', 'possible possible'],
+    ['early', 'cleared cleared'],
+  ])('may put a name together from %s and _fee', (kind, expected) => {
+    const config = { 'post-hook': [`{{ purge_kind('${kind}') }}`] };
+    expect(impacts({ config }, { sql, column: 'late_fee' })).toBe(expected);
   });
 
   test("does not name a column by one of Jinja's own names", () => {
@@ -69,6 +85,10 @@ describe('a setting that names a column', () => {
     [{ partition_by: { field: 'fee' }, partition_expiration_days: 7 }, 'affected'],
     [{ partition_by: { field: 'fee' }, cluster_by: ['fee'] }, 'cleared'],
     [{ tags: ['fee'], meta: { topic: 'fee' } }, 'cleared'],
+    [{ materialized: 'kept' }, 'possible'],
+    [{ ...incremental, incremental_strategy: 'kept' }, 'possible'],
+    [{ ...incremental, incremental_strategy: 'merge' }, 'cleared'],
+    [{ ...incremental, options: { precombineField: 'fee' } }, 'possible'],
     [{ never_heard_of: { keep: 'fee > 0' } }, 'possible'],
   ])('%j leaves a reader of another column %s', (config, expected) => {
     expect(impacts({ config })).toBe(`affected ${expected}`);

@@ -40,6 +40,13 @@ describe('a query that runs while a model compiles', () => {
   test.each([
     [latest, 'amount', 'cleared cleared'],
     [latest, 'status', 'affected affected'],
+    [`select id from [orders] where id > {{ ${query('select max(id)')}[0] }}`, 'note', 'cleared cleared'],
+    [
+      `select id from [orders] where id >= {{ ${query('select coalesce(max(id), 0) as most')}[0] }}`,
+      'note',
+      'cleared cleared',
+    ],
+    [`select id from [orders] limit {{ env_var('N') }}`, 'note', 'cleared cleared'],
     [
       `select id from [orders] where id in ('{{ ${query('select status')} | join("', '") }}')`,
       'amount',
@@ -71,6 +78,9 @@ describe('a query that runs while a model compiles', () => {
   const values = query('select status');
   test.each([
     `select {{ ${values}[0] }} from [orders]`,
+    `select id from [orders] where id > {{ ['id', 'note'][${query('select count(id)')}[0]] }}`,
+    `select id from [orders] where id > {{ ${values}[0] }}`,
+    `select {{ ${query('select max(status)')}[0] }} from [orders]`,
     `select id {% for v in ${values} %}, sum({{ v }}){% endfor %} from [orders]`,
     `select '{{ ${query('select *')}[0] }}' from [orders]`,
     `select '{{ ${query('delete')} }}' from [orders]`,

@@ -59,13 +59,21 @@ export function ownColumnEffect(model: ConfiguredModel, output: string): Effect 
   ]);
 }
 
-function hookEffect({ own, indirect, rewrites, unknownVar }: Hook, column: string): Effect {
+function hookEffect({ own, indirect, rewrites, unknownValue, isBuild }: Hook, column: string): Effect {
   if (mentions(own, column)) return rewrites ? reachesAllReaders(['named']) : NAMED;
-  if (mentions(indirect, column)) {
-    const doubt = { reason: `its hook uses a macro or a var that names ${quote(column)}` };
+  if (mentions(indirect, column) || (!isBuild && mayCompose(`${own} ${indirect}`, column))) {
+    const user = isBuild ? 'its materialization uses a macro' : 'its hook uses a macro or a var';
+    const doubt = { reason: `${user} that names ${quote(column)}` };
     return rewrites ? uncertain(doubt) : { doubt, flows: [] };
   }
-  return unknownVar === undefined
+  return unknownValue === undefined
     ? NO_EFFECT
-    : uncertain({ reason: `its hook uses the var ${quote(unknownVar)}, whose value is not known` });
+    : uncertain({ reason: `its hook uses ${unknownValue}, whose value is not known` });
+}
+
+/** Whether the SQL has both parts of the name, as `{{ kind }}_fee` does where `kind` is `'late'`. */
+function mayCompose(sql: string, column: string): boolean {
+  return [...column.matchAll(/(?<=.)_(?=.)/g)].some(({ index }) =>
+    [index, index + 1].some((cut) => mentions(sql, column.slice(0, cut)) && mentions(sql, column.slice(cut))),
+  );
 }

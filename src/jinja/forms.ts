@@ -1,7 +1,7 @@
 import { wordSet } from '../support/maps.js';
 import { isNumeric, Unknown, type Form, type Value } from './values.js';
 
-// What is known of a value that is not: that it is a number, or a date or a time.
+// What is known of a value that is not: that it is a number, a total, or a date or a time.
 
 const CLAUSES = wordSet('select where having qualify from by');
 /** After these, a number is part of an expression, whatever the clause. */
@@ -28,6 +28,21 @@ function isPosition(before: string): boolean {
   });
   return opener === 'by' || opener === 'on';
 }
+
+/** The result of a query of totals, such as `max(id)`, or any part of that result. After a comparison it is a literal. */
+export const TOTALS: Form = {
+  substitute: {
+    sql: '1',
+    isNumber: true,
+    fits: (before, after) =>
+      !/^[\w.\0]/.test(after) && /(?:[<=]|(?<![-|])>|\bbetween\s)\s*$/i.test(before.slice(-200)),
+  },
+  get item() {
+    return TOTALS;
+  },
+  member: () => TOTALS,
+  call: (args) => (args.length === 0 ? TOTALS : undefined),
+};
 
 const NUMBER_FIELDS = wordSet('year month day hour minute second microsecond days seconds');
 const NUMBER_METHODS = wordSet('weekday isoweekday toordinal timestamp total_seconds');

@@ -20,7 +20,7 @@ import { rowsAfter } from './resolve/rows.js';
 import { Resolution } from './resolve/run.js';
 import { Code } from './respell/code.js';
 import { quoteQualifiers, respell } from './respell/respell.js';
-import { plainSql, tokenize } from './tokens.js';
+import { plainSql, tokenize, wordsInHints } from './tokens.js';
 
 const TOO_DEEP = 'its SQL is nested too deeply to follow';
 
@@ -48,6 +48,7 @@ export function readQuery(
       const planned = new Set<string>();
       const plan = planQuery(parsed.tree, { dialect, lookup: noting, planned, expansions: { count: 0 } });
       const unplanned = [...parsed.omissions.columns].filter((name) => !planned.has(name));
+      unplanned.push(...wordsInHints(sql, dialect));
       return {
         ...queryOf(plan, warehouse, [...tables], parsed.omissions.names, unplanned),
         text: () => plainSql(sql, dialect),

@@ -28,12 +28,12 @@ const OTHER_KEYS = wordSet(`
   batch_size lookback incremental_strategy on_schema_change on_configuration_change strategy target_schema
   target_database snapshot_meta_column_names snapshot_table_column_names dbt_valid_to_current hard_deletes
   catalog catalog_name table_format file_format format table_type location location_root external_location
-  external_volume base_location_root base_location_subpath storage_uri tblproperties table_properties options
+  external_volume base_location_root base_location_subpath storage_uri tblproperties table_properties
   snowflake_warehouse snowflake_initialization_warehouse query_tag table_tag target_lag refresh_mode initialize
   tmp_relation_type target_file_size python_version submission_method labels resource_tags kms_key_name
   grant_access_to reservation max_staleness project dataset partitions query_group sort_type databricks_compute
   databricks_tags schedule source_alias target_alias lf_tags_config lf_inherited_tags write_compression
-  s3_data_naming s3_data_dir temp_schema merge_update_columns_default_rule settings query_settings sql_security
+  s3_data_naming s3_data_dir temp_schema merge_update_columns_default_rule settings sql_security
   definer query_options table_refresh_method`);
 /** Within a setting, these say how a column is used and not which one. */
 const DETAIL_KEYS = wordSet('data_type type granularity function');

@@ -19,6 +19,8 @@ const IN_ALIAS = /\bas\s+\w*$/i;
 /** The rest of a function's full name. Quotes may stand round each part, or round them all. */
 const BEFORE_FUNCTION = /^[\w\0"`-]*(?:\.[\w\0"`-]+)?\.["`]?\w+["`]?\s*\(/;
 
+const AFTER_LIMIT = /\blimit\s+$/i;
+
 /** Where a gap stands. */
 interface Place {
   token: Token;
@@ -91,6 +93,7 @@ function fill(gap: Unknown, { token, before, after, takesNames }: Place): string
   }
   if (token.kind === 'symbol' && substitute?.fits(before, after))
     return substitute.sql + (substitute.isNumber ? digits : '');
+  if (token.kind === 'symbol' && AFTER_LIMIT.test(nearest) && !/^[\w.\0]/.test(after)) return `1${digits}`;
   if (isSchema && BEFORE_FUNCTION.test(after)) return FILLER + digits;
   // An alias gives a name, and reads nothing.
   return gap.origin.isPlainValue && IN_ALIAS.test(nearest) ? `${UNKNOWN_NAME}${digits}__` : undefined;

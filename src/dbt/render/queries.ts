@@ -1,3 +1,4 @@
+import { TOTALS, withForm } from '../../jinja/forms.js';
 import { item } from '../../jinja/members.js';
 import { concatenate, toText, valueKey } from '../../jinja/text.js';
 import {
@@ -17,6 +18,7 @@ import { answerFromSeed } from './seed-query.js';
 
 const RUNS_A_QUERY = 'it runs a query while it compiles';
 const TOUCHES_A_TABLE = /\b(?:from|update|merge|call|table)\b/i;
+const TOTAL = /^(?:coalesce \( )?(?:max|min|count|sum|avg) \( [^()]* \)(?: , \d+ \))?(?: as)?(?: \w+)?$/;
 /** Such a query depends on columns that it does not name. */
 const LISTS_COLUMNS =
   /^(?:show|desc|describe)\b|\b(?:information_schema|account_usage|pg_\w+|svv_\w+|duckdb_\w+|pragma\w*|(?:sys|system)["`\]]? \.)/i;
@@ -40,7 +42,8 @@ export class Queries {
     const sql = fillGaps(concatenate([query]), dialect, this.isSketch);
     const plain = plainSql(sql, dialect);
     const listsColumns = LISTS_COLUMNS.test(plain);
-    const result = (listsColumns ? ofRun : plainValue)(RUNS_A_QUERY, `result of ${plain}`);
+    const unknown = (listsColumns ? ofRun : plainValue)(RUNS_A_QUERY, `result of ${plain}`);
+    const result = withForm(unknown, givesOnlyTotals(plain) ? TOTALS : undefined);
     if (!TOUCHES_A_TABLE.test(plain) || (listsColumns && this.isSketch)) return result;
     if (listsColumns) throw new NotKnown(result.origin);
     const answer = answerFromSeed(plain, this.findSeed, folds === 'upper');
@@ -59,4 +62,10 @@ export class Queries {
   load(args: Args): Value {
     return this.results.get(toText(args.get(0, 'name'))) ?? null;
   }
+}
+
+/** `sql` is as `plainSql` writes it. */
+function givesOnlyTotals(sql: string): boolean {
+  const [, list] = /^select (.{1,300}?) from /.exec(sql) ?? [];
+  return list?.split(/ , (?!\d)/).every((output) => TOTAL.test(output)) === true && !sql.includes(' union ');
 }

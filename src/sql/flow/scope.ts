@@ -21,7 +21,18 @@ export interface Scope {
   outer?: Scope;
 }
 
+/** A column called `a.b` is also written as field `b` of `a`: in a contract's YAML, and in ClickHouse's SQL. */
 export function resolve(parts: string[], scope: Scope, trace: Trace): Taint {
+  const taint = resolvePath(parts, scope, trace);
+  if (parts.some((part) => part.includes('.')))
+    return merge(taint, resolvePath(parts.join('.').split('.'), scope, trace));
+  const dotted = parts.slice(-2).join('.');
+  return parts.length > 1 && trace.names.has(dotted)
+    ? merge(taint, resolvePath([...parts.slice(0, -2), dotted], scope, trace))
+    : taint;
+}
+
+function resolvePath(parts: string[], scope: Scope, trace: Trace): Taint {
   let taint: Taint;
   let isShadowed = false;
   for (let level: Scope | undefined = scope; level; level = level.outer) {
@@ -39,8 +50,8 @@ function guess(parts: string[], scope: Scope, trace: Trace): Taint {
   for (let level: Scope | undefined = scope; level; level = level.outer) {
     for (const part of parts.slice(1)) taint = merge(taint, find(level.columns, part, trace).taint);
   }
-  const [name = ''] = parts;
-  if (parts.length === 1 && !DATE_PARTS.has(name)) trace.unresolved(name);
+  const name = parts.at(-1) ?? '';
+  if (!taint && (parts.length > 1 || !DATE_PARTS.has(name))) trace.unresolved(name);
   return trace.doubted(whole(taint), ambiguity(parts));
 }
 

@@ -166,7 +166,8 @@ function planTable(fields: Fields, context: Context, isJoined = false): FromSour
   });
   const source = aliased({ ...origin, alias, detail: rest === '{}' ? undefined : rest }, fields);
   const args = planExpressions([fields.table_sample, fields.changes], context);
-  return args.length > 0 ? { kind: 'opaque', input: source, args, alias: source.alias, columns: [] } : source;
+  const keepsColumns = !fields.changes && args.every(({ kind }) => kind === 'literal');
+  return keepsColumns ? source : { kind: 'opaque', input: source, args, alias: source.alias, columns: [] };
 }
 
 function planFunction(kind: string, fields: Fields, context: Context): FromSource {

@@ -93,6 +93,13 @@ const castBeforePath: Form = (code, start) =>
     ? { start, end: start + 3, text: '' }
     : undefined;
 
+/** Snowflake's `x[0]:a` is `x[0]['a']`. */
+const pathAfterIndex: Form = (code, start, { name }) => {
+  const isPath = name === 'snowflake' && code.word(start) === ':' && code.word(start - 1) === ']';
+  const key = isPath ? /^"?(\w+)"?$/.exec(code.text(start + 1, start + 2))?.[1] : undefined;
+  return key === undefined ? undefined : { start, end: start + 2, text: `['${key}']` };
+};
+
 /** Redshift's `with no schema binding` belongs to the view, not to its query. */
 const lateBinding: Form = (code, start) =>
   code.word(start) === 'with' && code.has(start, 'with no schema binding')
@@ -137,6 +144,7 @@ export const FORMS = [
   globalJoin,
   bareStream,
   castBeforePath,
+  pathAfterIndex,
   lateBinding,
   clauseWordAsName,
 ];
