@@ -385,7 +385,9 @@ describe('clauses that the parser refuses', () => {
 describe('names that are easily missed', () => {
   check('clickhouse', [['select `ship.zip` as z from orders', { 'ship.zip': 'z', 'ship.city': 'none' }]]);
   check('duckdb', [['select o."ship.zip" as z from orders o', { 'ship.zip': 'z', tax: 'none' }]]);
-  check('databricks', [['select /*+ repartition(3, fee) */ id from orders', { fee: 'unknown', tax: 'none' }]]);
+  check('databricks', [
+    ['select /*+ repartition(3, fee) */ id from orders', { fee: 'unknown', tax: 'none' }],
+  ]);
   check('bigquery', [['from orders o |> drop fee |> select o.fee', { fee: 'rows', tax: 'none' }]]);
   check('snowflake', [['select legs[0]:stop.name::text as s from orders', { legs: 's', stop: 'none' }]]);
 
@@ -397,6 +399,8 @@ describe('names that are easily missed', () => {
 
 describe('a sample of a table', () => {
   check('snowflake', [['select orders.fee from orders sample (10)', { fee: 'fee', tax: 'none' }]]);
-  check('bigquery', [['select fee from orders tablesample system (10 percent)', { fee: 'fee', tax: 'none' }]]);
+  check('bigquery', [
+    ['select fee from orders tablesample system (10 percent)', { fee: 'fee', tax: 'none' }],
+  ]);
   check('spark', [['select id from orders tablesample (bucket 1 out of 4 on fee)', { fee: 'rows' }]]);
 });

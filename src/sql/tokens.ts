@@ -41,5 +41,7 @@ export function plainSql(sql: string, dialect: Dialect): string {
 /** Spark's hints are written as comments, and fail on a column that is missing. */
 export function wordsInHints(sql: string, dialect: Dialect): Set<string> {
   const tokens = sql.includes('/*+') ? tokenize(sql.toLowerCase(), dialect) : [];
-  return new Set(tokens.flatMap(({ text }) => (text.startsWith('/*+') && text.match(/\w+\b(?!\s*\()/g)) || []));
+  return new Set(
+    tokens.flatMap(({ text }) => (text.startsWith('/*+') && text.match(/\w+\b(?!\s*\()/g)) || []),
+  );
 }

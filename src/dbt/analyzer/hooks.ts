@@ -52,12 +52,16 @@ export function readHooks(config: Fields, project: DbtProject): Hook[] {
     return { own, indirect, rewrites: !leavesRows, unknownValue: leavesRows ? undefined : unknownValue };
   });
   const build = macros(buildMacros(config, project));
-  return build === '' ? hooks : [...hooks, { own: '', indirect: sqlIn(build), rewrites: true, isBuild: true }];
+  return build === ''
+    ? hooks
+    : [...hooks, { own: '', indirect: sqlIn(build), rewrites: true, isBuild: true }];
 }
 
 /** Calls of the macros by which dbt would build the model. */
 function buildMacros(config: Fields, { warehouse }: DbtProject): string {
-  const [kind, merge, snapshot] = [config.materialized, config.incremental_strategy, config.strategy].map(textOf);
+  const [kind, merge, snapshot] = [config.materialized, config.incremental_strategy, config.strategy].map(
+    textOf,
+  );
   const names = [
     `materialization_${kind}_default`,
     `materialization_${kind}_${warehouse}`,

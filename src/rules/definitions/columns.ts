@@ -26,9 +26,10 @@ export const columnRemoved: Rule<'column-removed'> = {
   harm: 'missing',
   isVersioned: true,
   isInferred: true,
-  summary: 'A column or a nested field is removed or renamed. Unquoted names fold case.',
+  summary:
+    'A column or a nested field is removed or renamed. On most warehouses, a change of letter case alone is not a rename.',
   example: '`amount` is renamed to `amount_usd`.',
-  dbt: 'Reports a column, but also a mere change of case. Silent on a field of `struct(…)`.',
+  dbt: 'Reports a removed column, and also a change of letter case alone. Misses a field removed from `struct(…)`.',
   kept(pair, context) {
     const removed = ofKind(pair, 'removed');
     if (removed.length === 0) return [];
@@ -89,9 +90,9 @@ export const columnRetired: Rule<'column-retired'> = {
   severity: 'info',
   reach: EVERY_READER,
   summary:
-    'A column is removed after the `meta.remove_after` that the base announced. If a consumer still depends on it on the head, it is `column-removed` after all.',
+    'A column is removed after the date in its `meta.remove_after`, which an earlier pull request set. If a consumer still uses the column, the gate reports `column-removed` instead.',
   example: '`legacy_flag`, marked `remove_after: 2026-06-01`, is dropped in July.',
-  dbt: 'Has no deprecation for columns, and reports a removal.',
+  dbt: 'Has no removal dates for columns, so it reports a removed column.',
 };
 
 export const columnAdded: Rule<'column-added'> = {
@@ -151,9 +152,10 @@ export const typeChanged: Rule<'type-changed'> = {
   harm: 'retyped',
   isInferred: true,
   isVersioned: true,
-  summary: 'A column gets another type on that warehouse. A synonym is no change.',
+  summary:
+    'A column gets another type. Another name for the same type, such as `int4` for `integer`, is not a change.',
   example: '`integer` becomes `bigint` on Postgres.',
-  dbt: 'Compares the text before the first `(`: it reports `int` to `integer`, and misses the time zone lost from `timestamp(3) with time zone`.',
+  dbt: 'Compares only the text before the first `(`. So it reports `int` to `integer`, and misses a time zone removed from `timestamp(3) with time zone`.',
   kept: retyped('changed', 'changed type'),
 };
 
@@ -163,9 +165,10 @@ export const typeNarrowed: Rule<'type-narrowed'> = {
   reach: EVERY_READER,
   isInferred: true,
   isVersioned: true,
-  summary: "A type has less length, scale or integer digits, once the warehouse's defaults are filled in.",
+  summary:
+    "A type holds fewer characters, or fewer digits before or after the point. A type with no size has the warehouse's default size.",
   example: '`number(12,2)` becomes `number` on Snowflake, which has no decimals.',
-  dbt: 'Silent: it ignores sizes.',
+  dbt: 'Reports nothing, because it ignores sizes.',
   kept: retyped('narrowed', 'narrowed', ', so values may be cut or rounded'),
 };
 
@@ -175,9 +178,9 @@ export const typeWidened: Rule<'type-widened'> = {
   reach: EVERY_READER,
   harm: 'retyped',
   isInferred: true,
-  summary: 'A type has more length or precision, and loses none.',
+  summary: 'A type holds more characters or digits, and still holds all that it did.',
   example: '`varchar(16)` becomes `varchar(64)`.',
-  dbt: 'Silent: it ignores sizes.',
+  dbt: 'Reports nothing, because it ignores sizes.',
   kept: retyped('widened', 'widened'),
 };
 
@@ -186,9 +189,9 @@ export const fieldsReordered: Rule<'fields-reordered'> = {
   severity: 'warning',
   reach: EVERY_READER,
   summary:
-    "A struct's fields are declared in another order on BigQuery, which matches them by position in a union, a comparison or a cast. Older versions of dbt-bigquery also fill them by position, so two fields of one type swap their values.",
+    'The fields of a BigQuery struct are listed in another order. BigQuery matches fields by position in a union, a comparison or a cast. Older versions of dbt-bigquery also fill them by position, so two fields of the same type swap their values.',
   example: '`place.city` and `place.zip` change places in the YAML.',
-  dbt: 'Silent for dotted columns. Reports `struct<…>` as a change of type.',
+  dbt: 'Misses it in columns with dots. Reports it in `struct<…>` as a change of type.',
   kept({ base, head }, context) {
     if (!context.warehouse.structsByPosition || !head.dataset.enforced) return [];
     const [old, now] = [context.declaredColumns(base), context.declaredColumns(head)];

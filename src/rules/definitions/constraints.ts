@@ -14,9 +14,9 @@ export const constraintRemoved: Rule<'constraint-removed'> = {
   severity: 'breaking',
   reach: EVERY_READER,
   summary:
-    'A constraint is removed or altered. For `check`, `foreign_key` and `custom` it is a warning where the warehouse does not enforce them. A name, a warning flag, and column or model level are no part of a constraint.',
+    'A constraint is removed or edited. For `check`, `foreign_key` and `custom`, this is only a warning if the warehouse does not enforce them. You may rename a constraint, edit its `warn_` flags, or move it between the column and the model.',
   example: '`primary_key` is taken off `order_id`.',
-  dbt: 'Reports only what the warehouse enforces, so it misses a lost key on Snowflake or BigQuery. Reports a constraint that is only named, or moved to model level.',
+  dbt: 'Reports only what the warehouse enforces, so it misses a removed key on Snowflake or BigQuery. It also reports a constraint that only gets a name, or moves to the model.',
   kept(pair, context) {
     // dbt leaves the model-level constraints of a model without a contract out of the manifest.
     if (!pair.head.dataset.enforced && context.blocks('contract-disabled')) return [];

@@ -43,7 +43,7 @@ export const deprecationTooSoon: Rule<'deprecation-too-soon'> = {
   severity: 'breaking',
   reach: EVERY_READER,
   summary:
-    "A `deprecation_date`, or a column's `meta.remove_after`, is set with less than `notice-days` to go, is moved earlier, or cannot be read as one day.",
+    "A `deprecation_date`, or a column's `meta.remove_after`, is less than `notice-days` away when it is set. The rule also applies if the date is moved earlier, or if it does not clearly mean one day.",
   example:
     '`deprecation_date` is set to yesterday, which would let the next pull request delete the model unasked.',
   dbt: 'Accepts any date.',
@@ -54,7 +54,8 @@ export const deprecationAnnounced: Rule<'deprecation-announced'> = {
   id: 'deprecation-announced',
   severity: 'warning',
   reach: EVERY_READER,
-  summary: 'A removal date is set with fair notice, or is moved later. The owners of its consumers are told.',
+  summary:
+    "A removal date is set at least `notice-days` ahead, or is moved later. The consumers' owners are told.",
   example: '`deprecation_date` is set to six months from now.',
   dbt: 'Warns whoever parses a model that refs it. Has no dates for columns.',
   kept: datesUnder('deprecation-announced'),
@@ -65,9 +66,9 @@ export const deprecatedReference: Rule<'deprecated-reference'> = {
   severity: 'warning',
   reach: NOBODY,
   summary:
-    'A new ref points at a deprecated model. It is reported on the model or exposure that has the ref.',
+    'A model or an exposure starts to ref a model that is deprecated. The change is reported on the one that has the ref.',
   example: 'A new model selects from `fct_refunds`, which has a `deprecation_date`.',
-  dbt: 'Warns of every such ref on every parse, old and new alike.',
+  dbt: 'Warns about every such ref, old or new, each time the project is parsed.',
   onHead(head, base, context) {
     const targets = head.parents
       .map((id) => context.head.project.nodes.get(id))

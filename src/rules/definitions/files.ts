@@ -7,42 +7,43 @@ export const FILE_RULES = [
     severity: 'breaking',
     reach: EVERY_READER,
     summary:
-      'An event gains a field that old data lacks: an Avro field with no default, or a required property.',
+      'An event gets a field that old records do not have and that readers need: an Avro field with no default, or a required property.',
     example: '`{"name": "channel", "type": "string"}` is added to a record',
   },
   {
     id: 'disallowed-column-added',
     severity: 'breaking',
     reach: EVERY_READER,
-    summary: 'A JSON Schema object gains a property that its old schema ruled out, or gave another type.',
+    summary:
+      'A JSON Schema object gets a property that the old schema did not allow, or allowed only with another type.',
     example: '`tier` is added beside `additionalProperties: false`',
   },
   {
     id: 'column-made-required',
     severity: 'breaking',
     reach: EVERY_READER,
-    summary: 'A field of an event can no longer be absent or null, as it may be in old data.',
+    summary: 'A field of an event must now have a value, but it may be missing or null in old records.',
     example: '`currency` is added to `required`',
   },
   {
     id: 'column-made-optional',
     severity: 'breaking',
     reach: EVERY_READER,
-    summary: 'A field of an event may now be absent or null, which old readers do not expect.',
+    summary: 'A field of an event may now be missing or null, which existing readers do not expect.',
     example: '`"int"` becomes `["null", "int"]`',
   },
   {
     id: 'values-narrowed',
     severity: 'breaking',
     reach: EVERY_READER,
-    summary: 'A field of an event allows fewer values than old data may hold.',
+    summary: 'A field of an event allows fewer values than before, so old records may be refused.',
     example: '`maxLength` goes from 64 to 32',
   },
   {
     id: 'values-widened',
     severity: 'breaking',
     reach: EVERY_READER,
-    summary: 'A field of an event allows values that old readers refuse.',
+    summary: 'A field of an event allows new values, which existing readers refuse.',
     example: '`GBP` is added to an enum that has no default',
   },
   {
@@ -50,21 +51,22 @@ export const FILE_RULES = [
     severity: 'breaking',
     reach: EVERYONE_DOWNSTREAM,
     summary:
-      'An Avro value keeps its bytes and changes its meaning: another time unit or decimal scale. Breaking in every mode.',
+      'An Avro field gets another unit of time or another number of decimals, so the same stored number now means something else. This is breaking in every compatibility mode.',
     example: '`timestamp-millis` becomes `timestamp-micros`',
   },
   {
     id: 'sla-loosened',
     severity: 'breaking',
     reach: EVERYONE_DOWNSTREAM,
-    summary: 'An ODCS service level promises less than before, in whatever unit, or is dropped.',
+    summary:
+      'A service level in an ODCS contract is removed, or promises less than before. Units are converted before the two are compared.',
     example: '`latency` goes from 60 minutes to 1 day',
   },
   {
     id: 'protobuf-breaking',
     severity: 'breaking',
     reach: EVERY_READER,
-    summary: 'A finding of `buf breaking` that no other rule names.',
+    summary: '`buf breaking` finds a change to a Protobuf file that no other rule covers.',
     example: 'A field becomes `repeated`',
   },
   {
@@ -86,35 +88,39 @@ export const FILE_RULES = [
     id: 'major-version-not-raised',
     severity: 'warning',
     reach: NOBODY,
-    summary: 'A contract that has a `version` breaks without a new major version.',
+    summary:
+      'A contract file that has a `version` gets a breaking change, and the first number of its version stays the same.',
     example: 'A column is removed, and 2.1.0 becomes 2.2.0',
   },
   {
     id: 'default-changed',
     severity: 'warning',
     reach: EVERY_READER,
-    summary: 'The value that readers fill in for a missing field changes or goes. A first default is info.',
+    summary:
+      "A field's default, which readers use when the field is missing, is changed or removed. Adding a default is only `info`.",
     example: '`default` goes from `"EUR"` to `"USD"`',
   },
   {
     id: 'keyword-changed',
     severity: 'warning',
     reach: EVERY_READER,
-    summary: 'A keyword changes whose effect on readers is not worked out.',
+    summary: 'A keyword in a schema changes, and the gate cannot tell what that does to readers.',
     example: 'One `pattern` replaces another',
   },
   {
     id: 'compatibility-changed',
     severity: 'warning',
     reach: NOBODY,
-    summary: "A contract's own compatibility mode changes. The new one applies once it is merged.",
+    summary:
+      "A contract file's own compatibility mode changes. The new mode applies after the pull request is merged.",
     example: '`compatibility: full` becomes `backward`',
   },
   {
     id: 'contract-unreadable',
     severity: 'warning',
     reach: NOBODY,
-    summary: 'A contract is invalid on the base and valid on the head, so the two cannot be compared.',
+    summary:
+      'The pull request fixes a contract file that was invalid, so there is no old version to compare it with.',
     example: 'The pull request adds a missing bracket',
   },
 ] as const;

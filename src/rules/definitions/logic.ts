@@ -18,9 +18,9 @@ export const logicChanged: Rule<'logic-changed'> = {
   severity: 'info',
   reach: { ...EVERYONE_DOWNSTREAM, isWatched: true },
   summary:
-    'A model, a seed or a metric may now hold other values, through its code, a macro, a var or a package. It is breaking for those who watch their values. A severity that you set applies to contracted models only.',
+    'A model, a seed or a metric may now hold other values, because of an edit to its code, a macro, a var or a package. This is breaking if it reaches a consumer that watches its values. A severity that you set applies only to models with a contract.',
   example: '`sum(amount)` becomes `sum(amount * 100)`, or a `where` clause is added.',
-  dbt: 'Marks the model as modified, for a comment too. Silent about a var.',
+  dbt: 'Marks the model as modified, even if only a comment changed. Misses a changed var.',
   onBase(base, head, context) {
     const difference =
       head &&
@@ -82,9 +82,9 @@ export const metricRemoved: Rule<'metric-removed'> = {
   reach: EVERYONE_DOWNSTREAM,
   harm: 'missing',
   summary:
-    'A metric, or a dimension or entity of a semantic model, is removed or renamed. It is an inferred change, so it is `info` unless an outside reader may query it.',
+    'A metric is removed or renamed, or a dimension or entity of a semantic model is. This is only `info` unless a reader outside dbt, such as a dashboard, may query it.',
   example: '`web_sales` is renamed, and a dashboard depends on it.',
-  dbt: 'Refuses an exposure that still names the metric. Silent once that is edited.',
+  dbt: 'Refuses an exposure that still names the metric. Reports nothing once the exposure is edited.',
   onBase(base, head) {
     const about = {
       inferred: true,

@@ -10,9 +10,9 @@ export const grainChanged: Rule<'grain-changed'> = {
   id: 'grain-changed',
   severity: 'warning',
   reach: EVERYONE_DOWNSTREAM,
-  summary: 'The `unique_key` changes, and with it what one row stands for.',
+  summary: "A model's `unique_key` changes, so one row now stands for something else.",
   example: '`unique_key: order_id` becomes `[order_id, line_number]`.',
-  dbt: 'Silent.',
+  dbt: 'Reports nothing.',
   kept(pair, context) {
     const [before, after] = [uniqueKeyOf(pair.base), uniqueKeyOf(pair.head)];
     // A table that becomes incremental gains a key only to say what its rows already were.
@@ -61,7 +61,7 @@ export const classificationChanged: Rule<'classification-changed'> = {
   reach: EVERY_READER,
   summary: '`meta.pii` or `meta.sensitivity` changes on a model or a column.',
   example: '`email` loses `pii: true`.',
-  dbt: 'Silent.',
+  dbt: 'Reports nothing.',
   kept: (pair) =>
     notesOf(pair, 'meta').flatMap((notes) => {
       const [before, after] = [classificationOf(notes.before.meta), classificationOf(notes.after.meta)];
@@ -95,9 +95,9 @@ export const descriptionChanged: Rule<'description-changed'> = {
   id: 'description-changed',
   severity: 'info',
   reach: EVERYONE_DOWNSTREAM,
-  summary: 'The description of a model or a column changes by more than its spacing.',
+  summary: 'The description of a model or a column changes. Spacing is ignored.',
   example: '"Gross of tax" becomes "Net of tax".',
-  dbt: 'Silent.',
+  dbt: 'Reports nothing.',
   kept: (pair) =>
     notesOf(pair, 'description').flatMap(({ subject, about, ...notes }) => {
       if (notes.before.description === notes.after.description) return [];
@@ -112,9 +112,9 @@ export const ownerChanged: Rule<'owner-changed'> = {
   id: 'owner-changed',
   severity: 'warning',
   reach: NOBODY,
-  summary: 'The owner that a model declares, in `meta` or through its group, changes.',
+  summary: 'A model gets another owner, in its `meta` or through its group.',
   example: '`meta.owner` goes from `@acme/core` to `@acme/finance`.',
-  dbt: 'Silent.',
+  dbt: 'Reports nothing.',
   kept({ base, head }) {
     const [from, to] = [base.owners[0]?.names ?? [], head.owners[0]?.names ?? []];
     const [before, after] = [from, to].map((names) =>

@@ -14,7 +14,7 @@ export const contractMismatch: Rule<'contract-mismatch'> = {
   severity: 'warning',
   reach: NOBODY,
   summary:
-    "A contracted model's SQL now gives other columns, or another type, than its contract declares. The edit may be upstream or in a macro. A mismatch that the base had already is not reported.",
+    "A model's SQL no longer gives the columns or types that its contract lists, so dbt would fail to build it. The cause may be an edit to another model or to a macro. A mismatch from before the pull request is not reported.",
   example: 'The SQL renames `note` to `remark`, and the contract does not.',
   dbt: 'Fails when the model is built in the warehouse.',
   onHead(head, base, context) {

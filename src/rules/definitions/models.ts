@@ -15,9 +15,10 @@ export const modelRemoved: Rule<'model-removed'> = {
   retiredAs: 'model-retired',
   harm: 'missing',
   isInferred: true,
-  summary: 'A model, seed or version is deleted, disabled or renamed. Taking up versions is no removal.',
+  summary:
+    'A model, a seed or a version is deleted, disabled or renamed. Giving a model its first version does not count.',
   example: '`fct_refunds.sql` is deleted.',
-  dbt: 'Reports it, but also when a model only takes up versions. For a disabled model it goes by the date on the head, so a backdated one silences it.',
+  dbt: 'Reports it, but also reports a model that only gets its first version. It allows a model to be disabled if the same pull request sets a date in the past.',
   // Under a contract that is `materialization-changed`.
   kept: ({ base, head }, context) =>
     !base.dataset.enforced &&
@@ -68,9 +69,9 @@ export const modelRetired: Rule<'model-retired'> = {
   severity: 'info',
   reach: EVERY_READER,
   summary:
-    'A model is removed after the `deprecation_date` that the base announced. If a consumer still depends on it on the head, it is `model-removed` after all.',
+    'A model is removed after its `deprecation_date`, which an earlier pull request set. If a consumer still uses the model, the gate reports `model-removed` instead.',
   example: '`fct_refunds`, deprecated for 1 June, is deleted in July.',
-  dbt: 'Allows it, whoever still reads the table.',
+  dbt: 'Allows it, even if someone still reads the table.',
 };
 
 export const contractDisabled: Rule<'contract-disabled'> = {
@@ -78,9 +79,9 @@ export const contractDisabled: Rule<'contract-disabled'> = {
   severity: 'breaking',
   reach: EVERY_READER,
   summary:
-    'A contract is no longer enforced, or its model moves to a materialization for which dbt does not check it. For a custom materialization, which may check it, this is a warning.',
+    'A contract is no longer enforced, or the model gets a materialization for which dbt does not check contracts. A custom materialization may check them itself, so moving to one is only a warning.',
   example: '`contract.enforced` goes from `true` to `false`, or a `table` becomes a `materialized_view`.',
-  dbt: 'Reports `enforced`. Silent about the materialization, unless the model has constraints.',
+  dbt: 'Reports a change of `enforced`. Misses the materialization, unless the model has constraints.',
   kept: (pair, context) =>
     pair.head.dataset.enforced
       ? becameUnchecked(pair, context)
@@ -129,7 +130,7 @@ export const modelAdded: Rule<'model-added'> = {
   id: 'model-added',
   severity: 'info',
   reach: NOBODY,
-  summary: 'A new model arrives with a contract.',
+  summary: 'A new model with a contract is added.',
   example: '`fct_payments` is added with `contract.enforced: true`.',
   dbt: 'Marks the model as new.',
   onHead: (head, base, context) =>
@@ -142,9 +143,9 @@ export const publicWithoutContract: Rule<'public-without-contract'> = {
   id: 'public-without-contract',
   severity: 'warning',
   reach: NOBODY,
-  summary: 'A model becomes or arrives public, or marked `meta.shared`, with no contract.',
+  summary: 'A model with no contract is made public or is marked `meta.shared`, or is added that way.',
   example: '`churn_features` gets `access: public` and has no contract.',
-  dbt: 'Silent.',
+  dbt: 'Reports nothing.',
   onHead(head, base, context) {
     if (head.kind !== 'model' || head.dataset?.enforced || !isShared(head) || (base && isShared(base)))
       return [];

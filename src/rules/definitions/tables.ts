@@ -18,9 +18,10 @@ export const materializationChanged: Rule<'materialization-changed'> = {
   id: 'materialization-changed',
   severity: 'breaking',
   reach: EVERY_READER,
-  summary: 'A new materialization loses the constraints, or the table itself.',
+  summary:
+    'A model gets a materialization that cannot hold its constraints, or that builds nothing in the warehouse.',
   example: 'A `table` with constraints becomes a `view`.',
-  dbt: 'Reports lost constraints. Silent when a model without constraints becomes `ephemeral`.',
+  dbt: 'Reports lost constraints. Misses a model with no constraints that becomes `ephemeral`.',
   kept(pair, context) {
     const [before, after] = [pair.base.dataset.materialization, pair.head.dataset.materialization];
     if (before === after || before === undefined || after === undefined) return [];
@@ -50,9 +51,9 @@ export const relationChanged: Rule<'relation-changed'> = {
   harm: 'missing',
   isInferred: true,
   summary:
-    "The table's name, schema or database moves, or the view that `latest_version_pointer` kept is lost. Another target alone is no move, nor is a new name while that view keeps the old one.",
+    'A table gets another name, schema or database, or the view that `latest_version_pointer` builds is lost. A table does not count as moved if only the target differs, or if that view keeps its old name.',
   example: '`fct_refunds` gets `alias: refunds`.',
-  dbt: 'Silent.',
+  dbt: 'Reports nothing.',
   kept(pair, context) {
     const [from, to] = [pair.base.dataset.materialization, pair.head.dataset.materialization];
     if (from === 'ephemeral' || (to === 'ephemeral' && context.blocks(materializationChanged.id))) return [];
@@ -134,9 +135,9 @@ export const accessNarrowed: Rule<'access-narrowed'> = {
   id: 'access-narrowed',
   severity: 'breaking',
   reach: { readers: 'lost-access', shieldable: true },
-  summary: 'Access goes from public to protected or private, or from protected to private.',
+  summary: "A model's `access` changes from public to protected or private, or from protected to private.",
   example: '`access: public` is removed, so other projects can no longer ref the model.',
-  dbt: 'Refuses a ref from the same project that loses access. Silent about other projects.',
+  dbt: 'Refuses a ref in the same project that loses access. Does not look at other projects.',
   kept({ base, head }) {
     const [before = 'protected', after = 'protected'] = [base.dataset.access, head.dataset.access];
     if (OPENNESS.indexOf(after) >= OPENNESS.indexOf(before)) return [];
@@ -157,9 +158,10 @@ export const grantRemoved: Rule<'grant-removed'> = {
   id: 'grant-removed',
   severity: 'warning',
   reach: EVERY_READER,
-  summary: 'A role loses a privilege in `grants`. Grants that only follow the target are no change.',
+  summary:
+    'A role loses a privilege in `grants`. Grants that differ only because of the target are not a change.',
   example: '`reporter` is taken out of `grants.select`.',
-  dbt: 'Silent.',
+  dbt: 'Reports nothing.',
   kept(pair, context) {
     const before = grantsOf(pair.base);
     if (before.size === 0) return [];

@@ -18,9 +18,9 @@ export const latestVersionChanged: Rule<'latest-version-changed'> = {
   severity: 'breaking',
   reach: { readers: 'unpinned', shieldable: true },
   summary:
-    'Unpinned refs move to another version: one change for each breaking difference between the two, or info if there is none. Adding a version with no `latest_version` moves them too.',
+    'Another version becomes the latest, so every `ref()` with no version now reads it. Each breaking difference between the two versions is reported. If there is none, this is only `info`. With no `latest_version` set, the highest version is the latest.',
   example: '`latest_version` goes from 1 to 2, and version 2 has no `email`.',
-  dbt: 'Silent.',
+  dbt: 'Reports nothing.',
   kept: ({ base, head }, context) =>
     head.dataset.version === undefined ? [] : latestMoved(base, head, context),
   removed(model, context) {
@@ -76,7 +76,7 @@ export const versionAdded: Rule<'version-added'> = {
   id: 'version-added',
   severity: 'info',
   reach: NOBODY,
-  summary: 'A contracted model gets a new version.',
+  summary: 'A model with a contract gets a new version.',
   example: '`v: 2` is added beside `v: 1`, which stays the latest.',
   dbt: 'Marks the version as new.',
   onHead(head, base, context) {
