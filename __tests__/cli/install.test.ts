@@ -5,7 +5,7 @@ import { expect, test } from '@jest/globals';
 import { SHOP } from '../stand-in/shop.js';
 import { PROJECT_ROOT, temporaryFolder } from '../support/sandbox.js';
 
-test('the packed CLI installs with no network or build, and traces columns outside the checkout', () => {
+test('the packed CLI installs with no network or build, traces columns and checks records outside the checkout', () => {
   const folder = temporaryFolder();
   const npm = (cwd: string, ...args: string[]) =>
     String(
@@ -25,4 +25,10 @@ test('the packed CLI installs with no network or build, and traces columns outsi
     cwd: `${folder}/shop`,
   });
   expect([status, String(stdout)]).toEqual([1, expect.stringContaining('2 consumers not affected')]);
+
+  const files = ['events/order_placed.avsc', 'samples/order_placed.jsonl'];
+  const validated = spawnSync(`${folder}/bin/contract-gate`, ['validate', ...files], {
+    cwd: path.join(PROJECT_ROOT, 'examples/events'),
+  });
+  expect([validated.status, String(validated.stdout)]).toEqual([0, expect.stringContaining('3 records')]);
 });

@@ -90,7 +90,7 @@ test('a closed pipe is an error, even while more input may come', async () => {
     cwd: setUp().folder,
   });
   child.stdout.destroy();
-  child.stdin.write(GOOD + GOOD);
+  child.stdin.write(GOOD);
   const [[message], [code]] = await Promise.all([once(child.stderr, 'data'), once(child, 'exit')]);
   expect([code, String(message)]).toEqual([2, expect.stringContaining('the pipe is closed')]);
 });

@@ -48,7 +48,7 @@ export function openInput(file: string): RecordSource & UsedFile {
     try {
       yield* isStandard && !stats.isFile()
         ? process.stdin
-        : fs.createReadStream('', { fd, highWaterMark: MEBIBYTE / 4 });
+        : fs.createReadStream('', { fd, highWaterMark: MEBIBYTE });
     } catch (error) {
       fail(error);
     }

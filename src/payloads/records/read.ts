@@ -97,8 +97,9 @@ class Splitter {
     const [upToBreak = '', blank = '', first = ''] =
       /^((?:[ \t]*(?:\r\n|\r(?!\n)|\n))*)([^\r\n]*)(\r\n|\r|\n)?/.exec(text.slice(mark)) ?? [];
     const end = mark + upToBreak.length;
-    // The next line tells CR from CRLF, and a document from a line that is cut off.
-    if (!isWhole && !/\S/.test(text.slice(end))) return undefined;
+    // What follows tells CR from CRLF, and a document from a line that is cut off.
+    const isClear = upToBreak.endsWith('\n') && first.trim().length > 1;
+    if (!isWhole && !isClear && !/\S/.test(text.slice(end))) return undefined;
     for (const [start, problem, nextStep] of NOT_RECORDS)
       if (start.test(text)) throw new InputError(this.name, problem, nextStep);
     if (upToBreak.endsWith('\r')) this.lineBreak = '\r';
