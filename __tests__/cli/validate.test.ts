@@ -78,6 +78,32 @@ test.each([
   expect(files()).toEqual(before);
 });
 
+test('the summary is never written over the quarantine', () => {
+  const { folder } = setUp();
+  const stdout = fs.openSync(path.join(folder, 'bad'), 'w');
+  const run = spawnSync(
+    process.execPath,
+    [CLI, 'validate', 'order.yaml', 'in.jsonl', '--quarantine', 'bad'],
+    {
+      cwd: folder,
+      stdio: ['ignore', stdout, 'pipe'],
+      encoding: 'utf8',
+    },
+  );
+  fs.closeSync(stdout);
+  expect(run).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('both the summary and --quarantine'),
+  });
+});
+
+test('records in the place of the contract are told the right order', async () => {
+  expect(await setUp().validate('in.jsonl order.yaml')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Name the contract first'),
+  });
+});
+
 (fs.existsSync('/dev/full') ? test : test.skip)('a full disk is an error', async () => {
   const result = await setUp().validate(
     'order.yaml in.jsonl --quarantine /dev/full --max-violation-rate 100%',

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { quoteAll } from '../model/text.js';
 import { isStandardOutput, openInput, openOutput, type Output } from '../payloads/files.js';
 import { replayBatches } from '../payloads/quarantine.js';
@@ -13,6 +14,7 @@ import { choice, type Command, type Flags } from './command.js';
 import { terminalPaint } from './output.js';
 
 const FORMATS = ['text', 'json'] as const;
+const RECORDS_FILE = /\.(csv|tsv|jsonl|ndjson)$/i;
 const PROGRESS_MILLISECONDS = 500;
 const CLEAR_LINE = '\r\x1B[K';
 
@@ -37,23 +39,33 @@ export const validate: Command = {
       throw new InputError('validate', 'both outputs are standard output', 'Name a file for one.');
     if (file === '-' && process.stdin.isTTY)
       throw new InputError('validate', 'it was given no records', 'Name a file of them, or pipe them in.');
+    if (RECORDS_FILE.test(contractFile))
+      throw new InputError(
+        contractFile,
+        'it holds records',
+        'Name the contract first, and then the records.',
+      );
     const validator = await openValidator(
       chooseTable(readContractFile(contractFile), flags.table, contractFile),
     );
-    const summary = summarizeValidation(await routeFile(file, validator, flags), validator, limit);
+    const summaryOutput = piped ? undefined : openOutput('-', 'the summary', []);
+    const tally = await routeFile(file, validator, flags, summaryOutput);
+    const summary = summarizeValidation(tally, validator, limit);
     const text =
       format === 'json'
         ? `${JSON.stringify(summary, null, 2)}\n`
         : renderValidation(summary, flags.quarantine, piped ? painter(false) : terminalPaint());
-    if (piped) process.stderr.write(text);
-    else await openOutput('-', 'the summary', []).write(text);
+    if (summaryOutput) await summaryOutput.write(text);
+    else process.stderr.write(text);
     return summary.verdict === 'pass' ? 0 : 1;
   },
 };
 
-async function routeFile(file: string, validator: Validator, flags: Flags): Promise<Tally> {
+async function routeFile(file: string, validator: Validator, flags: Flags, summary?: Output): Promise<Tally> {
+  // V8 would otherwise keep enlarging its space for new objects, although none outlives its batch.
+  setFlagsFromString('--semi-space-growth-factor=1');
   const input = openInput(file);
-  const opened: Output[] = [];
+  const opened = summary ? [summary] : [];
   const open = (name: 'accepted' | 'quarantine'): Output | undefined => {
     const output =
       flags[name] === undefined ? undefined : openOutput(flags[name], `--${name}`, [input, ...opened]);
@@ -65,7 +77,7 @@ async function routeFile(file: string, validator: Validator, flags: Flags): Prom
     const outputs = { quarantine: open('quarantine'), accepted: open('accepted') };
     const batches = (flags.replay ? replayBatches : readBatches)(input, validator.schema);
     const tally = await routeRecords(batches, validator, outputs, progress.show);
-    for (const output of opened) await output.close();
+    for (const output of opened) output.close();
     return tally;
   } catch (error) {
     for (const output of opened) output.abandon();

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
-import type { Writable } from 'node:stream';
 import { InputError, messageOf } from '../support/error.js';
 import { fieldsOf } from '../support/json.js';
 import { mapOf } from '../support/maps.js';
-import { MEBIBYTE, type RecordSource } from './records/read.js';
+import type { RecordSource } from './records/read.js';
 
+/** Each batch has a fixed cost, but V8 is slow to free a text of 128 KiB or more. */
+const CHUNK_BYTES = 120 * 1024;
 const FAULTS = mapOf({
   ENOENT: 'there is no such file or folder',
   EISDIR: 'it is a folder',
@@ -22,7 +23,7 @@ export interface UsedFile {
 export interface Output extends UsedFile {
   /** Resolves when the system has taken the data. */
   write(data: Buffer | string): Promise<void>;
-  close(): Promise<void>;
+  close(): void;
   /** After a failure: removes the file if this run made it and wrote nothing. */
   abandon(): void;
 }
@@ -46,14 +47,21 @@ export function openInput(file: string): RecordSource & UsedFile {
   if (stats.isDirectory()) fail({ code: 'EISDIR' });
   async function* chunks(): AsyncGenerator<Buffer> {
     try {
-      yield* isStandard && !stats.isFile()
-        ? process.stdin
-        : fs.createReadStream('', { fd, highWaterMark: MEBIBYTE });
+      yield* isStandard && !stats.isFile() ? process.stdin : readChunks(fd);
     } catch (error) {
       fail(error);
     }
   }
   return { role: 'the input', name, stats, chunks: chunks() };
+}
+
+function* readChunks(fd: number): Generator<Buffer> {
+  for (;;) {
+    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+    const length = fs.readSync(fd, chunk);
+    if (length === 0) return;
+    yield chunk.subarray(0, length);
+  }
 }
 
 /** Refuses a file that already holds anything, and one that the run uses for something else. */
@@ -82,30 +90,28 @@ export function openOutput(file: string, role: string, others: UsedFile[]): Outp
       'it already exists, and is never overwritten',
       'Name a new file, or move this one away.',
     );
-  const stream = isStandard ? process.stdout : fs.createWriteStream('', { fd, autoClose: false });
   // Each write hears of its own failure.
-  stream.on('error', () => undefined);
+  if (isStandard) process.stdout.on('error', () => undefined);
   return {
     role,
     stats,
-    write: (data) => writeTo(stream, data).catch(fail),
-    close: async () => (isStandard ? undefined : closeFile(fd).catch(fail)),
+    async write(data) {
+      if (data.length === 0) return;
+      if (isStandard) await writeStandardOutput(data).catch(fail);
+      else attempt(() => fs.writeFileSync(fd, data), fail);
+    },
+    // A network file system may report a full disk only now.
+    close: () => (isStandard ? undefined : attempt(() => fs.closeSync(fd), fail)),
     abandon() {
       if (isNew && fs.statSync(file, { throwIfNoEntry: false })?.size === 0) fs.rmSync(file);
     },
   };
 }
 
-function writeTo(stream: Writable, data: Buffer | string): Promise<void> {
+function writeStandardOutput(data: Buffer | string): Promise<void> {
   return new Promise((resolve, reject) => {
-    if (data.length === 0) resolve();
-    else stream.write(data, (error) => (error ? reject(error) : resolve()));
+    process.stdout.write(data, (error) => (error ? reject(error) : resolve()));
   });
-}
-
-/** A network file system may report a full disk only now. */
-function closeFile(fd: number): Promise<void> {
-  return new Promise((resolve, reject) => fs.close(fd, (error) => (error ? reject(error) : resolve())));
 }
 
 function attempt<Result>(work: () => Result, fail: (error: unknown) => never): Result {
