@@ -186,3 +186,18 @@ test('a repository with contract files and no dbt project is gated too', async (
   await pr.approve('core-lead');
   expect(pr.state).toBe('success');
 });
+
+test('a pull request that adds a sample which its contract refuses is held', async () => {
+  const schema = { type: 'record', name: 'Order', fields: [{ name: 'id', type: 'long' }] };
+  const repo = await hostShop({
+    main: [
+      remove('dbt_project.yml'),
+      write('order.avsc', JSON.stringify(schema)),
+      write('.github/contract-gate.yml', 'contracts: [{ files: order.avsc, samples: samples/* }]'),
+    ],
+    inputs: { 'base-manifest': '', 'head-manifest': '' },
+  });
+  const pr = await repo.open(write('samples/orders.jsonl', '{"id":1}\n{"id":"2"}\n'));
+  expect(pr.lastRun.outputs).toMatchObject({ verdict: 'blocked', 'pending-owners': '["@acme/core"]' });
+  expect(pr.report).toContain('refuses the new sample `samples/orders.jsonl:2`');
+});
