@@ -100,6 +100,12 @@ test("failed queries and dbt's own are left out, and a bare name is in the sessi
   ]);
 });
 
+test('a query that the warehouse cut off is not cleared, though what is left is valid', async () => {
+  const ofLength = (length: number) => 'select id from prod.orders where id = 1'.padEnd(length, '0');
+  const { resultOf } = await logOf([ofLength(4000), 'cut', ''], [ofLength(4100), 'whole', '']);
+  expect(['cut', 'whole'].map(resultOf)).toEqual(['possible', 'cleared']);
+});
+
 test('no part of a query is in the result', async () => {
   const { consumers, notes } = await logOf(
     ["select channel as secret from prod.orders where ship = 'secret'", 'a', ''],

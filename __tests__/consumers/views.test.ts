@@ -44,6 +44,8 @@ describe('a LookML view, when `channel` is dropped', () => {
       'fails',
       'sql_table_name: prod.ads ;; dimension: d { sql: (select max(o.channel) from prod.orders o) ;; }',
     ],
+    ['fails', 'derived_table: { sql: select * from prod.orders ;; indexes: ["channel"] }'],
+    ['possible', 'sql_table_name: prod.orders{% if a %}_eu{% endif %} ;; dimension: channel {}'],
     ['affected', field('object_construct(${TABLE}.*)')],
     ['possible', field('${TABLE}.{% parameter elsewhere.p %}')],
     ['possible', `extends: [imported] ${TABLE}`],
@@ -58,6 +60,49 @@ describe('a LookML view, when `channel` is dropped', () => {
     ['cleared', 'sql_table_name: archive.orders ;; dimension: channel {}'],
   ])('%s: %s', async (result, body) => {
     expect((await lookml(`view: v {\n${body}\n}`)).resultOf('v')).toBe(result);
+  });
+
+  const derived = 'view: b { derived_table: { sql: select * from prod.orders ;; } }';
+  const ads = 'view: v { sql_table_name: prod.ads ;; dimension: channel {} }';
+  test.each([
+    [
+      'fails',
+      `view: b { ${TABLE} dimension: channel {} } view: v { extends: [b] dimension: channel { sql: lower(\${EXTENDED}) ;; } }`,
+    ],
+    [
+      'fails',
+      `view: b { ${TABLE} dimension: d { type: duration sql_start: channel ;; sql_end: 1 ;; } } view: v { extends: [b] dimension: d { sql_end: 2 ;; } }`,
+    ],
+    [
+      'fails',
+      `${derived} view: v { extends: [b] derived_table: { sql: select channel from (\${EXTENDED}) x ;; } }`,
+    ],
+    [
+      'cleared',
+      `${derived} view: v { extends: [b] derived_table: { sql: select id from (\${EXTENDED}) x ;; } }`,
+    ],
+    [
+      'fails',
+      `${derived} view: v { extends: [b] derived_table: { sql_trigger_value: select 1 ;; } dimension: channel {} }`,
+    ],
+    ['fails', `view: v { ${TABLE} } explore: v { sql_always_where: channel = 1 ;; }`],
+    [
+      'cleared',
+      `view: v { ${TABLE} } explore: v { sql_always_where: ads.channel = {{ _user_attributes['a'] }} ;; }`,
+    ],
+    ['fails', 'datagroup: v { sql_trigger: select max(channel) from prod.orders ;; }'],
+    ['cleared', 'datagroup: v { sql_trigger: select max(created) from prod.orders ;; }'],
+  ])('%s: %s', async (result, text) => {
+    expect((await lookml(text)).resultOf('v')).toBe(result);
+  });
+
+  test.each([
+    `explore: e { join: v { ${TABLE} } }`,
+    'explore: v { sql_always_where: ${v.channel} in (select o.channel from prod.orders o) ;; }',
+    'explore: e { join: v { sql: left join prod.orders o on o.channel = e.id ;; } }',
+  ])('an explore gives a view another table: %s', async (explore) => {
+    const { resultOf } = await findReaders({ files: { 'v.view.lkml': ads, 'a.model.lkml': explore } });
+    expect(resultOf('v')).toBe('fails');
   });
 
   test('every field that is built on the column is named, with its line', async () => {
@@ -142,6 +187,10 @@ describe('a cube, when `channel` is dropped', () => {
     ['fails', `${other}- {name: c, sql_table: prod.ads, joins: [{name: o, sql: "{CUBE}.a = {o}.channel"}]}`],
     ['fails', `${other}- {name: c, sql_table: prod.ads, measures: [{name: m, sql: "{o.origin}"}]}`],
     ['fails', `${other}- {name: c, extends: o}`],
+    ['fails', own('pre_aggregations: [{name: p, refresh_key: {sql: select max(channel) from prod.orders}}]')],
+    ['possible', '- {name: c, sql_table: "{COMPILE_CONTEXT.schema}.orders", dimensions: [{name: channel}]}'],
+    ['cleared', own('dimensions: [{name: id, sql: id, title: "{{ title }}"}]')],
+    ['cleared', '- {name: c, sql: "select id from prod.orders;"}'],
     ['fails', `${other}- {name: c, sql: "select channel from {o.sql()} as x"}`],
     ['fails', `- {name: c, sql: "select id from prod.orders where {FILTER_PARAMS.c.d.filter('channel')}"}`],
     [
@@ -173,6 +222,7 @@ describe('a cube, when `channel` is dropped', () => {
     ['model/a.yml', "{% set m = dbt_model('orders') %}\ncubes:\n  - {{ m.as_cube() }}"],
     ['model/a.yml', 'cubes:\n  - name: [c\n    sql_table: prod.orders'],
     ['model/a.js', 'cube(`c`, { sql_table: `prod.orders` });'],
+    ['model/a.js', 'for (const name of names) cube(name, { sql_table: `prod.orders` });'],
   ])('%s is possible where it cannot be read: %s', async (file, text) => {
     const { resultOf, notes } = await findReaders({ files: { [file]: text } });
     expect([resultOf(file), notes.length]).toEqual(['possible', 1]);

@@ -45,7 +45,12 @@ describe("a table's name typed into a model", () => {
     ['fails', 'select channel from WAREHOUSE.PROD.ORDERS'],
     ['fails', 'select o.channel from [ads] a, "prod"."orders" o'],
     ['fails', 'select channel from {{ this.database }}.prod.orders'],
-    ['possible', 'select channel from orders'],
+    ['fails', 'select channel from -- the mart\n prod.orders'],
+    ['fails', 'select channel from (select 1) x, prod.orders'],
+    ['fails', "{% set table = 'prod.orders' %} select channel from {{ table }}"],
+    ['fails', "{% for name in ['orders'] %} select channel from prod.{{ name }} {% endfor %}"],
+    ['fails', 'select channel from {% if false %}x{% else %}prod.orders{% endif %}'],
+    ['possible', 'select channel from orders as o'],
     ['possible', "select {{ run_query('x')[0] }} from prod.orders"],
     ['cleared', 'select id from prod.orders'],
     ['cleared', 'select channel from archive.orders'],
@@ -76,7 +81,8 @@ describe("a table's name typed into a model", () => {
 test('audit lists the fields over columns that are provably not there', async () => {
   const { world } = await findReaders({
     files: {
-      'a.lkml': `view: stale { sql_table_name: prod.orders ;; dimension: id {} dimension: d { sql: lower(\${TABLE}.gone) ;; } }
+      'a.lkml': `view: stale { sql_table_name: prod.orders ;; dimension: id {} dimension: d { sql: lower(\${TABLE}.gone) ;; } measure: m { type: max sql: \${id} ;; } }
+        explore: stale { sql_always_where: of_another_view = 1 ;; }
         view: derived { derived_table: { sql: select *, id as extra from prod.orders ;; } dimension: extra {} }
         view: unsure { sql_table_name: orders ;; dimension: gone {} }`,
       'jobs/a.sql':

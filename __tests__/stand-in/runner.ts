@@ -68,6 +68,7 @@ export class Runner {
     for (const name of ['output', 'summary']) fs.writeFileSync(inHome(name), '');
     fs.writeFileSync(inHome('event.json'), JSON.stringify(event.payload));
     if (job.checkout) this.git.checkOut(event.sha, inHome('workspace'));
+    job.prepare?.(inHome('workspace'));
 
     const token = this.github.issueToken(event.fork ? readOnly(job.permissions) : job.permissions);
     const env = {

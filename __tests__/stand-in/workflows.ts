@@ -1,4 +1,5 @@
 /** The layouts of workflows that users install, as data for the runner. */
+import type { Edit } from './git.js';
 import type { Permissions } from './state.js';
 
 export interface Job {
@@ -8,6 +9,8 @@ export interface Job {
   /** By default, all of its workflow's events. It runs even if an earlier job failed. */
   runsOn?: (eventName: string, payload: object) => boolean;
   checkout?: boolean;
+  /** What other steps put into the workspace before the Action starts. */
+  prepare?: Edit;
   permissions: Permissions;
   with?: Record<string, string>;
 }

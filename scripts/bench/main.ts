@@ -79,6 +79,8 @@ const GROWTHS: { name: string; work: string; from: Workload; to: Workload }[] = 
   },
 ];
 
+const QUERY_LOGS = [{ name: 'query-log', workload: { ...SMALL, queries: 1_000_000 } }];
+
 const PAYLOAD_RUNS = Number(process.env.BENCH_RUNS ?? 3);
 const PAYLOADS = (['avro', 'json-schema', 'odcs'] as const).map((format) => ({
   name: `validate-${format}`,
@@ -142,6 +144,16 @@ function underSmallHeap({ work, workload }: Comparison): string[] {
   ];
 }
 
+function readQueryLog({ workload }: (typeof QUERY_LOGS)[number]): string[] {
+  const prepared = prepare(folder, workload);
+  const run = prepared.check();
+  return [
+    `\`small-drop\` with ${workload.queries.toLocaleString('en-US')} queries (${prepared.megabytes.toFixed(0)} MB of CSV)`,
+    figures(run),
+    `60 s: ${verdict(run.seconds <= 60)}; 500 MiB: ${verdict(run.peakMiB <= 500)}`,
+  ];
+}
+
 function validate(workload: PayloadWorkload): string[] {
   const prepared = preparePayloads(folder, workload);
   const [run, baseline] = inTurns(PAYLOAD_RUNS, prepared.validate, prepared.baseline);
@@ -198,10 +210,13 @@ const shown =
   table(['Work', '`check`', 'Baseline', 'Time', 'Memory', 'Goal'], COMPARISONS, compare) +
   table(['Ten times the work', 'Before', 'After', 'Time', 'Goal'], GROWTHS, grow) +
   table(['Under a 1 GiB heap, one run', '`check`'], HEAP, underSmallHeap) +
+  table(['A query log, one run', '`check`', 'Goal'], QUERY_LOGS, readQueryLog) +
   table(['Work', '`validate`', '`JSON.parse` of each line', 'Speed', 'Goal'], PAYLOADS, validate) +
   table(['Ten times the records', 'Before', 'After', 'Memory', 'Goal'], PAYLOAD_GROWTH, growPayloads);
 if (shown === 0) {
-  const names = [...COMPARISONS, ...GROWTHS, ...HEAP, ...PAYLOADS, ...PAYLOAD_GROWTH].map((row) => row.name);
+  const names = [...COMPARISONS, ...GROWTHS, ...HEAP, ...QUERY_LOGS, ...PAYLOADS, ...PAYLOAD_GROWTH].map(
+    (row) => row.name,
+  );
   console.error(`No row's name holds "${filter}". The rows are ${names.join(', ')}.`);
   process.exitCode = 2;
 }

@@ -4,6 +4,7 @@ import { PROJECT } from './entries.js';
 import { writeManifest, type LogicEdit } from './manifest.js';
 import { measure, type Measurement } from './measure.js';
 import { codeownersOf, generateProject, type Model, type Project, type Size } from './project.js';
+import { verifyUsers, writeQueryLog } from './query-log.js';
 import { DROPPED_COLUMN } from './sql.js';
 
 /** A project and a pull request. */
@@ -14,6 +15,8 @@ export interface Workload extends Size {
   target?: string;
   logic?: LogicEdit;
   codeownersLines?: number;
+  /** The rows of a query log. */
+  queries?: number;
 }
 
 interface Report {
@@ -31,7 +34,7 @@ const BASELINE = `globalThis.manifests = process.argv.slice(1).map((file) => JSO
 
 /** Writes a workload's files into `folder`. A manifest that an earlier workload wrote is used again. */
 export function prepare(folder: string, workload: Workload): Prepared {
-  const { models, downstream, width = 1, drops, target, logic, codeownersLines = 100 } = workload;
+  const { models, downstream, width = 1, drops, target, logic, codeownersLines = 100, queries } = workload;
   const project = generateProject(workload);
   const stem = path.join(folder, `${models}-${downstream}-${width}${logic ?? ''}`);
   const [base, head] = [`${stem}-base.json`, `${stem}-${drops}-${target ?? 'head'}.json`];
@@ -41,8 +44,10 @@ export function prepare(folder: string, workload: Workload): Prepared {
   const root = fs.mkdtempSync(path.join(folder, 'repository-'));
   fs.writeFileSync(path.join(root, 'CODEOWNERS'), codeownersOf(project, codeownersLines));
   fs.writeFileSync(path.join(root, 'dbt_project.yml'), `name: ${PROJECT}\nvars:\n  first_year: 2021\n`);
+  const log = `${stem}-queries.csv`;
+  if (queries) writeQueryLog(log, project, queries);
   return {
-    megabytes: fs.statSync(base).size / 1e6,
+    megabytes: fs.statSync(queries ? log : base).size / 1e6,
     check(...nodeOptions) {
       const inputs = ['--base-manifest', base, '--head-manifest', head, '--root', root];
       const { status, stdout, stderr, ...figures } = measure(folder, [
@@ -50,6 +55,7 @@ export function prepare(folder: string, workload: Workload): Prepared {
         CLI,
         'check',
         ...inputs,
+        ...(queries ? ['--query-log', log] : []),
         '--format',
         'json',
       ]);
@@ -77,7 +83,7 @@ function dropsIn({ models, hub }: Project, count: number): Map<Model, string> {
 }
 
 /** A fast answer counts only if it is the right one, and was not reached by giving up on the SQL. */
-function verify(report: Report, { models: total, drops, downstream, logic }: Workload): void {
+function verify(report: Report, { models: total, drops, downstream, logic, queries }: Workload): void {
   const changedLogic = report.changes.filter(({ rule }) => rule === 'logic-changed').length;
   if (logic && changedLogic !== (logic === 'macro' ? total : 10))
     throw new Error(`check found ${changedLogic} changes of logic`);
@@ -85,6 +91,7 @@ function verify(report: Report, { models: total, drops, downstream, logic }: Wor
   if (breaking.length !== drops)
     throw new Error(`check found ${breaking.length} of ${drops} breaking changes`);
   if (drops !== 1) return;
+  if (queries) verifyUsers(breaking.flatMap((change) => change.consumers));
   const models = breaking.flatMap((change) => change.consumers).filter(({ id }) => id.startsWith('model.'));
   const judged = models.filter((model) => model.impact !== 'possible').length;
   if (judged !== downstream) throw new Error(`check judged ${judged} of ${downstream} downstream models`);

@@ -7,6 +7,8 @@ import { parseYaml, type KeyPath, type YamlFile } from '../../support/yaml.js';
 import { sizeProblem, unreadableFile } from '../files/read.js';
 import type { ConsumerFile, ConsumerReader } from '../reader.js';
 import {
+  anyOf,
+  inBrackets,
   OTHER_FIELD,
   OWN_TABLE,
   sourceOf,
@@ -30,8 +32,8 @@ export function mayHoldCubes(path: string): boolean {
 }
 
 export function holdsCubes({ path, text }: ConsumerFile): boolean {
-  if (/\.js$/i.test(path)) return /^\s*cube\s*\(/m.test(text);
-  return mayHoldCubes(path) && /^(\{\s*)?["']?cubes["']?\s*:/m.test(text);
+  if (/\.js$/i.test(path)) return /(?<![\w.])cube\s*\(\s*[`'"\w]/.test(text);
+  return mayHoldCubes(path) && /^(\{\s*)?["']?cubes["']?\s*:/m.test(text.trimStart());
 }
 
 /** The cubes in one repository's files. */
@@ -66,7 +68,9 @@ function cubesIn(file: ConsumerFile): ViewDefinition[] | string {
   const cubes = listOf(fieldsOf(yaml.value).cubes).map((cube, index) => {
     const lineOf = (...path: KeyPath): number => yaml.lineOf(['cubes', index, ...path]);
     // Only the SQL of its table shows for itself what a placeholder in it may be.
-    const members = JSON.stringify(MEMBER_KINDS.map((kind) => fieldsOf(cube)[kind]));
+    const members = MEMBER_KINDS.map((kind) => fieldsOf(cube)[kind])
+      .flatMap((each) => [...textsOf(each), ...textsUnder(each, /^(name|sql)$/)])
+      .join();
     const isGenerated = file.text.includes('{%') || members.includes(UNKNOWN_NAME);
     return { ...cubeOf(fieldsOf(cube), file, lineOf), doubt: isGenerated ? GENERATED : undefined };
   });
@@ -99,24 +103,24 @@ function cubeOf(cube: Fields, file: ConsumerFile, lineOf: (...path: KeyPath) => 
     file,
     line: lineOf(),
     extends: textsOf(cube.extends).map((name) => name.replace(/[{}]/g, '')),
-    sources: [
-      ...['sql_table', 'sqlTable'].flatMap((key) => source(key)),
-      ...source('sql', (sql) => `(${sql}\n)`),
-    ],
+    sources: [...['sql_table', 'sqlTable'].flatMap((key) => source(key)), ...source('sql', inBrackets)],
     fields: [
       ...MEMBER_KINDS.flatMap(membersOf),
-      ...textsUnder(cube.refresh_key, /^sql$/).map((sql) => ({
-        name: 'refresh_key',
-        place: file.placeOf(lineOf('refresh_key')),
-        sql: [plainSql(sql)],
-        references: [],
-      })),
+      ...['refresh_key', 'pre_aggregations'].flatMap((name) =>
+        textsUnder(cube[name], /^sql$/).map((sql) => ({
+          name,
+          place: file.placeOf(lineOf(name)),
+          sql: [plainSql(sql)],
+          references: [],
+        })),
+      ),
     ],
   };
 }
 
 function plainSql(sql: string): string {
   return sql.replace(FILTER, '($2)').replace(REFERENCE, (_, name: string, call = '', dot = '') => {
+    if (/^(COMPILE|SECURITY)_CONTEXT\./.test(name)) return anyOf([]) + String(dot);
     if (call) return sourceOf(name.replace(/\.sql$/, '')) + String(dot);
     if (/^(CUBE|TABLE)$/.test(name)) return OWN_TABLE + String(dot);
     return dot && !name.includes('.') ? `${name}.` : OTHER_FIELD + String(dot);

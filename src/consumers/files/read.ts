@@ -12,6 +12,11 @@ import { strongestOf } from '../sql/uses.js';
 const MAX_PARSED_CHARACTERS = 2 * 2 ** 20;
 const SQL_FILE = /\.(sql|bq|bqsql|hql|psql|pgsql|ddl|dml)(\.(j2|jinja2?))?$/i;
 const NOT_SQL: Doubt = { reason: 'it names the table, and is not SQL that can be read' };
+/** A schema that is given apart from the table: `schema="prod"`, or Power BI's `Name="PROD",Kind="Schema"`. */
+const SCHEMA_SETTING =
+  /(?:schema|dataset)\w{0,20}[\\"']*\s*[:=(]\s*[\\"']*(\w+)|"(\w+)",\s*Kind\s*=\s*"Schema"/gi;
+/** A variable for the schema, just before a table's name: `{schema}.` or `schema + ".`. */
+const AFTER_VARIABLE = /(?:\}|\+\s*["'])["`\]\\]*\.["`[\\]*$/;
 
 /** SQL files by what their statements read, and any other text by the tables that it names. */
 export const readFiles = ((files, context): Node[] =>
@@ -68,22 +73,38 @@ function readsInSql(file: ConsumerFile, context: ReadContext): NamedRead[] {
 function readsInText(file: ConsumerFile, { tables }: ReadContext, doubt: Doubt): NamedRead[] {
   // A notebook keeps its lines in JSON strings.
   const text = file.text.replace(/\\[nrt]/g, '  ');
-  const all = tables.mentionsIn(text).filter((it) => hasSchema(it) || doubt.unreadable);
+  const found = tables.mentionsIn(text);
+  const hasVariable = ({ index }: Mention): boolean =>
+    AFTER_VARIABLE.test(text.slice(Math.max(0, index - 10), index));
+  const all = found.filter((it) => hasSchema(it) || hasVariable(it) || doubt.unreadable);
   // In `frame.orders` the first word is seldom a schema.
   const looksLikeTable = (mention: Mention): boolean =>
     followsKeyword(mention) ||
+    hasVariable(mention) ||
     /^['"`:>]$/.test(mention.before) ||
     /["`[;]/.test(text.charAt(mention.index - 1)) ||
     /["'`]/.test(text.charAt(mention.index + tableNameOf(mention.table).name.length));
   const qualified = new Set(all.filter(hasSchema).map(({ table }) => tableNameOf(table).name));
-  const mentions = all.filter((it) => !qualified.has(it.table) || followsKeyword(it));
-  return [...groupBy(mentions, ({ table }) => table)].map(([table, each]) => ({
+  const mentions = all.filter((it) => !qualified.has(it.table) || followsKeyword(it) || hasVariable(it));
+  const apart = new Set(withSchemaSettings(found, text));
+  return [...groupBy([...mentions, ...apart], ({ table }) => table)].map(([table, each]) => ({
     target: tableNameOf(table),
     certain: false,
     code: {
-      needsSameSchema: !doubt.unreadable && !each.some(looksLikeTable),
+      needsSameSchema: !doubt.unreadable && !each.some((it) => !apart.has(it) && looksLikeTable(it)),
       useOf: () => ({ doubt, places: [file.placeOf(1 + countLines(text.slice(0, each[0]?.index)))] }),
       columnsNamed: () => [],
     },
   }));
+}
+
+/** Each table's name that is a value by itself, in each schema that the text sets. */
+function withSchemaSettings(mentions: Mention[], text: string): Mention[] {
+  const values = mentions.filter((it) => !hasSchema(it) && /^["':=(,]$/.test(it.before));
+  const first = new Map(values.toReversed().map((it) => [it.table, it]));
+  const settings = first.size > 0 ? [...text.matchAll(SCHEMA_SETTING)] : [];
+  const schemas = new Set(settings.map(([, one, other = '']) => (one ?? other).toLowerCase()));
+  return [...schemas].flatMap((schema) =>
+    [...first.values()].map((it) => ({ ...it, table: `${schema}.${it.table}` })),
+  );
 }

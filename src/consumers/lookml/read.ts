@@ -6,8 +6,9 @@ import type { ConsumerFile, ConsumerReader } from '../reader.js';
 import { anyOf, type ViewDefinition } from '../views/definition.js';
 import { viewNodes } from '../views/view.js';
 import { blocksIn, fileBlock, type Block } from './blocks.js';
+import { datagroupOf, refinementsBy } from './models.js';
 import { withRelatedFiles } from './select.js';
-import { refinementsBy, viewOf } from './views.js';
+import { viewOf } from './views.js';
 
 /** How deeply constants may refer to each other. */
 const MOST_CONSTANT_LEVELS = 3;
@@ -50,6 +51,7 @@ export const readLookml = (async (files, context): Promise<Node[]> => {
       definitions.push(
         ...blocksIn(block, 'view').map(viewOf),
         ...blocksIn(block, 'explore').flatMap(refinementsBy),
+        ...blocksIn(block, 'datagroup').map(datagroupOf),
       );
   }
   return [...viewNodes('lookml', definitions, context), ...unreadable];

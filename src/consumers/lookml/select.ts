@@ -5,7 +5,8 @@ const DEFINED = /\bview\s*:\s*\+?(\w+)/g;
 /** Where a file names a view that it cannot be read without. */
 const NEEDED = /\bextends\s*:\s*\[([^\]]*)|\bview\s*:\s*\+?(\w+)|\$\{\s*(\w+)\.SQL_TABLE_NAME/gi;
 /** Where it names a view that it is built on in any other way. */
-const USED = /\b(\w+)["`]?\.["`]?\w|\b(?:from|view_name|explore|explore_source|join)\s*:\s*\+?(\w+)/g;
+const QUALIFIER = /\b(\w+)["`]?\.["`]?\w/g;
+const EXPLORED = /\b(?:from|view_name|explore|explore_source|join)\s*:\s*\+?(\w+)/g;
 
 /** Parsing is slow, so this finds by search the files that can matter: `first`, those built on them, and those that they need. */
 export function withRelatedFiles(first: ConsumerFile[], all: ConsumerFile[]): ConsumerFile[] {
@@ -16,9 +17,13 @@ export function withRelatedFiles(first: ConsumerFile[], all: ConsumerFile[]): Co
     return byName;
   };
   const found = new Set(first);
+  // An explore that names a table does so for one of its views.
+  const defining = index(DEFINED);
+  for (const file of first.filter(({ text }) => /^\s*explore\s*:/m.test(text)))
+    for (const name of namesIn(file, [EXPLORED])) defining.get(name)?.forEach((other) => found.add(other));
   const steps = [
-    { pattern: DEFINED, others: index(NEEDED, USED) },
-    { pattern: NEEDED, others: index(DEFINED) },
+    { pattern: DEFINED, others: index(NEEDED, QUALIFIER, EXPLORED) },
+    { pattern: NEEDED, others: defining },
   ];
   for (const { pattern, others } of steps) {
     for (const file of found) {

@@ -1,8 +1,9 @@
-import { escapeRegExp } from '../../model/names.js';
 import { fieldsOf, textOf, textsOf, type Fields } from '../../support/json.js';
 import { once } from '../../support/maps.js';
 import {
   anyOf,
+  inBrackets,
+  INHERITED,
   OTHER_FIELD,
   OWN_TABLE,
   sourceOf,
@@ -13,9 +14,11 @@ import {
 import { blocksIn, lineOf, type Block } from './blocks.js';
 
 const FIELD_KINDS = ['dimension', 'dimension_group', 'measure', 'filter'];
-const SQL_KEY = /^sql(_|$)/;
-const REFERENCE = /\$\{\s*([\w.]+)\s*\}/g;
+export const SQL_KEY = /^sql(_|$)/;
+export const REFERENCE = /\$\{\s*([\w.]+)\s*\}/g;
 const PARAMETER = /\{%-?\s*parameter\s+([\w.]+)\s*-?%\}|\{\{-?\s*([\w.]+)\._parameter_value\s*-?\}\}/g;
+/** The settings of a derived table that name its columns. */
+const KEY_SETTINGS = /^(indexes|sortkeys|distribution|cluster_keys|partition_keys)$/;
 /** These are made from other fields, or from none. */
 const TYPES_WITH_NO_COLUMN = /^(count|list|distance|duration)/;
 
@@ -35,7 +38,7 @@ export function viewOf(block: Block): ViewDefinition {
     extends: textsOf([settings.extends].flat(2)),
     sources: [
       ...textsOf(settings.sql_table_name).map((sql) => source('sql_table_name', sql)),
-      ...textsOf(derived.sql).map((sql) => source('derived_table', `(${sql.replace(/;\s*$/, '')}\n)`)),
+      ...textsOf(derived.sql).map((sql) => source('derived_table', inBrackets(sql))),
       ...textsUnder(derived, /^sql_(create|step|trigger_value)$/).map((sql) => ({
         ...source('derived_table', sql),
         isStatement: true,
@@ -48,6 +51,12 @@ export function viewOf(block: Block): ViewDefinition {
         .sort((a, b) => a.offset - b.offset)
         .map((field) => fieldOf(field, block)),
       ...blocksIn({ ...block, settings: derived }, 'explore_source').flatMap(exploredColumns),
+      ...textsUnder(derived, KEY_SETTINGS).map((sql) => ({
+        name: 'derived_table',
+        place: file.placeOf(lineOf(block, 'derived_table')),
+        sql: [sql],
+        references: [],
+      })),
     ],
   };
 }
@@ -64,6 +73,10 @@ function fieldOf(block: Block, view: Block): FieldDefinition {
     },
     sql: sql.map((text) => plainSql(text, view)),
     hasDefaultColumn: kind !== 'filter' && (type === 'count_distinct' || !TYPES_WITH_NO_COLUMN.test(type)),
+    // A location and a duration each have two pieces of SQL, and one may be overridden alone.
+    keepsInherited:
+      sql.some((text) => text.includes('${EXTENDED}')) ||
+      (sql.length === 1 && !settings.sql && !settings.case),
     isGroup: kind === 'dimension_group',
     references: [
       ...sql.flatMap((text) => [...text.matchAll(REFERENCE)].map(([, reference = '']) => reference)),
@@ -90,34 +103,8 @@ function exploredColumns(explore: Block): FieldDefinition[] {
   }));
 }
 
-/** An explore's SQL can name a view's column with no field between. That counts as a refinement of the view. */
-export function refinementsBy(explore: Block): ViewDefinition[] {
-  const { file, settings } = explore;
-  const own = explore.name.replace(/^\+/, '');
-  const sql = textsUnder(settings, SQL_KEY)
-    .join('\n')
-    .replace(REFERENCE, (_, name) => (name === 'TABLE' ? own : OTHER_FIELD));
-  return [explore, ...blocksIn(explore, 'join')].flatMap((block): ViewDefinition | [] => {
-    const alias = block === explore ? (textOf(settings.view_name) ?? own) : block.name;
-    const names = [...new Set([alias, block === explore ? own : alias])].map(escapeRegExp).join('|');
-    const columns = [
-      ...sql.matchAll(new RegExp(`(?<![\\w.])["\`]?(?:${names})["\`]?(\\.["\`]?\\w+["\`]?)`, 'gi')),
-    ];
-    if (columns.length === 0) return [];
-    const line = lineOf(block);
-    const field = {
-      name: `explore ${own}`,
-      place: file.placeOf(line),
-      sql: columns.map(([, column = '']) => OWN_TABLE + column),
-      references: [],
-    };
-    const name = textOf(block.settings.from) ?? alias;
-    return { name, file, line, isRefinement: true, extends: [], sources: [], fields: [field] };
-  });
-}
-
 /** LookML's own notation becomes SQL, or Liquid that only branches. */
-function plainSql(sql: string, view: Block): string {
+export function plainSql(sql: string, view: Block): string {
   return view
     .withConstants(sql)
     .replace(/--\s*if prod\s*--/gi, '')
@@ -131,6 +118,7 @@ function plainSql(sql: string, view: Block): string {
     .replace(REFERENCE, (_, reference: string) => {
       const [, other] = /^(\w+)\.SQL_TABLE_NAME$/i.exec(reference) ?? [];
       if (other !== undefined) return sourceOf(other);
+      if (reference === 'EXTENDED') return INHERITED;
       return reference.toUpperCase() === 'TABLE' ? OWN_TABLE : OTHER_FIELD;
     });
 }

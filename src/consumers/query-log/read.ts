@@ -24,6 +24,9 @@ type UserRuns = Map<string, Map<Shape, Map<string, string>>>;
 const MOST_SHAPES = 20_000;
 const MOST_CHARACTERS = 32 * 2 ** 20;
 const PAST_THE_LIMIT: Doubt = { reason: 'the query log has too many different queries to read them all' };
+/** Where Redshift and Snowflake cut a query's text. What is left may still be valid SQL. */
+const CUT_LENGTHS = [4000, 65_535, 100_000, 102_400];
+const CUT_OFF: Doubt = { reason: 'the query log holds only the start of its query' };
 const BY_DBT = /\/\*\s*\{[^}]{0,200}"app":\s*"dbt"/;
 const FAILED = /^(fail|incident)/i;
 
@@ -47,7 +50,7 @@ export const readQueryLogs = (async (files, context): Promise<Node[]> => {
       if (context.tables.names.length === 0) break;
       const sql = withLineBreaks(row.text ?? '');
       if (!context.tables.areIn(sql) || FAILED.test(row.status ?? '') || BY_DBT.test(sql)) continue;
-      const shape = shapeOf(sql);
+      const shape = shapeOf(sql, CUT_LENGTHS.includes(row.text?.length ?? 0));
       const day = dayOf(datePart(row.time ?? ''));
       const runs = remembered(users, row.user?.trim() || 'unknown', (): UserRuns => new Map());
       for (const table of shape.tables) {
@@ -91,7 +94,7 @@ function inSession(table: string, { database, schema }: LogRow): string {
 }
 
 /** Keeps one query of each shape. Past the limits it keeps only which tables a query names. */
-function shapeStore(context: ReadContext): (sql: string) => Shape {
+function shapeStore(context: ReadContext): (sql: string, isCut: boolean) => Shape {
   const keyOf = shapeFinder(context.warehouse.dialect, context.tables);
   const shapes = new Map<string, Shape>();
   let characters = 0;
@@ -105,8 +108,8 @@ function shapeStore(context: ReadContext): (sql: string) => Shape {
       columnsNamed: () => [],
     };
   });
-  return (sql) => {
-    const key = keyOf(sql);
+  return (sql, isCut) => {
+    const key = keyOf(sql) + (isCut ? ' cut' : '');
     const known = shapes.get(key);
     if (known) return known;
     if (shapes.size >= MOST_SHAPES || characters > MOST_CHARACTERS)
@@ -115,7 +118,11 @@ function shapeStore(context: ReadContext): (sql: string) => Shape {
     const statements = statementsIn(sql, context);
     return remembered(shapes, key, () => ({
       tables: [...new Set(statements.flatMap(({ tables }) => tables))],
-      useOf: (table, column) => mergeUses(statements.map((statement) => statement.useOf(table, column))),
+      useOf: (table, column) =>
+        mergeUses([
+          ...statements.map((it) => it.useOf(table, column)),
+          isCut ? { doubt: CUT_OFF } : undefined,
+        ]),
       columnsNamed: (table) => statements.flatMap((statement) => statement.columnsNamed(table)),
     }));
   };

@@ -24,7 +24,8 @@ function mayBeColumn(before: string[]): boolean {
   let isAfterAnd = false;
   for (const word of before.toReversed()) {
     if (BEFORE_VALUE.has(word)) return isAfterAnd ? word !== 'between' : before.at(-1) === '.';
-    if (BEFORE_TABLE.has(word)) return isAfterAnd;
+    // After a table's name it may be a whole clause.
+    if (BEFORE_TABLE.has(word)) return isAfterAnd || !/^(from|join|[.,(-])$/.test(before.at(-1) ?? '');
     if (BEFORE_COLUMN.has(word) || (word === 'and' && isAfterAnd)) return true;
     isAfterAnd ||= word === 'and';
   }

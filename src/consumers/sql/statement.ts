@@ -25,6 +25,8 @@ interface ParsedStatement {
   doubts: Map<string, Doubt>;
 }
 
+/** A driver's numbered value. Elsewhere, Snowflake's `$1` is a column. */
+const NUMBERED_VALUE = /(?<=[\s(=<>,]):\d+|(?<=[=<>]\s?)\$\d+/g;
 const IN_TEXT: Doubt = { reason: 'it names the table outside a query' };
 const UNKNOWN_COLUMN: Doubt = { reason: 'a placeholder in its SQL may stand for a column' };
 
@@ -157,12 +159,14 @@ export class Statement {
     };
     const tokens = codeOf(this.sql, this.context);
     const { queries, rest } = rewriteAsQueries(tokens);
-    // A string may be SQL that is run later.
-    const strings = tokens.filter(({ kind }) => kind === 'string');
+    // A string may be SQL that is run later, unless it is a column's value.
+    const strings = tokens.filter(
+      ({ kind }, index) => kind === 'string' && tokens[index + 1]?.text.toLowerCase() !== 'as',
+    );
     for (const text of [rest, ...(queries.length > 0 ? strings.map((it) => it.text) : [])])
       addDoubts(text, IN_TEXT);
     for (const sql of queries.filter((each) => tables.areIn(each))) {
-      const query = readQuery(sql, warehouse, tableKey, parser);
+      const query = readQuery(sql.replace(NUMBERED_VALUE, '0'), warehouse, tableKey, parser);
       if ('reason' in query) addDoubts(sql, { reason: query.reason, unreadable: true }, () => true);
       else {
         const isUnknown = sql.includes(UNKNOWN_NAME) && hasUnknownColumn(codeOf(sql, this.context));

@@ -13,8 +13,15 @@ const TAG = /(\{%[^]*?(?:%\}|$))/;
 const COMMENT = /\{#[^]*?(?:#\}|$)|\{%-?\s*comment\s*-?%\}[^]*?(?:endcomment\s*-?%\}|$)/g;
 const OUTPUT = /\{\{[^]*?(?:\}\}|$)/g;
 const DBT_TABLE = /^\{\{-?\s*(?:ref|source)\s*\((?:\s*['"]\w+['"]\s*,)?\s*['"](\w+)['"]\s*\)/;
-/** `${name}` and `{name}`. */
-const SUBSTITUTION = /\$\{[^{}\n]*\}|\{[a-z_][\w.]*\}/gi;
+/** `${name}`, `{name}`, `{}`, `<% name %>`, `@name@`, `$name`, `&name` and `:"name"`, and a bound value before a dot. */
+const SUBSTITUTION =
+  /[$&]\{[^{}\n]*\}|\{[\w.]*\}|<%[^%\n]*%>|@\w+@|(?<=[\s(=<>,.`])(?:[$&][a-z_]\w*\b(?!\$)|:"\w+"|(?:%\(\w+\)s|%s|:\w+)(?=\.))/gi;
+/** A name that a template, or BigQuery's `*`, may go on from: `orders{{ suffix }}`. */
+const OPEN_NAME = /(?<![\w.-])[\w.-]+(?=\{\{|\$?\{\w|\{%-?\s*(?:if|unless)\b|\*`)/g;
+/** A Databricks notebook keeps its cells of other languages in comments. */
+const OTHER_LANGUAGE = /^-- MAGIC .*/gm;
+/** What ends a statement in SQL Server's scripts and in those notebooks. */
+const SEPARATOR = /^(?:go|-- COMMAND -+)[ \t]*$/gim;
 /** `%(name)s`, `%s` and `:name`, which a driver fills with a value and never with a name. */
 const BOUND_VALUE = /%\(\w+\)s|(?<=[\s(=<>,])(?:%s|:[a-z_]\w*)\b/gi;
 /** Metabase's `[[and status = {{status}}]]`. */
@@ -28,9 +35,10 @@ interface Block {
 }
 
 export function expandTemplate(template: string): Expanded {
-  const hidden: string[] = [];
-  const text = template
-    .replace(COMMENT, lineBreaks)
+  const code = template.replace(COMMENT, lineBreaks);
+  const hidden = [OPEN_NAME, OTHER_LANGUAGE].flatMap((pattern) => code.match(pattern) ?? []);
+  const text = code
+    .replace(SEPARATOR, ';')
     .replace(OPTIONAL_CLAUSE, '$1')
     .replace(OUTPUT, (output) => {
       const [, table] = DBT_TABLE.exec(output) ?? [];

@@ -7,6 +7,8 @@ import type { ConsumerFile } from '../reader.js';
 export const OWN_TABLE = '__own_table__';
 /** In a field's SQL: another field. */
 export const OTHER_FIELD = '__other_field__';
+/** In any SQL: what the view that this one extends has in its place. */
+export const INHERITED = '__inherited__';
 const SOURCE_OF = /__source_of_(\w+?)__end__/g;
 
 /** In any SQL: the table or the query of that view. */
@@ -21,6 +23,10 @@ export function replaceSources(sql: string, replace: (view: string) => string): 
 /** A template that gives any one of these texts. With none, it gives what is not known. */
 export function anyOf(texts: string[]): string {
   return texts.length > 1 ? `{% if %}${texts.join('{% else %}')}{% endif %}` : (texts[0] ?? '{{ }}');
+}
+
+export function inBrackets(query: string): string {
+  return `(${query.replace(/;\s*$/, '')}\n)`;
 }
 
 /** A view as one block of a file writes it. */
@@ -47,6 +53,10 @@ export interface FieldDefinition {
   sql: string[];
   /** It reads the column of its own name if it is given no SQL. */
   hasDefaultColumn?: boolean;
+  /** Its SQL adds to that of the field that it overrides. */
+  keepsInherited?: boolean;
+  /** Its SQL may name the columns of other views too. */
+  isShared?: boolean;
   /** It makes several fields, such as `created_date` and `days_open`. */
   isGroup?: boolean;
   /** The fields that it is built on, as `field` or `view.field`. */

@@ -1,6 +1,6 @@
 import { quote } from '../../model/change.js';
 import { groupBy } from '../../support/maps.js';
-import type { FieldDefinition, ViewDefinition } from './definition.js';
+import { anyOf, INHERITED, type FieldDefinition, type ViewDefinition } from './definition.js';
 
 /** Finds a view by its name, for one that refers to it. */
 export type ViewFinder = (name: string, from: ViewDefinition) => ViewDefinition | undefined;
@@ -63,14 +63,26 @@ function withRefinements(definitions: ViewDefinition[]): ViewDefinition[] {
 
 function overridden(parent: ViewDefinition, child: ViewDefinition): ViewDefinition {
   const withSql = (fields: FieldDefinition[]): Set<string> =>
-    new Set(fields.filter(({ sql }) => sql.length > 0).map(({ name }) => name));
+    new Set(fields.filter((it) => it.sql.length > 0 && !it.keepsInherited).map(({ name }) => name));
   const replaced = withSql(child.fields);
   const fields = [...parent.fields.filter(({ name }) => !replaced.has(name)), ...child.fields];
   const defined = withSql(fields);
   return {
     ...child,
-    sources: child.sources.length > 0 ? child.sources : parent.sources,
-    fields: fields.map((field) => (defined.has(field.name) ? { ...field, hasDefaultColumn: false } : field)),
+    sources: overriddenSources(parent.sources, child.sources),
+    fields: fields.map((field) =>
+      field.sql.length === 0 && defined.has(field.name) ? { ...field, hasDefaultColumn: false } : field,
+    ),
     doubt: child.doubt ?? parent.doubt,
   };
+}
+
+type Sources = ViewDefinition['sources'];
+
+function overriddenSources(parent: Sources, child: Sources): Sources {
+  if (child.every(({ isStatement }) => isStatement)) return [...parent, ...child];
+  const inherited = parent.flatMap(({ sql, isStatement }) => (isStatement ? [] : sql));
+  return child.map((it) =>
+    inherited.length > 0 ? { ...it, sql: it.sql.replaceAll(INHERITED, () => anyOf(inherited)) } : it,
+  );
 }

@@ -15,6 +15,7 @@ import { tableNameOf, TableNames } from '../sql/table-names.js';
 import { strongestOf } from '../sql/uses.js';
 import {
   anyOf,
+  INHERITED,
   OTHER_FIELD,
   OWN_TABLE,
   replaceSources,
@@ -40,6 +41,7 @@ interface Field {
 
 /** How much of other views' SQL is put into one piece of SQL. */
 const MAX_INLINED_CHARACTERS = 2 ** 20;
+const ONE_NAME = new RegExp(String.raw`^\s*(?:${OWN_TABLE}\.)?["\`]?(\w+)["\`]?\s*$`);
 const BY_VIEW_NAME = /(?<![\w.])["`]?(\w+)["`]?\.["`]?(\w+)/g;
 /** What can read a column without naming it: a `*`, the whole row, or a placeholder. */
 const READS_UNNAMED = new RegExp(
@@ -92,12 +94,11 @@ class Views {
       certain: false,
       code: {
         useOf: (column) => this.useOf(view, table, column),
-        columnsNamed: () => [
-          ...statements.flatMap((statement) => statement.columnsNamed(table)),
-          ...(isOverOneTable ? view.fields : []).flatMap((field) =>
-            field.statements().flatMap((it) => it.columnsNamed(OWN_TABLE)),
-          ),
-        ],
+        columnsNamed: () =>
+          [
+            ...statements.flatMap((statement) => statement.columnsNamed(table)),
+            ...view.fields.filter((it) => isOverOneTable && !it.definition.isShared).flatMap(ownColumnsNamed),
+          ].filter((name) => name !== OTHER_FIELD && name !== INHERITED),
       },
     }));
   }
@@ -232,6 +233,14 @@ class Views {
 
 function sourcesOf({ sources, defaultTable, file, line }: ViewDefinition): ViewDefinition['sources'] {
   return sources.length > 0 || !defaultTable ? sources : [{ sql: defaultTable, place: file.placeOf(line) }];
+}
+
+/** Most fields are one column or one other field, and need not be parsed. */
+function ownColumnsNamed(field: Field): string[] {
+  const names = field.sql.map((sql) => ONE_NAME.exec(sql)?.[1]?.toLowerCase());
+  return names.every((name) => name !== undefined)
+    ? names
+    : field.statements().flatMap((it) => it.columnsNamed(OWN_TABLE));
 }
 
 /** An expression that does not name the column need not be parsed. */

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../model/names.js';
 import { once } from '../../support/maps.js';
 import { namesAfterFrom } from '../manifest/typed-tables.js';
 import type { DbtNode, DbtProject } from '../project.js';
@@ -25,4 +26,14 @@ export function typedNameFinder(project: DbtProject): (node: DbtNode) => string[
     const through = shared().filter(({ callers }) => used.some((name) => callers.has(name)));
     return [...(code.typedNames ?? []), ...through.flatMap(({ typed }) => typed)];
   };
+}
+
+/** Whether the model never gives the name a schema, and defines it: by `name as (`, or to a macro as `('name', …)`. */
+export function isOnlyCte({ code }: DbtNode, name: string): boolean {
+  const [raw, word] = [code?.load().raw ?? '', escapeRegExp(name)];
+  const has = (pattern: string): boolean => new RegExp(pattern, 'i').test(raw);
+  return (
+    !has(String.raw`\.["\`[]?${word}\b`) &&
+    has(String.raw`\b${word}\s+as\s*\(|[[,]\s*\(\s*['"]${word}['"]\s*,`)
+  );
 }

@@ -1,10 +1,10 @@
 import type { ModelAnalyzer } from '../../dbt/analyzer/analyzer.js';
-import { typedNameFinder } from '../../dbt/analyzer/typed-names.js';
+import { isOnlyCte, typedNameFinder } from '../../dbt/analyzer/typed-names.js';
 import { mergeUses, statementsIn, statementsInTemplate, type SqlUse } from '../../consumers/sql/statement.js';
 import { tableNameOf, TableNames } from '../../consumers/sql/table-names.js';
 import type { ColumnPath } from '../../model/change.js';
 import { partsOf, sameTable } from '../../model/names.js';
-import { once } from '../../support/maps.js';
+import { groupBy, once } from '../../support/maps.js';
 import { columnFlow, NO_EFFECT, uncertain, WHOLE, withHarm, type Effect } from '../effect.js';
 import type { CodeTableFinder } from './code-tables.js';
 import { isBuiltByDbt, tableOf } from './tables.js';
@@ -24,19 +24,25 @@ export function connectCodeReaders(graph: Graph, find: () => CodeTableFinder): v
 
 /** Joins each model that types a table's name, with no `ref()`, to that table. */
 export function connectTypedNames(graph: Graph, find: () => CodeTableFinder, analyzer: ModelAnalyzer): void {
-  const built = once(() => new Set([...graph.values()].filter(isBuiltByDbt).map((it) => tableOf(it).at(-1))));
+  const built = once(() => groupBy([...graph.values()].filter(isBuiltByDbt), (it) => tableOf(it).at(-1)));
   const { warehouse, parser } = analyzer;
   const typedNames = typedNameFinder(analyzer.project);
   for (const to of graph.values()) {
     if (to.project !== analyzer.project || to.removed) continue;
-    const names = typedNames(to.node).filter((name) => built().has(name));
+    const known = [to, ...to.inputs.map(({ from }) => from)];
+    // Rendering is slow, and most such names are CTEs, often with a parent's name.
+    const names = typedNames(to.node).filter(
+      (name) =>
+        built()
+          .get(name)
+          ?.some((it) => !known.includes(it)) && !isOnlyCte(to.node, name),
+    );
     if (names.length === 0) continue;
     const context = { tables: new TableNames(names), warehouse, parser };
     const { raw, variants, doubt: unread } = analyzer.sqlOf(to.node);
     const statements = unread
       ? statementsInTemplate(raw.replace(/\{\{\s*(ref|source)\s*\([^]*?\}\}/g, 'parent'), context)
       : variants.flatMap(({ sql }) => statementsIn(sql, context));
-    const known = [to, ...to.inputs.map(({ from }) => from)];
     const parents = [to.node, ...to.node.parents.flatMap((id) => to.project.nodes.get(id) ?? [])];
     const rendered = [
       ...known.map(tableOf),
