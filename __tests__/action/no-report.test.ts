@@ -1,5 +1,6 @@
 /** Every way of having no usable report says why, and has a way out. */
 import { describe, expect, test } from '@jest/globals';
+import type { Analysis } from '../../src/model/analysis.js';
 import { breakFinance, buildAnalysis } from '../gate/analysis.js';
 import { declaredReaders, dropColumn, hostShop, TWO_JOBS } from '../stand-in/harness.js';
 import { saveReport, startRun } from '../stand-in/in-process.js';
@@ -31,6 +32,35 @@ test.each<[string, (pr: GatedPull) => void]>([
   pr.moveHead();
   await pr.gate().catch(() => undefined);
   expect(pr.state).toMatch(/pending|error/);
+});
+
+test.each<[string, (analysis: Analysis) => void]>([
+  ['names nodes that it does not hold', (analysis) => (analysis.nodes = {})],
+  ['has a path that loops', ({ changes }) => (changes[0].consumers[0].via = { from: 'finance_model' })],
+  ['has half a character', ({ changes }) => (changes[0].location = { file: '\ud800', side: 'head' })],
+  [
+    'is longer than a comment',
+    (analysis) => (analysis.notes = [...Array(99).keys()].map((n) => `${n} `.repeat(9999))),
+  ],
+])('/override passes a report that %s', async (_, damage) => {
+  const pr = await emptyPull();
+  pr.moveHead();
+  const [run, analysis] = [startRun(pr.github, pr.pull), buildAnalysis([breakFinance])];
+  damage(analysis);
+  saveReport(pr.github, run, pr.pull, analysis);
+  await pr.gate(run);
+  expect(pr.state).toBe('pending');
+  await pr.comment('repo-admin', '/override checkout is down');
+  expect(pr.state).toBe('success');
+});
+
+test('an /override of a head that has no status yet is refused with a reason, and the next one passes', async () => {
+  const pr = await emptyPull();
+  pr.moveHead();
+  await pr.comment('repo-admin', '/override the workflow does not start');
+  expect([pr.state, pr.report]).toEqual(['pending', expect.stringContaining('Please answer again')]);
+  await pr.comment('repo-admin', '/override the workflow does not start');
+  expect(pr.state).toBe('success');
 });
 
 test('an objection after an override is not passed by losing the report', async () => {

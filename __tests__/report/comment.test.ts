@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { savedReportSchema } from '../../src/action/store/report.js';
+import { renderJson } from '../../src/report/json.js';
 import { painter, renderText } from '../../src/report/terminal.js';
 import { edit } from '../support/edited-project.js';
 import { contracted, exposure, model } from '../support/lineage.js';
@@ -38,6 +39,18 @@ test('a row does not repeat the one change that it names already', () => {
 test('the light way comes first, and the YAML of a new version once', () => {
   expect(both.comment).toMatch(/remove_after.*Or ship it as a new version/s);
   expect(both.comment.match(/latest_version/g)).toHaveLength(1);
+});
+
+test('the diagram is outside every fold, where GitHub can draw it', () => {
+  const unfolded = both.comment.replace(/<details>.*?<\/details>/gs, '');
+  expect(unfolded).toMatch(/```mermaid\nflowchart LR\n.*"amount"/s);
+});
+
+test.each([0, 1, 2])('the pieces of the JSON of %i changes join into one indented document', (count) => {
+  const analysis = { ...both.analysis, changes: both.analysis.changes.slice(0, count) };
+  const text = [...renderJson({ ...both.report, analysis })].join('');
+  expect(JSON.parse(text).changes).toHaveLength(count);
+  expect(text).toBe(`${JSON.stringify(JSON.parse(text), null, 2)}\n`);
 });
 
 test('2,500 dropped columns make a small report, and a comment that names their reader', () => {

@@ -23,7 +23,7 @@ export async function showOutcome({ verdict, report, presentation }: GateOutcome
   else {
     const folder = fs.mkdtempSync(path.join(process.env.RUNNER_TEMP ?? os.tmpdir(), 'contract-gate-'));
     const file = path.join(folder, 'report.json');
-    fs.writeFileSync(file, renderJson(report));
+    for (const piece of renderJson(report)) fs.appendFileSync(file, piece);
     core.setOutput('report-path', file);
     core.setOutput('breaking-count', breakingCount(report));
     core.info(renderText(report, painter(false)));

@@ -7,13 +7,17 @@ import { painter, renderText, type Paint } from '../report/terminal.js';
 export const REPORT_FORMATS = ['text', 'json', 'markdown'] as const;
 
 /** Prints the report, and gives the exit code. */
-export function printReport(report: Report, format: (typeof REPORT_FORMATS)[number] = 'text'): number {
+export async function printReport(
+  report: Report,
+  format: (typeof REPORT_FORMATS)[number] = 'text',
+): Promise<number> {
   const renderers = {
-    text: () => renderText(report, terminalPaint()),
+    text: () => [renderText(report, terminalPaint())],
     json: () => renderJson(report),
-    markdown: () => renderMarkdown(report, { budget: COMMENT_BUDGET }),
+    markdown: () => [renderMarkdown(report, { budget: COMMENT_BUDGET })],
   };
-  process.stdout.write(renderers[format]());
+  // Without the wait, a pipe would keep every piece in memory.
+  for (const piece of renderers[format]()) await new Promise((done) => process.stdout.write(piece, done));
   return verdictOf(report) === 'pass' ? 0 : 1;
 }
 

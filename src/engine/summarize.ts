@@ -26,7 +26,10 @@ export function summarize(
     for (const { node } of consumers) keep(node);
     for (const { via } of consumers) keepId(via?.from);
     const facts = { ...change, ...ONLY_FOR_TRACING };
-    return { ...facts, consumers: consumers.map(({ node, ...consumer }) => ({ id: node.id, ...consumer })) };
+    return {
+      ...facts,
+      consumers: consumers.map(({ node, ...consumer }) => ({ id: node.id, ...consumer, broken: undefined })),
+    };
   };
   return {
     changes: traced.map(plain),

@@ -72,9 +72,10 @@ export function propagate(start: Start, context: TraceContext): Map<Vertex, Node
   }));
   const rankAt = (vertex: Vertex): number => RANK[outcomes.get(vertex)?.impact ?? 'cleared'];
 
-  function arrive(edge: Edge, { signal, ...pending }: PendingSignal): void {
+  function arrive(edge: Edge, pending: PendingSignal): void {
     const { to } = edge;
-    const path: SignalPath = { ...pending, doubt: pending.doubt ?? edge.doubt };
+    const { signal } = pending;
+    const path: SignalPath = pending.doubt || !edge.doubt ? pending : { ...pending, doubt: edge.doubt };
     const hasHarm = 'harm' in signal && signal.harm !== undefined;
     // Once all of a node's readers are reached, its code need not be read, unless to see whether it fails.
     const done = hasHarm ? 0 : Math.min(rankAt(to), sent.get(to)?.get(sentKey(WHOLE, path)) ?? 0);
@@ -87,15 +88,16 @@ export function propagate(start: Start, context: TraceContext): Map<Vertex, Node
     const isBroken = isProven && !onlyPassesOn(to) && (effect.fails === true || readsFromOutside(to));
     const isBelowBroken = path.isBelowBroken && isReached(outcome);
     const merged = mergeImpacts(outcomes.get(to), {
-      ...outcome,
-      ...effect.evidence,
       broken: isBroken ? 'itself' : isBelowBroken ? 'below' : undefined,
       willFail: (effect.fails && outcome.impact === 'affected') || undefined,
+      ...outcome,
+      ...effect.evidence,
     });
     if (merged.impact !== 'cleared') outcomes.set(to, merged);
     for (const flow of effect.flows) {
       leave(to, flow, {
-        ...path,
+        hop: path.hop,
+        shieldedBy: path.shieldedBy,
         doubt: path.doubt ?? below(to, flow, effect),
         hasCodeDoubt: path.hasCodeDoubt === true || (isCode && flow.doubt !== undefined),
         isBelowBroken: path.isBelowBroken === true || isBroken,
@@ -108,7 +110,9 @@ export function propagate(start: Start, context: TraceContext): Map<Vertex, Node
     // A node that only passes a payload on is not asked, so it is neither a step of the evidence nor a shield.
     const isSilent = onlyPassesOn(from) || signal.kind === 'payload';
     const pending: PendingSignal = {
-      ...path,
+      doubt: path.doubt,
+      hasCodeDoubt: path.hasCodeDoubt,
+      isBelowBroken: path.isBelowBroken,
       signal,
       edges: only === undefined ? from.readers : from.readers.filter(({ to }) => to.id === only),
       shieldedBy: path.shieldedBy ?? (!isSilent && context.shields(from, signal) ? id : undefined),
@@ -170,10 +174,10 @@ function applySignal(edge: Edge, signal: Signal, context: TraceContext): Effect 
       : (edge.follow?.(signal.column, signal.harm) ??
         uncertain({ reason: 'nothing shows which columns it uses' }));
   if (onlyPassesOn(to)) return { ...effect, flows: withHarm(effect.flows, signal.harm) };
-  return { ...effect, fails: signal.harm === 'missing' && effect.usage !== undefined };
+  return signal.harm === 'missing' && effect.usage ? { ...effect, fails: true } : effect;
 }
 
-function impactOf({ doubt, shieldedBy }: SignalPath): NodeImpact['impact'] {
+function impactOf({ doubt, shieldedBy }: Omit<SignalPath, 'hop'>): NodeImpact['impact'] {
   if (shieldedBy !== undefined) return 'shielded';
   return doubt ? 'possible' : 'affected';
 }
@@ -181,8 +185,8 @@ function impactOf({ doubt, shieldedBy }: SignalPath): NodeImpact['impact'] {
 function outcomeOf({ usage, doubt: own }: Effect, path: SignalPath): NodeImpact {
   if (!usage && !own) return { impact: 'cleared' };
   const doubt = usage ? path.doubt : own;
-  const impact = impactOf({ ...path, doubt });
-  const via = usage?.length ? { ...path.hop, usage } : path.hop;
+  const impact = impactOf({ shieldedBy: path.shieldedBy, doubt });
+  const via = usage?.length ? { from: path.hop.from, column: path.hop.column, usage } : path.hop;
   return impact === 'shielded' ? { impact, shieldedBy: path.shieldedBy, via } : { impact, ...doubt, via };
 }
 

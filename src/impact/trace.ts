@@ -31,20 +31,16 @@ export function traceChanges(changes: Change[], world: World, stopAtContracts: b
       const removal = { ...retirement, ...ifStillRead };
       return change.inferred
         ? leftBroken(removal, provenOnly(remaining))
-        : declared(removal, provenOnly(remaining));
+        : { change: removal, consumers: provenOnly(remaining) };
     }
     if (change.reach.isWatched && change.severity !== 'breaking' && hasWatchers())
       return watched(change, tracer().consumersOf(change, 'both'), world);
     if (change.severity === 'info') return change.isUnproven ? [] : { change, consumers: [] };
     return change.inferred
       ? leftBroken(change, tracer().consumersOf(change, 'head'))
-      : declared(change, tracer().consumersOf(change, 'both'));
+      : { change, consumers: tracer().consumersOf(change, 'both') };
   });
   return traced.sort((a, b) => worstFirst(a.change, b.change));
-}
-
-function declared(change: Change, consumers: TracedConsumer[]): Traced {
-  return { change, consumers: consumers.map((consumer) => ({ ...consumer, broken: undefined })) };
 }
 
 /** A change with no contract behind it bothers nobody, unless somebody is left broken on the head. */
@@ -79,10 +75,7 @@ function watched(change: Change, all: TracedConsumer[], world: World): Traced {
     own?.watchesValues &&
     own.code &&
     own.code.digest === world.models.head.project.nodes.get(own.id)?.code?.digest;
-  const consumers = declared(
-    change,
-    isSurprised ? [{ node: own, onBase: true, impact: 'affected' }, ...all] : all,
-  ).consumers;
+  const consumers: Consumer[] = isSurprised ? [{ node: own, onBase: true, impact: 'affected' }, ...all] : all;
   const isWatcher = (consumer: Consumer): boolean =>
     isReached(consumer) && consumer.onBase && consumer.node.watchesValues === true;
   if (!consumers.some(isWatcher)) return { change, consumers: change.severity === 'info' ? [] : consumers };

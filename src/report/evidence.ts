@@ -6,8 +6,7 @@ import { listFirst, type NodeFindings } from './words.js';
 const MOST_PLACES = 5;
 
 /** What all the changes that reach a node show of it. */
-export function evidenceOf({ node, changes }: NodeFindings): Evidence {
-  const uses = changes.flatMap(({ consumers }) => consumers.filter(({ id }) => id === node.id));
+export function evidenceOf({ uses }: NodeFindings): Evidence {
   return {
     places: uses.flatMap(({ places = [] }) => places),
     lastRun: uses

@@ -6,11 +6,23 @@ export function versionedJson(fields: object): string {
   return `${JSON.stringify({ schemaVersion: 1, ...fields }, null, 2)}\n`;
 }
 
-export function renderJson(report: Report): string {
+/** In pieces, one change at a time: the whole text can be a hundred megabytes. */
+export function* renderJson(report: Report): Generator<string> {
+  const { changes } = report.analysis;
+  const [opening, closing] = renderWithoutChanges(report).split(/(?<=\n {2}"changes": \[)/);
+  yield opening ?? '';
+  for (const [index, change] of changes.entries()) {
+    const lines = `\n${JSON.stringify(changeJson(change, report), null, 2)}`.replaceAll('\n', '\n    ');
+    yield lines + (index < changes.length - 1 ? ',' : '\n  ');
+  }
+  yield closing ?? '';
+}
+
+function renderWithoutChanges(report: Report): string {
   const { analysis, decision } = report;
   return versionedJson({
     verdict: verdictOf(report),
-    changes: analysis.changes.map((change) => changeJson(change, report)),
+    changes: [],
     acknowledgements: decision.acknowledgements.map(({ owners, state, answers }) => ({
       owners,
       state,

@@ -5,7 +5,7 @@ import {
   type ConsumerSummary,
   type TracedChange,
 } from '../model/analysis.js';
-import { groupBy } from '../support/maps.js';
+import { cached, groupBy } from '../support/maps.js';
 import { mermaidLabel } from './escape.js';
 
 /** The paths from each change to those who are asked, the nearest first. Dotted: only possible. */
@@ -22,22 +22,29 @@ export function renderMermaid(changes: TracedChange[], analysis: Analysis, mostE
     return short;
   };
 
-  const edges = new Map(
-    changes
-      .flatMap(sortNearestFirst)
-      .map((edge) => [JSON.stringify([edge.via?.from, edge.via?.column, edge.id]), edge]),
-  );
-  for (const { id, via, impact } of [...edges.values()].slice(0, mostEdges)) {
+  const edges = listEdges(changes);
+  for (const { id, via, impact } of edges.slice(0, mostEdges)) {
     if (!via) continue;
     const [from, to] = [declare(via.from), declare(id)];
     const label = via.column ? `|${mermaidLabel(via.column)}|` : '';
     lines.push(`${from} ${impact === 'possible' ? '-.->' : '-->'}${label} ${to}`);
   }
-  if (edges.size > mostEdges) lines.push(`more[${mermaidLabel(`and ${edges.size - mostEdges} more`)}]`);
+  if (edges.length > mostEdges) lines.push(`more[${mermaidLabel(`and ${edges.length - mostEdges} more`)}]`);
   const changed = [...new Set(changes.flatMap(({ dataset }) => ids.get(dataset) ?? []))];
   if (changed.length > 0)
     lines.push('classDef changed stroke:#cf222e,stroke-width:3px', `class ${changed.join(',')} changed`);
   return ['flowchart LR', ...lines.map((line) => `  ${line}`)].join('\n');
+}
+
+/** Each hop once, however many changes pass along it. */
+function listEdges(changes: TracedChange[]): ConsumerSummary[] {
+  const reachedFrom = cached<string, Set<string>>(() => new Set());
+  return changes.flatMap((change) =>
+    sortNearestFirst(change).filter(({ id, via }) => {
+      const reached = reachedFrom(JSON.stringify([via?.from, via?.column]));
+      return !reached.has(id) && reached.add(id);
+    }),
+  );
 }
 
 function sortNearestFirst(change: TracedChange): ConsumerSummary[] {

@@ -112,8 +112,7 @@ export function exposuresFirst(a: NodeSummary, b: NodeSummary): number {
 }
 
 /** What a reader that will fail still names, for its author to fix. */
-export function describeFix({ node, changes }: NodeFindings, analysis: Analysis): string {
-  const uses = changes.flatMap(({ consumers }) => consumers.filter(({ id }) => id === node.id));
+export function describeFix({ uses }: NodeFindings, analysis: Analysis): string {
   return listFirst([...new Set(uses.map((use) => describeHop(use, analysis)))], MOST_USES, String).join(', ');
 }
 
@@ -125,6 +124,8 @@ export function subjectName({ dataset, field }: TracedChange, analysis: Analysis
 /** The surest of a node's findings, and every change that reaches the node. */
 export interface NodeFindings extends Finding {
   changes: TracedChange[];
+  /** How the node meets each of them. */
+  uses: ConsumerSummary[];
 }
 
 export function groupByNode(findings: Finding[]): NodeFindings[] {
@@ -135,7 +136,11 @@ export function groupByNode(findings: Finding[]): NodeFindings[] {
       all
         .toSorted((a, b) => doubt(a) - doubt(b) || passes(a) - passes(b))
         .slice(0, 1)
-        .map((surest) => ({ ...surest, changes: all.map(({ change }) => change) })),
+        .map((surest) => ({
+          ...surest,
+          changes: all.map(({ change }) => change),
+          uses: all.flatMap(({ consumer }) => consumer ?? []),
+        })),
     )
     .sort((a, b) => (a.node.kind === b.node.kind && doubt(a) - doubt(b)) || exposuresFirst(a.node, b.node));
 }
