@@ -10,9 +10,13 @@ const MACROS = {
   purge_itself: `{% do run_query("update " ~ this ~ " set region = 'x' where fee < 0") %}`,
   add_index: 'create index on {{ this }} (fee)',
   log_build: `{% if model['name'] == 'name' %}{% do log('its name') %}{% endif %}insert into builds values ('{{ model["name"] }}')`,
+  mask: `{% set it = {"A": column.name, "B": 1} %}alter table {{ this }} -- by its name\n  set masked`,
+  purge_quoted: `{% do run_query('delete from t where "fee" = 0') %}`,
+  purge_dashes: "delete from t where note = ' -- ' or fee = 0",
   purge_by_var: 'delete from {{ this }} where {{ var(name) }}',
   purge_kind: 'delete from {{ this }} where {{ kind }}_fee = 0',
   materialization_kept_default: 'create table {{ this }} as select * from ({{ sql }}) where fee > 0',
+  materialization_table_default: "insert into runs (fee) values ('{{ this }}')",
   get_incremental_kept_sql: 'insert into {{ this }} select * from {{ news }} where fee > 0',
   purge_each: "{% for each in ['fee'] %}delete from {{ this }} where {{ each }} = 0;{% endfor %}",
 };
@@ -42,6 +46,10 @@ describe('a hook', () => {
     ["{{ purge_by_var('other') }}", 'cleared cleared'],
     ["delete from {{ this }} where {{ env_var('RULE') }}", 'possible possible'],
     [`insert into builds values ('{{ env_var("JOB") }}')`, 'cleared cleared'],
+    ["insert into archive select * from {{ ref('orders') }}", 'possible possible'],
+    ['insert into archive select * from {{ this }}', 'cleared cleared'],
+    ['{{ purge_quoted() }}', 'possible possible'],
+    ['{{ purge_dashes() }}', 'possible possible'],
     ['{{ add_index() }}', 'possible cleared'],
     ["{{ delete_where('fee = 0') }}", 'affected affected'],
     ['{{ var("cleanup") }}', 'possible possible'],
@@ -61,8 +69,8 @@ describe('a hook', () => {
     expect(impacts({ config }, { sql, column: 'late_fee' })).toBe(expected);
   });
 
-  test("does not name a column by one of Jinja's own names", () => {
-    const config = { 'post-hook': ['{{ log_build() }}', 'call done({{ this.name }})'] };
+  test("does not name a column by one of Jinja's own names, or in a comment", () => {
+    const config = { 'post-hook': ['{{ log_build() }}', '{{ mask() }}', 'call done({{ this.name }})'] };
     expect(impacts({ config }, { sql, column: 'name' })).toBe('cleared cleared');
   });
 });

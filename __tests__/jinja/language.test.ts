@@ -10,6 +10,11 @@ describe('Jinja', () => {
       "{{ 'a' ~ 1 * 2 }} {{ 2 ** 3 ** 2 }} {{ -7 // 2 }} {{ -7 % 3 }} {{ -2 | abs }} {{ 1 < 2 < 3 }} {{ not 1 in [1] }}",
       'a2 64 -4 2 2 True False',
     ],
+    [
+      'sets',
+      "{% set s = set(['a', 'b']) %}{{ s.union(['c', 'a']) | sort }} {{ s.intersection(['a']) | list }} {{ s.difference(['a']) | list }} {{ (s - set(['b'])) | list }}",
+      "['a', 'b', 'c'] ['a'] ['b'] ['a']",
+    ],
     ['escapes', "{{ '\\d+\\n\\'' }}{{ \"a\" 'b' }}", "\\d+\n'ab"],
     ['raw', '{% raw %}{{ a }}{% endraw %}|{%- raw -%}  x  {%- endraw -%}  |', '{{ a }}|x|'],
     [

@@ -51,6 +51,7 @@ clickhouse | Tuple(Int8, String) | Tuple(String, Int8) | changed
 clickhouse | Nested(\`a\` Int8, \`b\` Int8) | Array(Tuple(\`a\` Int8)) | removed b
 sqlserver  | float | float(53) | same
 sqlserver  | float(24) | real | same
+sqlserver  | [varchar](10) | varchar(10) | same
 sqlserver  | numeric | decimal(18,0) | same
 sqlserver  | varchar(8000) | varchar(max) | widened
 sqlserver  | varchar(10) | nvarchar(10) | changed

@@ -59,16 +59,14 @@ export function ownColumnEffect(model: ConfiguredModel, output: string): Effect 
   ]);
 }
 
-function hookEffect({ own, indirect, rewrites, unknownValue, isBuild }: Hook, column: string): Effect {
+function hookEffect({ own, indirect, rewrites, doubt: reason, isBuild }: Hook, column: string): Effect {
   if (mentions(own, column)) return rewrites ? reachesAllReaders(['named']) : NAMED;
   if (mentions(indirect, column) || (!isBuild && mayCompose(`${own} ${indirect}`, column))) {
     const user = isBuild ? 'its materialization uses a macro' : 'its hook uses a macro or a var';
     const doubt = { reason: `${user} that names ${quote(column)}` };
     return rewrites ? uncertain(doubt) : { doubt, flows: [] };
   }
-  return unknownValue === undefined
-    ? NO_EFFECT
-    : uncertain({ reason: `its hook uses ${unknownValue}, whose value is not known` });
+  return reason === undefined ? NO_EFFECT : uncertain({ reason });
 }
 
 /** Whether the SQL has both parts of the name, as `{{ kind }}_fee` does where `kind` is `'late'`. */

@@ -1,7 +1,7 @@
 import { mapOf } from '../support/maps.js';
 import { asNumber, derive, isTrue, toItems } from './convert.js';
 import { fail, spend } from './limits.js';
-import { equals, isSequence, order } from './operators.js';
+import { equals, isSequence, order, setOperation } from './operators.js';
 import { STRING_METHODS } from './strings.js';
 import { toText, valueKey } from './text.js';
 import { noteChange } from './unknown-loops.js';
@@ -16,6 +16,10 @@ const LIST_METHODS = mapOf<(list: Value[], args: Args) => Value>({
       () => toItems(list).filter((item) => equals(item, args.get(0))).length,
     ),
   copy: toItems,
+  // A set is kept as a list.
+  union: (list, args) => setOperation('|', list, args.get(0)),
+  intersection: (list, args) => setOperation('&', list, args.get(0)),
+  difference: (list, args) => setOperation('-', list, args.get(0)),
   pop: (list, args) => changing(list).splice(asNumber(args.get(0, '', -1)), 1)[0],
   append: (list, args) => none(changing(list, 1).push(args.get(0))),
   extend: (list, args) => none(toItems(args.get(0)).map((item) => changing(list, 1).push(item))),

@@ -42,6 +42,7 @@ export function calculate(operator: string, left: Value, right: Value): Value {
   const calculated = derive(operator, [left, right], () => {
     if (operator === '%' && typeof left === 'string') return percentFormat(left, right);
     if (operator === '+' && Array.isArray(left)) return like(left, [...toItems(left), ...toItems(right)]);
+    if (operator === '-' && Array.isArray(left)) return setOperation(operator, left, right);
     if (operator === '*' && isSequence(left)) return repeat(left, asNumber(right));
     if (operator === '*' && isSequence(right)) return repeat(right, asNumber(left));
     const result = ARITHMETIC.get(operator)?.(asNumber(left), asNumber(right));
@@ -49,6 +50,15 @@ export function calculate(operator: string, left: Value, right: Value): Value {
     return operator === '/' || isFloat(left) || isFloat(right) ? float(result) : result;
   });
   return withForm(calculated, calculatedForm(operator, [left, right]));
+}
+
+export function setOperation(operator: '|' | '&' | '-', left: Value[], right: Value): Value {
+  return derive(operator, [left, right], () => {
+    const setOf = (items: Value[]): Dict => new Dict(items.map((item) => [item, null]));
+    if (operator === '|') return toItems(setOf([...toItems(left), ...toItems(right)]));
+    const others = setOf(toItems(right));
+    return toItems(left).filter((item) => others.has(item) === (operator === '&'));
+  });
 }
 
 function isText(value: Value): boolean {

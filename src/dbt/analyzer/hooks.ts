@@ -1,6 +1,7 @@
 import { quote } from '../../model/change.js';
 import { fieldsOf, textOf, type Fields } from '../../support/json.js';
-import { macroReader, plainJinja, type MacroReader } from '../pairing/macros.js';
+import { wordSet } from '../../support/maps.js';
+import { calledMacros, plainJinja } from '../pairing/macros.js';
 import type { DbtProject } from '../project.js';
 import { JINJA_TAG } from '../render/compiled.js';
 import { hooksOf, isHarmless, textsIn } from './config.js';
@@ -13,8 +14,8 @@ export interface Hook {
   indirect: string;
   /** Whether it may change rows or values. */
   rewrites: boolean;
-  /** A value that is not known, in a hook that changes rows, as a phrase. It may name any column. */
-  unknownValue?: string;
+  /** Why it may use a column that it does not name, as a phrase. */
+  doubt?: string;
   /** Whether it is the project's own materialization or strategy, which runs SQL beside the model's as a hook does. */
   isBuild?: boolean;
 }
@@ -27,44 +28,57 @@ const LEAVES_ROWS = /\b(grant|revoke|comment|analyze|index)\b/i;
 const NO_SQL_TAG =
   /^\{[{%][-\s]*(?:(?:el)?if\b(?![^]*(?:query|execute)\()|(?:do )?(?:log|print|exceptions\.\w+)\()/;
 /** As in `node['name']` and `selectattr('name', …)`. */
-const ATTRIBUTE_NAME = /(?<!\bin)(?<=[\w)\]])\['\w+'\]|attr\('[\w.]+'(?:,'\w+')?/g;
+const ATTRIBUTE_NAME = /(?<!\bin)(?<=[\w)\]])\[['"]\w+['"]\]|attr\(\s*['"][\w.]+['"](?:,\s*['"]\w+['"])?/g;
+const JINJA_STRING = /'(?:[^'\\]|\\[^])*'|"(?:[^"\\]|\\[^])*"/g;
+/** Two dashes may also stand in a string, which a quote then closes. */
+const SQL_COMMENT = /^[ \t]*--.*|(?<=\s)-- [^'\n]*$/gm;
 /** An environment variable that is the whole hook, or stands where a column may. */
 const ENVIRONMENT_AS_SQL = /(?:^|\b(?:where|and|or|set))\{\{env_var\('([^']+)'/i;
+const SELECTS_ALL = /\bselect\s*(?:distinct\s*)?(?:\w+\.)?\*/i;
+/** Packages wrap these to log each run, and add no SQL about the model's columns. */
+const BUILT_IN_MATERIALIZATIONS = wordSet('table view incremental snapshot ephemeral');
 
 export function readHooks(config: Fields, project: DbtProject): Hook[] {
-  const macros = macroReader(project);
-  const hooks = hooksOf(config).map((hook): Hook => {
-    const tags = plainJinja(hook.match(JINJA_TAG)?.join(' ') ?? '');
-    const { code, vars, unknownVar } = followJinja(tags, project, macros);
-    const meta = /\bmeta(_get|_require)?\b/.test(tags + code) ? textsIn(config.meta) : [];
-    const [own, indirect] = [sqlIn(hook), [sqlIn(code), ...vars, ...meta].join(' ')];
-    const sql = `${own} ${indirect}`;
-    const leavesRows =
-      isHarmless(hook) ||
-      (code !== '' && LEAVES_ROWS.test(sql) && !CHANGES_ROWS.test(sql) && !CHANGES_MORE.test(sql));
-    const isWholeVar = /^\{\{var\([^)]*\)\}\}$/.test(plainJinja(hook));
-    const mayHideColumn = !leavesRows && (isWholeVar || CHANGES_ROWS.test(sql));
-    const variable = ENVIRONMENT_AS_SQL.exec(plainJinja(hook) + code)?.[1];
-    const unknownValue =
-      mayHideColumn && unknownVar !== undefined
-        ? `the var ${quote(unknownVar)}`
-        : variable && `the environment variable ${quote(variable)}`;
-    return { own, indirect, rewrites: !leavesRows, unknownValue: leavesRows ? undefined : unknownValue };
-  });
-  const build = macros(buildMacros(config, project));
+  const hooks = hooksOf(config).map((hook) => readHook(hook, config, project));
+  const build = calledMacros(buildMacros(config, project), project).written;
   return build === ''
     ? hooks
     : [...hooks, { own: '', indirect: sqlIn(build), rewrites: true, isBuild: true }];
 }
 
-/** Calls of the macros by which dbt would build the model. */
-function buildMacros(config: Fields, { warehouse }: DbtProject): string {
-  const [kind, merge, snapshot] = [config.materialized, config.incremental_strategy, config.strategy].map(
-    textOf,
-  );
+function readHook(hook: string, config: Fields, project: DbtProject): Hook {
+  const tags = plainJinja(hook.match(JINJA_TAG)?.join(' ') ?? '');
+  const { code, written, vars, unknownVar } = followJinja(tags, project);
+  const meta = /\bmeta(_get|_require)?\b/.test(tags + code) ? textsIn(config.meta) : [];
+  const [own, indirect] = [sqlIn(hook), [sqlIn(written), ...vars, ...meta].join(' ')];
+  const sql = `${own} ${indirect}`;
+  const leavesRows =
+    isHarmless(hook) ||
+    (code !== '' && LEAVES_ROWS.test(sql) && !CHANGES_ROWS.test(sql) && !CHANGES_MORE.test(sql));
+  const doubt = leavesRows ? undefined : findDoubt(plainJinja(hook), code, sql, unknownVar);
+  return { own, indirect, rewrites: !leavesRows, doubt };
+}
+
+function findDoubt(hook: string, macros: string, sql: string, unknownVar?: string): string | undefined {
+  const isWholeVar = /^\{\{var\([^)]*\)\}\}$/.test(hook);
+  if (unknownVar !== undefined && (isWholeVar || CHANGES_ROWS.test(sql)))
+    return `its hook uses the var ${quote(unknownVar)}, whose value is not known`;
+  const variable = ENVIRONMENT_AS_SQL.exec(hook + macros)?.[1];
+  if (variable !== undefined) return `its hook takes SQL from the environment variable ${quote(variable)}`;
+  const readsParent = /\b(?:ref|source)\(/.test(hook + macros);
+  return readsParent && SELECTS_ALL.test(sql) ? 'its hook selects `*` from another table' : undefined;
+}
+
+/** Calls of the macros by which dbt would build the model, if the project has its own. */
+function buildMacros(config: Fields, { warehouse = '' }: DbtProject): string {
+  const [kind = '', merge = '', snapshot = ''] = [
+    config.materialized,
+    config.incremental_strategy,
+    config.strategy,
+  ].map(textOf);
+  const adapters = BUILT_IN_MATERIALIZATIONS.has(kind) ? [] : ['default', warehouse];
   const names = [
-    `materialization_${kind}_default`,
-    `materialization_${kind}_${warehouse}`,
+    ...adapters.map((adapter) => `materialization_${kind}_${adapter}`),
     `get_incremental_${merge}_sql`,
     `snapshot_${snapshot}_strategy`,
   ];
@@ -74,21 +88,24 @@ function buildMacros(config: Fields, { warehouse }: DbtProject): string {
 /** A var's value may hold Jinja of its own. */
 function followJinja(
   tags: string,
-  { vars: known, name: project = '' }: DbtProject,
-  macros: MacroReader,
-): { code: string; vars: string[]; unknownVar?: string } {
+  project: DbtProject,
+): { code: string; written: string; vars: string[]; unknownVar?: string } {
+  const { vars: known, name: projectName = '' } = project;
   const [pending, seen] = [[tags], new Set<string>()];
-  const found: ReturnType<typeof followJinja> = { code: '', vars: [] };
+  const found: ReturnType<typeof followJinja> = { code: '', written: '', vars: [] };
   for (const jinja of pending) {
-    const called = macros(jinja);
+    const { plain: called, written } = calledMacros(jinja, project);
     found.code += called;
+    found.written += written;
     const code = `${jinja} ${called}`;
     // Where a var's name is computed, any string may be that name.
     const reads = /\bvar\([^']/.test(code) ? /(\bvar\()?'(\w+)(?='(.))/g : /(\bvar\()'([^']+)(?='(.))/g;
     for (const [, isCall, name = '', next] of code.matchAll(reads)) {
       if (seen.has(name)) continue;
       seen.add(name);
-      const values = [known?.[name], fieldsOf(known?.[project])[name]].filter((value) => value !== undefined);
+      const values = [known?.[name], fieldsOf(known?.[projectName])[name]].filter(
+        (value) => value !== undefined,
+      );
       if (isCall && values.length === 0 && next !== ',') found.unknownVar ??= name;
       found.vars.push(JSON.stringify(values).replace(/\\./g, ' '));
       pending.push(...textsIn(values).map(plainJinja));
@@ -99,10 +116,10 @@ function followJinja(
 
 /** The text outside a template's tags, and the strings inside them that may land in SQL. */
 function sqlIn(template: string): string {
-  return template.replace(JINJA_TAG, (tag) => {
-    const code = NO_SQL_TAG.test(tag) ? '' : tag.replace(ATTRIBUTE_NAME, '');
-    // `plainJinja` writes both kinds of quote alike, so only the first and the last are sure to bound a string.
-    const end = Math.max(code.lastIndexOf("'"), code.lastIndexOf('"'), 0);
-    return ` ${code.slice(code.search(/['"]|$/), end)} `;
+  const sql = template.replace(JINJA_TAG, (tag) => {
+    const strings = NO_SQL_TAG.test(tag) ? [] : tag.replace(ATTRIBUTE_NAME, '').match(JINJA_STRING);
+    // Each tag gets a line of its own, so that no comment hides what it gives.
+    return `\n${strings?.join(' ').replace(/\\[nt]|--/g, ' ') ?? ''}\n`;
   });
+  return sql.replace(SQL_COMMENT, ' ');
 }

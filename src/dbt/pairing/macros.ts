@@ -1,18 +1,29 @@
 import { cached, groupBy, once } from '../../support/maps.js';
 import type { DbtProject } from '../project.js';
 
-/** The code of the project's macros that some Jinja calls, however indirectly. dbt's own are left out. */
+/** The code of the project's macros that some Jinja calls, however indirectly, as `plainJinja` writes it. */
 export type MacroReader = (jinja: string) => string;
 
-const readers = new WeakMap<DbtProject, MacroReader>();
-
-export function macroReader(project: DbtProject): MacroReader {
-  const reader = readers.get(project) ?? createReader(project);
-  readers.set(project, reader);
-  return reader;
+interface CalledMacros {
+  plain: string;
+  /** As they are written, less their Jinja comments. */
+  written: string;
 }
 
-function createReader(project: DbtProject): MacroReader {
+const readers = new WeakMap<DbtProject, (jinja: string) => CalledMacros>();
+
+export function macroReader(project: DbtProject): MacroReader {
+  return (jinja) => calledMacros(jinja, project).plain;
+}
+
+/** dbt's own are left out. */
+export function calledMacros(jinja: string, project: DbtProject): CalledMacros {
+  const reader = readers.get(project) ?? createReader(project);
+  readers.set(project, reader);
+  return reader(jinja);
+}
+
+function createReader(project: DbtProject): (jinja: string) => CalledMacros {
   const builtIn = ['dbt', `dbt_${project.warehouse ?? ''}`];
   const byName = once(() =>
     groupBy(
@@ -23,15 +34,16 @@ function createReader(project: DbtProject): MacroReader {
   );
   return cached((jinja: string) => {
     const names = new Set(namesIn(jinja));
-    const bodies: string[] = [];
+    const [plain, written]: [string[], string[]] = [[], []];
     for (const name of names) {
       for (const { code } of byName().get(name) ?? []) {
         const body = plainJinja(code);
-        bodies.push(body);
+        plain.push(body);
+        written.push(withoutComments(code));
         for (const called of namesIn(body)) names.add(called);
       }
     }
-    return bodies.sort().join(' ');
+    return { plain: plain.sort().join(' '), written: written.join('\n') };
   });
 }
 

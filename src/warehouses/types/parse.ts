@@ -30,7 +30,8 @@ const scalarsBySpelling = cached(
 
 /** Never fails: what it cannot read is `opaque`. */
 export function parseType(text: string, warehouse: Warehouse): DataType {
-  const tokens = splitWords(text);
+  // SQL Server's own tools write `[varchar](10)`.
+  const tokens = splitWords(warehouse.dialect.bracketNames ? text.replace(/^\[(\w+)\]/, '$1') : text);
   const terms = termsOf(tokens);
   return terms ? typeOf(terms, warehouse, 0) : { kind: 'opaque', text: plainText(tokens) };
 }
