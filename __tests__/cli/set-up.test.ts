@@ -21,6 +21,7 @@ test('init writes an advisory workflow and a config with the teams and names tha
   const { code, stdout } = await cli(root, ['init', '--manifest', 'manifest.json']);
   expect(code).toBe(0);
   expect(stdout).toContain('require the status "contract-gate: main"');
+  expect(stdout).toContain('If that repository is private, share it');
   expect(read(WORKFLOW)).toContain('pip install dbt-duckdb');
   expect(parse(read(WORKFLOW)).jobs.gate.steps[0].with).toEqual({ mode: 'gate', enforce: false });
   expect(Object.keys(parse(read(CONFIG)).teams)).toEqual([
@@ -93,6 +94,25 @@ test.each(fs.readdirSync('examples/workflows').filter((file) => file !== 'forks-
     );
   },
 );
+
+test("no workflow uses a major version of GitHub's actions that needs Node 20", () => {
+  const firstOnNode24 = {
+    checkout: 5,
+    'setup-python': 6,
+    'setup-node': 5,
+    'upload-artifact': 6,
+    'create-github-app-token': 3,
+  };
+  const uses = ['examples/workflows', '.github/workflows'].flatMap((folder) =>
+    fs
+      .readdirSync(folder)
+      .flatMap((file) => [
+        ...fs.readFileSync(`${folder}/${file}`, 'utf8').matchAll(/actions\/([\w-]+)@v(\d+)/g),
+      ]),
+  );
+  expect(uses).not.toEqual([]);
+  for (const [, name, major] of uses) expect(Number(major)).toBeGreaterThanOrEqual(firstOnNode24[name!]);
+});
 
 test('init lists the data contracts that are not found by their name, so that they are judged', async () => {
   const contract = (fields: string) =>
