@@ -222,3 +222,21 @@ describe('contract-mismatch', () => {
     ).toEqual([]);
   });
 });
+
+describe('a model whose Jinja loops over columns that only the warehouse knows', () => {
+  const loop = `{% for c in adapter.get_columns_in_relation(source('raw', 'orders')) %}{{ c.name }},{% endfor %} 1 as one`;
+  const staged = (columns: string) =>
+    model('orders', `with fields as (select ${loop} from [raw.orders]) select ${columns} from fields`);
+  const board = exposure('board', ['orders']);
+
+  test('is judged like any other where its last step names every column', () => {
+    const { lines, analysis } = edit([raw, staged('id, amount'), board], [staged('id')]);
+    expect(lines).toContain('breaking column-removed orders.amount: board');
+    expect(analysis.changes[0]!.message).toBe('Column `amount` was removed.');
+  });
+
+  test('may still give the column where its last step is a star', () => {
+    const { lines } = edit([raw, staged('*, 2 as amount'), board], [staged('*')]);
+    expect(lines.filter((line) => line.startsWith('breaking'))).toEqual([]);
+  });
+});

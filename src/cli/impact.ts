@@ -48,7 +48,11 @@ export const impact: Command = {
       const changes = [removalOf(subject)];
       const tablesIn = (world: World): string[] => reachableTables(changes, world);
       const { world, notes } = await loadReaders(analyzer, tablesIn, { flags, repository, workspace, onEnd });
-      const traced = traceChanges(changes, world, config.stopAtContracts);
+      // Traced like a contract, to list every reader. But with no contract, its own owner is not asked.
+      const traced = traceChanges(changes, world, config.stopAtContracts).map(({ change, consumers }) => ({
+        change: { ...change, inferred: hasInferredContract(subject.node) },
+        consumers,
+      }));
       return summarize(
         traced,
         [],

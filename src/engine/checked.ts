@@ -9,7 +9,7 @@ import type { Policy } from '../rules/policy.js';
 
 /** What a green covers. The edited models have been read already, for the rules. */
 export function countChecked({ base, head }: Record<Side, ModelAnalyzer>, { inferred }: Policy): Checked {
-  const models = [...base.project.nodes.values()].filter(isModel);
+  const models = [...base.project.nodes.values()].filter(isModel).filter(({ kind }) => kind === 'model');
   const isUnreadable = (before: DbtNode): boolean => {
     const after = head.project.nodes.get(before.id);
     if (!before.code || !after?.code || !head.isEdited(after)) return false;
@@ -32,7 +32,7 @@ export function noteOnlyWarned(traced: Traced[], { inferred }: Policy): string[]
   );
   return isWarned && inferred === 'warning'
     ? [
-        'A break in a model with no contract is only a warning. To hold the merge until its readers answer, set `inferred: breaking` in the config.',
+        'A break in a model with no contract is only a warning. To hold the merge until its readers answer, set `inferred: breaking` in the config on the base branch.',
       ]
     : [];
 }

@@ -1,12 +1,15 @@
 import { ModelAnalyzer } from '../dbt/analyzer/analyzer.js';
 import { isContracted } from '../dbt/analyzer/listed.js';
+import { pairUnions, stillFits } from '../dbt/analyzer/unions.js';
 import type { DbtNode } from '../dbt/project.js';
 import type { ColumnPath } from '../model/change.js';
 import { folded, unquoted } from '../model/names.js';
+import { hasColumn } from '../sql/outputs.js';
 import type { Dependence } from '../sql/query.js';
 import { tokenize } from '../sql/tokens.js';
 import { compareInferred } from '../warehouses/types/inferred.js';
 import { columnFlow, NO_EFFECT, withHarm, type Effect, type Flow, type Signal } from './effect.js';
+import { ownColumnEffect } from './setting-effect.js';
 
 type HarmSignal = Extract<Signal, { kind: 'column' }>;
 
@@ -41,12 +44,24 @@ export function harmEffect(model: HarmedModel, signal: HarmSignal, effect: Effec
     const recased = outputs.filter(isRecased);
     return recased.length > 0 ? { ...effect, flows: passed(recased) } : NO_EFFECT;
   }
-  return namesColumn(model, signal.column, effect)
-    ? { ...effect, fails: true }
-    : {
-        ...effect,
-        flows: [...passed(outputs), ...effect.flows.filter(({ signal: { kind } }) => kind === 'whole')],
-      };
+  const passesOn = (columns: ColumnPath[]): Effect => ({
+    ...effect,
+    flows: [...passed(columns), ...effect.flows.filter(({ signal: { kind } }) => kind === 'whole')],
+  });
+  if (!namesColumn(model, signal.column, effect)) return passesOn(outputs);
+  if (!isOnlyUnioned(model, signal.column, outputs)) return { ...effect, fails: true };
+  const { node, base, head } = model;
+  if (!pairUnions(node, base, head)?.every(stillFits)) return { ...effect, usage: ['unioned'], fails: true };
+  // Every branch lost it, or it has a new name, which only the first branch hands on.
+  return passesOn(outputs.filter(([output = '']) => !hasColumn(head.outputsOf(node), output)));
+}
+
+function isOnlyUnioned(model: HarmedModel, column: ColumnPath, outputs: ColumnPath[]): boolean {
+  const { node, head, restored } = model;
+  const configured = { node, project: head.project, config: head.sqlOf(node).config };
+  const isInSettings = [column, ...outputs].some(([name = '']) => ownColumnEffect(configured, name).usage);
+  const uses = dependences(restored, model, column).filter(({ isNamed }) => isNamed);
+  return !isInSettings && uses.length > 0 && uses.every((use) => use.isOnlyUnioned);
 }
 
 /** Where names keep their case: whether the column is still there in another case, and the model names it only so. */

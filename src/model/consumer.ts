@@ -4,7 +4,7 @@ import type { Node } from './project.js';
 export const IMPACTS = ['affected', 'possible', 'shielded', 'cleared'] as const;
 export type Impact = (typeof IMPACTS)[number];
 
-export const USAGES = ['selected', 'filtered', 'joined', 'grouped', 'ordered', 'named'] as const;
+export const USAGES = ['selected', 'filtered', 'joined', 'grouped', 'ordered', 'named', 'unioned'] as const;
 export type Usage = (typeof USAGES)[number];
 
 /** What one change means for one node downstream of it. */

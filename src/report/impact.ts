@@ -24,7 +24,10 @@ export function renderImpactText(change: TracedChange, report: Report, paint: Pa
   const { acknowledgements } = report.decision;
   const sections = [
     [
-      paint('bold', `Breaking ${subject} would ask ${count(acknowledgements.length, 'owner')}`),
+      paint(
+        'bold',
+        `Breaking ${subject} would ask ${acknowledgements.length > 0 ? count(acknowledgements.length, 'owner') : 'nobody'}`,
+      ),
       tally.length > 0 ? `Downstream: ${tally.join(', ')}` : 'Nothing is downstream',
     ],
     ...acknowledgements.map(({ owners, findings }) => [

@@ -60,9 +60,11 @@ const USAGE_VERBS: Record<Usage, string> = {
   grouped: 'groups by',
   ordered: 'orders by',
   named: 'names',
+  unioned: 'has a union that needs',
 };
 
 const MOST_USES = 5;
+const AND = new Intl.ListFormat('en-GB');
 
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
@@ -102,7 +104,7 @@ function describeHop({ via, impact, reason, shieldedBy }: ConsumerSummary, analy
     return reason ? `${doubt} (${reason})` : doubt;
   }
   if (!via?.column) return `reads ${from}`;
-  const verbs = via.usage?.length ? via.usage.map((usage) => USAGE_VERBS[usage]).join(' and ') : 'reads';
+  const verbs = via.usage?.length ? AND.format(via.usage.map((usage) => USAGE_VERBS[usage])) : 'reads';
   return `${verbs} ${quote(via.column)} of ${from}`;
 }
 
@@ -131,10 +133,13 @@ export interface NodeFindings extends Finding {
 export function groupByNode(findings: Finding[]): NodeFindings[] {
   const doubt = ({ consumer }: Finding): number => Number(consumer?.impact === 'possible');
   const passes = ({ consumer }: Finding): number => Number(!consumer?.willFail);
+  const isFar = ({ consumer, change }: Finding): number => Number(consumer?.via?.from !== change.dataset);
+  const surestFirst = (a: Finding, b: Finding): number =>
+    doubt(a) - doubt(b) || passes(a) - passes(b) || isFar(a) - isFar(b);
   return [...groupBy(findings, ({ node }) => node.id).values()]
     .flatMap((all) =>
       all
-        .toSorted((a, b) => doubt(a) - doubt(b) || passes(a) - passes(b))
+        .toSorted(surestFirst)
         .slice(0, 1)
         .map((surest) => ({
           ...surest,
@@ -142,7 +147,7 @@ export function groupByNode(findings: Finding[]): NodeFindings[] {
           uses: all.flatMap(({ consumer }) => consumer ?? []),
         })),
     )
-    .sort((a, b) => (a.node.kind === b.node.kind && doubt(a) - doubt(b)) || exposuresFirst(a.node, b.node));
+    .sort((a, b) => (a.node.kind === b.node.kind && surestFirst(a, b)) || exposuresFirst(a.node, b.node));
 }
 
 /** Which changes reach a node, as a phrase with quoted names. Empty where that goes without saying. */

@@ -6,6 +6,7 @@ import * as meaning from './definitions/meaning.js';
 import * as mismatch from './definitions/mismatch.js';
 import * as models from './definitions/models.js';
 import * as tables from './definitions/tables.js';
+import * as union from './definitions/union.js';
 import * as versions from './definitions/versions.js';
 import { FILE_RULES } from './definitions/files.js';
 import type { Rule } from './rule.js';
@@ -20,6 +21,7 @@ const IN_DBT = {
   ...mismatch,
   ...models,
   ...tables,
+  ...union,
   ...versions,
 };
 const DEFINITIONS = [...Object.values(IN_DBT), ...FILE_RULES];

@@ -60,7 +60,11 @@ export interface ResolvedQuery extends ResolvedRelation {
   wantsColumns: boolean;
   /** Columns that it provably reads from tables whose lists do not show them. */
   reads: { table: string; name: string }[];
+  unions: UnionBranches[];
 }
+
+/** The names of each branch's columns, for a union by position. Nothing where some columns are not known. */
+export type UnionBranches = (string | undefined)[][] | undefined;
 
 export type Dependence =
   | { kind: 'none' }
@@ -74,6 +78,8 @@ export type Dependence =
       decidesRows: boolean;
       /** The query fails without it. If not, only a `*` carries it. */
       isNamed: boolean;
+      /** It fails only if the other branches of a union keep the column, since a `*` brings it there. */
+      isOnlyUnioned: boolean;
     };
 
 /** Why code could not be read, as a phrase: "its SQL could not be parsed". */

@@ -118,6 +118,7 @@ function queryOf(
       origins,
       order,
       wantsColumns: run.wantsColumns || !columns.every(isKnown),
+      unions: run.unions,
       reads: run.picked.filter(({ id }) => run.proven.has(id)),
     };
   };
@@ -141,6 +142,8 @@ function queryOf(
 
 function conclude({ columns, rows }: Relation, trace: Trace): Dependence {
   const row = rowOf(columns);
+  const isNamedOutsideUnions = trace.usage.has('named');
+  trace.use(trace.unioned, 'named');
   trace.use(row, 'selected');
   const usage = USAGES.filter(
     (each) => trace.usage.has(each) && (each !== 'named' || trace.usage.size === 1),
@@ -153,5 +156,6 @@ function conclude({ columns, rows }: Relation, trace: Trace): Dependence {
     outputs,
     decidesRows: rows !== undefined || isWhole(row) || trace.lost,
     isNamed: trace.usage.has('named'),
+    isOnlyUnioned: trace.usage.has('named') && !isNamedOutsideUnions,
   };
 }

@@ -120,12 +120,16 @@ export class ModelAnalyzer {
   readonly outputsOf = cached((node: DbtNode): ColumnList => {
     if (node.seed) return seedList(this.seedText(node), node.seed, this.warehouse);
     if (!node.code) return UNKNOWN_COLUMNS;
-    const { variants, doubt, sketches } = this.sqlOf(node);
-    const queries = doubt ? sketches() : variants.map(({ query }) => query);
+    const sql = this.sqlOf(node);
+    const { variants, doubt } = sql.doubt ? sql.sketches() : sql;
     const list = sharedColumns(
-      queries.map((query) => listOutputs(query, this.inputsOf(node), this.warehouse)),
+      variants.map(({ query }) => listOutputs(query, this.inputsOf(node), this.warehouse)),
     );
-    return doubt ? { ...list, isComplete: false, absent: undefined } : list;
+    // In a sketch, an unknown part could join or leave out what a `*` over a table gives.
+    const namesAllOutputs = ({ query }: ModelSql['variants'][number]): boolean =>
+      listOutputs(query, () => UNKNOWN_COLUMNS, this.warehouse).isComplete;
+    const isPartial = sql.doubt && (doubt !== undefined || !variants.every(namesAllOutputs));
+    return isPartial ? { ...list, isComplete: false, absent: undefined } : list;
   });
 
   seedText(node: DbtNode): string | undefined {

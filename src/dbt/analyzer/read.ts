@@ -21,8 +21,8 @@ export interface ModelSql {
   queries: { query: Query; reason: string }[];
   /** Present where it can do more than `variants` show. */
   doubt?: Doubt;
-  /** Where it could not be rendered: what it would be with a mark for each unknown part. */
-  sketches: () => Query[];
+  /** Where it could not be rendered: what it would be with a mark for each unknown part. With a `doubt`, some are missing. */
+  sketches: () => Pick<ModelSql, 'variants' | 'doubt'>;
   /** Its variants as we render them, which compiled code may stand in for above. Absent where that fails. */
   rendered: () => RenderedVariant[] | undefined;
   /** Whether `variants` is the manifest's compiled code. */
@@ -46,6 +46,7 @@ export interface ReadContext {
   columnsOf: (parent: string) => string[] | undefined;
 }
 
+const NO_SKETCHES = { variants: [] };
 /** What dbt calls the CTE into which it pastes an ephemeral model. */
 const INLINED = '__dbt__cte__';
 const INLINED_DEFINITION = /__dbt__cte__(?=\w+["`]?\s+as\s*\()/gi;
@@ -71,7 +72,7 @@ export function renderCode(node: DbtNode, code: ModelCode, context: ReadContext)
       variants: [],
       queries: [],
       doubt,
-      sketches: () => [],
+      sketches: () => NO_SKETCHES,
       rendered: () => undefined,
     });
     return { anticipate: () => undefined, read };
@@ -97,7 +98,7 @@ export function renderCode(node: DbtNode, code: ModelCode, context: ReadContext)
   const firstTried = isFaithful || 'reason' in rendering ? asCompiled : rendering.variants;
   const finish = (): ModelSql => {
     if ('reason' in rendering) {
-      const sketches = once(() => read(rendering.sketches?.() ?? []).variants.map(({ query }) => query));
+      const sketches = once(() => read(rendering.sketches?.() ?? []));
       // One run's SQL can still prove a use, though never the lack of one.
       return {
         raw,
@@ -125,7 +126,7 @@ export function renderCode(node: DbtNode, code: ModelCode, context: ReadContext)
       ...best,
       isCompiled: best === model,
       queries,
-      sketches: () => (sent.length > 0 ? own().variants.map(({ query }) => query) : []),
+      sketches: () => (sent.length > 0 ? own() : NO_SKETCHES),
       rendered: () =>
         own().doubt
           ? undefined

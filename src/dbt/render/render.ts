@@ -5,6 +5,7 @@ import { parseTemplate } from '../../jinja/parse.js';
 import type { Statement } from '../../jinja/syntax.js';
 import { NotKnown, type Unknown, type UnknownCause } from '../../jinja/values.js';
 import { quote } from '../../model/change.js';
+import { UNKNOWN_NAME } from '../../sql/query.js';
 import { Compilation, Raised, type RenderContext } from './compilation.js';
 import { mightDependOnRun, warehouseAnswered } from './compiled.js';
 import { conditionOf, type Run } from './conditions.js';
@@ -87,6 +88,8 @@ function explore(
     } catch (error) {
       const othersCompile = variants.size + pending.length > 0;
       if (!(error instanceof (isSketch ? Refusal : Raised) && othersCompile)) throw error;
+      // Text that is no query, so that the sketches are not taken for all that it can compile to.
+      if (!(error instanceof Raised)) variants.add(UNKNOWN_NAME);
     }
     if (variants.size > MAX_VARIANTS) throw tooManyBranches(branches);
   }

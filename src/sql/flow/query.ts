@@ -106,7 +106,7 @@ function overlay(left: OutputColumn, right: Taint): OutputColumn {
 
 function byPosition(left: OutputColumn[], right: OutputColumn[], trace: Trace): OutputColumn[] {
   // With a column more or less on one side, the two no longer fit.
-  trace.use(merge(anyOf(left), anyOf(right)), 'named');
+  trace.unioned = mergeAll([trace.unioned, anyOf(left), anyOf(right)]);
   const linesUp = (a?: OutputColumn, b?: OutputColumn): boolean =>
     !!a && !!b && (a === b || (!a.gap && !b.gap));
   const shorter = Math.min(left.length, right.length);

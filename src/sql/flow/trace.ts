@@ -24,6 +24,8 @@ export class Trace {
   lost = false;
   /** Knowing the tables' columns might give a narrower answer. */
   wantsColumns = false;
+  /** What goes into a union that matches its columns by position. */
+  unioned: Taint;
   steps = 0;
   private readonly tables = new Map<string, OutputColumn[]>();
 

@@ -1,7 +1,7 @@
 import { cached } from '../../support/maps.js';
 import type { Warehouse } from '../../warehouses/warehouse.js';
 import type { Cte } from '../plan/plan.js';
-import { UNKNOWN_COLUMNS, type ColumnLookup } from '../query.js';
+import { UNKNOWN_COLUMNS, type ColumnLookup, type UnionBranches } from '../query.js';
 import type { NameScope } from './names.js';
 import { newRelation, rowsAfter, type ResolvedRelation } from './rows.js';
 import { identify, type ResolvedValue } from './value.js';
@@ -23,6 +23,7 @@ export class Resolution {
   readonly proven = new Set<string>();
   /** The columns that it asked each table for, with the ids that they were given. */
   readonly picked: { table: string; name: string; id: string }[] = [];
+  readonly unions: UnionBranches[] = [];
   /** Knowing the tables' columns might give a more exact answer. */
   wantsColumns = false;
   hasUnreadPart = false;

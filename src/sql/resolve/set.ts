@@ -92,6 +92,9 @@ function byPosition(
 ): ResolvedColumn[] {
   const wholeId = once(whole);
   const linesUp = branches.every(({ columns }) => columns.every(isKnown));
+  run.unions.push(
+    linesUp ? branches.map(({ columns }) => columns.filter(isKnown).map(({ name }) => name)) : undefined,
+  );
   return (branches[0]?.columns ?? []).map((column, index) => {
     if (!isKnown(column)) return { ...unknownColumns(identify(wholeId(), index)), except: column.except };
     return {

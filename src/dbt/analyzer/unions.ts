@@ -1,0 +1,50 @@
+import { resolveExactly } from '../../sql/outputs.js';
+import type { UnionBranches } from '../../sql/query.js';
+import type { DbtNode } from '../project.js';
+import type { ModelAnalyzer } from './analyzer.js';
+
+type Branches = NonNullable<UnionBranches>;
+
+/** A union by position on both sides. `head` is absent where its columns are not known. */
+export interface UnionPair {
+  base?: Branches;
+  head?: Branches;
+}
+
+/** Nothing where the model's SQL on the head cannot be read. */
+export function pairUnions(node: DbtNode, base: ModelAnalyzer, head: ModelAnalyzer): UnionPair[] | undefined {
+  const before = base.project.nodes.get(node.id);
+  const [old, now] = [before?.code && unionsOf(before, base), unionsOf(node, head)];
+  return now?.map((branches, index) => ({
+    base: old?.length === now.length && old[index]?.length === branches?.length ? old[index] : undefined,
+    head: branches,
+  }));
+}
+
+function unionsOf(node: DbtNode, analyzer: ModelAnalyzer): UnionBranches[] | undefined {
+  const { variants, doubt } = analyzer.sqlOf(node);
+  const queries = variants.map(({ query }) => resolveExactly(query, { columnsOf: analyzer.inputsOf(node) }));
+  return doubt || queries.includes(undefined) ? undefined : queries.flatMap((query) => query?.unions ?? []);
+}
+
+export function hasEqualWidths(branches: Branches): boolean {
+  return new Set(branches.map(({ length }) => length)).size === 1;
+}
+
+/** Two differently named columns that meet on the head, and were both there on the base but did not meet. */
+export function mixedColumns(base: Branches, [first = [], ...others]: Branches): string[] | undefined {
+  for (const [index, branch] of others.entries()) {
+    for (const [position, name] of branch.entries()) {
+      const partner = first[position];
+      if (name === undefined || partner === undefined || name === partner) continue;
+      const places = [base[0]?.indexOf(partner) ?? -1, base[index + 1]?.indexOf(name) ?? -1];
+      if (!places.includes(-1) && places[0] !== places[1]) return [partner, name];
+    }
+  }
+  return undefined;
+}
+
+/** Whether its branches are known to line up on the head as they did on the base. */
+export function stillFits({ base, head }: UnionPair): boolean {
+  return head !== undefined && hasEqualWidths(head) && !(base && mixedColumns(base, head));
+}

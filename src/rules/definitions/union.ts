@@ -1,0 +1,35 @@
+import { hasEqualWidths, mixedColumns, pairUnions, type UnionPair } from '../../dbt/analyzer/unions.js';
+import { NOBODY, quote } from '../../model/change.js';
+import type { Rule } from '../rule.js';
+
+const SET_OPERATOR = /\b(union|intersect|except|minus)\b/i;
+
+export const unionMismatch: Rule<'union-mismatch'> = {
+  id: 'union-mismatch',
+  severity: 'warning',
+  reach: NOBODY,
+  summary:
+    'A model unions `select *` from several tables, and the pull request adds or reorders columns in only some of them. The model then fails, or puts values in the wrong columns. A column that is removed from one of them is `column-removed`.',
+  example: '`web_orders` gains a column, `shop_orders` does not, and `orders` unions the two.',
+  dbt: 'Fails when the model is built in the warehouse, if the number of columns differs.',
+  onHead(head, base, { sql }) {
+    const causes = [...(sql.touched().get(head.id)?.causes ?? [])];
+    if (causes.length === 0 || !base?.code || sql.isEdited(head)) return [];
+    if (!SET_OPERATOR.test(base.code.load().raw)) return [];
+    const [text] = pairUnions(head, sql.base, sql.head)?.flatMap((union) => describe(union) ?? []) ?? [];
+    const advice =
+      'Give each branch the same columns in the same order, or list the columns in place of `*`.';
+    return text === undefined ? [] : [{ text, causes, at: { inCode: true }, remedy: { advice } }];
+  },
+};
+
+function describe({ base, head }: UnionPair): string | undefined {
+  if (!base || !head || !hasEqualWidths(base)) return undefined;
+  const hasLostColumn = base.some((names, index) => names.some((name) => !head[index]?.includes(name)));
+  if (hasLostColumn) return undefined;
+  if (!hasEqualWidths(head)) {
+    return `The branches of its union now have different numbers of columns (${head.map(({ length }) => length).join(', ')}), so it will fail`;
+  }
+  const mixed = mixedColumns(base, head);
+  return mixed && `Its union now puts ${mixed.map(quote).join(' and ')} into one column`;
+}
