@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from '@jest/globals';
 import type { Edit } from '../stand-in/git.js';
 import { declaredReaders, dropColumn, editModel, write } from '../stand-in/shop.js';
@@ -23,6 +24,11 @@ test.each([
   [0, 'cannot be read', view('prod.orders', 'dimension: status {')],
 ])('removing a column after its date exits %i where a view %s', async (code, _, reader) => {
   expect(await checkDrop(announced, reader)).toMatchObject({ code, stderr: '' });
+});
+
+test('a link that leads nowhere does not fail the run', async () => {
+  const link: Edit = (root) => fs.symlinkSync('loop.lkml', `${root}/loop.lkml`);
+  expect(await checkDrop(announced, link)).toMatchObject({ code: 0, stderr: '' });
 });
 
 test('another dbt project in the repository gets a note', async () => {

@@ -221,6 +221,7 @@ describe('a cube, when `channel` is dropped', () => {
   test.each([
     ['model/a.yml', "{% set m = dbt_model('orders') %}\ncubes:\n  - {{ m.as_cube() }}"],
     ['model/a.yml', 'cubes:\n  - name: [c\n    sql_table: prod.orders'],
+    ['model/a.yml', 'cubes:\n  - &c {name: c, sql_table: prod.orders, dimensions: [*c]}'],
     ['model/a.js', 'cube(`c`, { sql_table: `prod.orders` });'],
     ['model/a.js', 'for (const name of names) cube(name, { sql_table: `prod.orders` });'],
   ])('%s is possible where it cannot be read: %s', async (file, text) => {

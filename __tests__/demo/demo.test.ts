@@ -11,5 +11,7 @@ test('the demo shows the pull request blocked, then answered once, then green', 
     expect.stringMatching(/success.*acknowledged/),
   ]);
   expect(stdout).toContain('Campaign dashboard');
-  expect(stdout).toMatch(/storefront \(LookML view\) will fail[^]*in discount,\s+average_discount/);
+  expect(stdout).toMatch(
+    /storefront \(LookML view\) will fail[^]*in its\s+fields\s+discount,\s+average_discount/,
+  );
 });

@@ -15,9 +15,12 @@ const manifest = (side: string) => write(MANIFEST, fs.readFileSync(`${SHOP}/mani
 const addLooker: Edit = (root) => fs.cpSync(`${SHOP}/looker`, `${root}/looker`, { recursive: true });
 const applyPatch: Edit = (cwd) => execFileSync('git', ['apply', `${SHOP}/drop-discount.patch`], { cwd });
 
-function show(step: string, { report, status, lastRun }: PullRequest) {
+/** The title and the table of owners, which is all that an answer changes. */
+const topOf = (report: string) => /^[^]*?(^\|.*\n)+/m.exec(report)![0];
+
+function show(step: string, { report, status, lastRun }: PullRequest, part = topOf) {
   if (lastRun.exitCode !== 0 || !report || !status) throw new Error(`The Action failed:\n${lastRun.log}`);
-  const comment = showMarkdown ? report : forTerminal(report).replace(/^/gm, '   │ ');
+  const comment = showMarkdown ? report : forTerminal(part(report)).replace(/^/gm, '   │ ');
   const state = paint(status.state === 'success' ? 'green' : 'yellow', `● ${status.state}`);
   console.log(`\n${paint('bold', step)}\n\n${comment}\n`);
   console.log(`   ${state}  ${status.context} — ${status.description}`);
@@ -29,12 +32,18 @@ const repo = await Repository.host({
   inputs: { 'base-manifest': `git:${MANIFEST}`, 'head-manifest': `git:${MANIFEST}` },
 });
 try {
-  console.log('The real Action, on examples/shop, against a stand-in for GitHub on this machine.');
+  console.log(`This plays one pull request through the real Action, against a stand-in for GitHub on this machine.
+In examples/shop, the model \`orders\` has a contract, and other teams' models read it.
+\`stg_orders\` has no contract, and a LookML view reads it.`);
   const pr = await repo.open([applyPatch, manifest('head')]);
-  show('1. @core-engineer opens a pull request that drops `discount` from `orders` and `stg_orders`.', pr);
+  show(
+    '1. @core-engineer opens a pull request that drops `discount` from `orders` and `stg_orders`. The gate comments:',
+    pr,
+    (report) => report,
+  );
 
   await pr.approve('finance-analyst');
-  show('2. @finance-analyst approves it. The same comment is rewritten.', pr);
+  show('2. @finance-analyst approves it. The gate rewrites its comment, which now starts:', pr);
 
   await pr.comment('marketing-analyst', '/ack');
   await pr.comment('bi-developer', '/ack');

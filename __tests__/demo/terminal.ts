@@ -32,6 +32,7 @@ function wrap(line: string) {
 export function forTerminal(markdown: string) {
   return markdown
     .replace(/<!--.*?-->|\u200B|\\(?=[_*[\]])/gs, '')
+    .replace(/```mermaid.*?```\n/gs, '(GitHub draws a diagram here.)')
     .replace(/<details><summary>(.*?)<\/summary>.*?<\/details>\n/gs, '▸ $1')
     .replace(/\[([^\]]*)\]\(\S+?\)/g, '$1')
     .replace(/(^\|.*\n)+/gm, unfoldTable)

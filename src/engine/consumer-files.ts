@@ -93,7 +93,8 @@ export function otherFiles({ root, tree }: { root: string; tree: Tree }, search:
 }
 
 export function fitsLimit(root: string, file: string, { note }: FileSearch): boolean {
-  const fits = (fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.size ?? 0) <= MAX_FILE_BYTES;
+  const onDisk = path.join(root, file);
+  const fits = !fs.existsSync(onDisk) || fs.statSync(onDisk).size <= MAX_FILE_BYTES;
   if (!fits) note(`${quote(file)} is larger than the limit of 100 MiB, so it was not searched for tables.`);
   return fits;
 }

@@ -16,7 +16,7 @@ export function evidenceOf({ uses }: NodeFindings): Evidence {
   };
 }
 
-/** To follow a use: ", in `origin` (views/sales.lkml:4)". A file that was just named is not named again. */
+/** To follow a use: ", in its field `origin` (views/sales.lkml:4)". A file that was just named is not named again. */
 export function evidenceText(evidence: Evidence, named = ''): string {
   let lastFile = named;
   return describe(evidence, ({ field, file, line }) => {
@@ -36,7 +36,9 @@ export function evidenceMarkdown(evidence: Evidence, { urlOf }: Presentation): s
 
 function describe({ places = [], lastRun }: Evidence, show: (place: Place) => string): string {
   const distinct = [...new Map(places.map((it) => [it.field ?? `${it.file}:${it.line}`, it])).values()];
-  const where = distinct.length > 0 ? `, in ${listFirst(distinct, MOST_PLACES, show).join(', ')}` : '';
+  const areFields = distinct.every(({ field }) => field !== undefined);
+  const noun = areFields ? `its field${distinct.length > 1 ? 's' : ''} ` : '';
+  const where = distinct.length > 0 ? `, in ${noun}${listFirst(distinct, MOST_PLACES, show).join(', ')}` : '';
   // A saved report may come from a fork, so only a day is shown.
   return lastRun && /^[\d-]{10}$/.test(lastRun) ? `${where}, last on ${lastRun}` : where;
 }

@@ -65,6 +65,7 @@ function cubesIn(file: ConsumerFile): ViewDefinition[] | string {
       ? `it is not valid YAML${error.line ? ` at line ${error.line}` : ''}`
       : GENERATED.reason;
   }
+  if (holdsItself(yaml.value)) return 'a YAML alias in it refers to what holds it';
   const cubes = listOf(fieldsOf(yaml.value).cubes).map((cube, index) => {
     const lineOf = (...path: KeyPath): number => yaml.lineOf(['cubes', index, ...path]);
     // Only the SQL of its table shows for itself what a placeholder in it may be.
@@ -80,6 +81,11 @@ function cubesIn(file: ConsumerFile): ViewDefinition[] | string {
     !sources.some(({ sql }) => sql.trim().endsWith(UNKNOWN_NAME));
   if (cubes.length > 0 && cubes.every(isNamed)) return cubes;
   return text === file.text ? 'its `cubes` is not a list of named cubes' : GENERATED.reason;
+}
+
+function holdsItself(value: unknown, outer: unknown[] = []): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return outer.includes(value) || Object.values(value).some((it) => holdsItself(it, [...outer, value]));
 }
 
 function cubeOf(cube: Fields, file: ConsumerFile, lineOf: (...path: KeyPath) => number): ViewDefinition {

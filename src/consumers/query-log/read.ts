@@ -24,8 +24,8 @@ type UserRuns = Map<string, Map<Shape, Map<string, string>>>;
 const MOST_SHAPES = 20_000;
 const MOST_CHARACTERS = 32 * 2 ** 20;
 const PAST_THE_LIMIT: Doubt = { reason: 'the query log has too many different queries to read them all' };
-/** Where Redshift and Snowflake cut a query's text. What is left may still be valid SQL. */
-const CUT_LENGTHS = [4000, 65_535, 100_000, 102_400];
+/** Where Redshift, our export for it and Snowflake cut a query's text. What is left may still be valid SQL. */
+const CUT_LENGTHS = [4000, 64_000, 100_000, 102_400];
 const CUT_OFF: Doubt = { reason: 'the query log holds only the start of its query' };
 const BY_DBT = /\/\*\s*\{[^}]{0,200}"app":\s*"dbt"/;
 const FAILED = /^(fail|incident)/i;
