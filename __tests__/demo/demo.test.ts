@@ -12,6 +12,6 @@ test('the demo shows the pull request blocked, then answered once, then green', 
   ]);
   expect(stdout).toContain('Campaign dashboard');
   expect(stdout).toMatch(
-    /storefront \(LookML view\) will fail[^]*in its\s+fields\s+discount,\s+average_discount/,
+    /storefront \(LookML view\) will fail[^]*in its fields[\s│]+discount, average_discount/,
   );
 });
