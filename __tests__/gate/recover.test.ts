@@ -75,3 +75,12 @@ test.each<[string, Ledger, Partial<History>, string[] | 'unknown']>([
   const ledger = recoverLedger(saved, { comments: [], statuses: [], ...history }, new Set([BREAK]), []);
   expect(isInGap(ledger, at(50)) ? 'unknown' : [...shownBefore(ledger, at(50))]).toEqual(expected);
 });
+
+test.each([
+  ['before the comment was deleted may have been shown as an owner’s', 60, ['7:any']],
+  ['after the comment was deleted was never shown', 40, undefined],
+])('an objection that came %s', (_, deletedAt, objections) => {
+  const history = { ...comment(2, showed(70, BREAK)), statuses: [], deletedAt: at(deletedAt) };
+  const objection: any = { id: 7, intent: 'nack', at: at(50) };
+  expect(recoverLedger(checked(20), history, new Set([BREAK]), [objection]).objections).toEqual(objections);
+});

@@ -66,9 +66,13 @@ export function recoverLedger(saved: Ledger, history: History, keys: Set<string>
   }
   const texts = history.comments.flatMap((comment) => comment.revisions).sort(byTime);
   // A comment that is gone may have shown these as an owner's.
+  const goneBy = [texts[0]?.at, isDeleted ? history.deletedAt : undefined];
   const unrecorded = answers.filter(
     ({ intent, at }) =>
-      isHistoryLost && intent === 'nack' && isAfter(at, checkedAt) && !isAfter(at, texts[0]?.at ?? at),
+      isHistoryLost &&
+      intent === 'nack' &&
+      isAfter(at, checkedAt) &&
+      !goneBy.some((end) => end && isAfter(at, end)),
   );
   ledger = recordObjections(ledger, [
     ...texts.flatMap(({ objections = [] }) => objections),
