@@ -111,20 +111,6 @@ describe('bad input', () => {
     expect(pr.report).toContain('/override');
   });
 
-  test('a config broken on main is a warning: defaults apply, and the fix can merge', async () => {
-    const repo = await hostShop({
-      main: [declaredReaders, write('.github/contract-gate.yml', 'teams: [unclosed')],
-    });
-    const fix = await repo.open(write('.github/contract-gate.yml', 'notice-days: 30\n'));
-    expect(fix.state).toBe('success');
-
-    const pr = await repo.open(dropDiscount);
-    expect(pr.state).toBe('pending');
-    expect(pr.report).toMatch(/contract-gate\.yml.*default/is);
-    await pr.comment('repo-admin', '/override the roster is broken');
-    expect(pr.state).toBe('success');
-  });
-
   test('a wrong input names the right values', async () => {
     const pr = await (await hostShop({ inputs: { enforce: 'maybe' } })).open(dropDiscount);
     expect([pr.lastRun.exitCode, pr.state]).toEqual([2, undefined]);

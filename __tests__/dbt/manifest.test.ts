@@ -221,7 +221,7 @@ describe('two sides', () => {
         ),
       ),
     ).toBe(
-      'head.json: it is of project "payroll", but base.json is of project "shop". Give two manifests of the same project.',
+      'head.json: it is of project "payroll", but base.json is of project "shop". Give two manifests of the same project. If it was renamed on the base branch, give a base manifest made since.',
     );
   });
 });
