@@ -69,16 +69,17 @@ export class Edits {
   });
 
   readsOtherTables({ id, parents }: DbtNode): boolean {
+    const before = this.base.nodes.get(id)?.parents;
     return (
-      parents.join() !== this.base.nodes.get(id)?.parents.join() ||
+      (parents !== before && parents.join() !== before?.join()) ||
       parents.some((parent) => this.isRepointed(parent))
     );
   }
 
   /** Whether a source now names another table. */
   private isRepointed(id: string): boolean {
-    const [before, after] = [this.base, this.head].map(({ nodes }) => nodes.get(id));
-    return after?.kind === 'source' && before?.dataset?.relation?.name !== after.dataset?.relation?.name;
+    const after = this.head.nodes.get(id);
+    return after?.kind === 'source' && this.base.nodes.get(id)?.dataset?.relation?.name !== after.dataset?.relation?.name;
   }
 
   usesEditedName(code: ModelCode): boolean {

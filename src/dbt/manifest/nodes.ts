@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import path from 'node:path';
 import { ownerNames } from '../../model/owner.js';
 import type { DeclaredOwner, NodeKind } from '../../model/project.js';
@@ -97,7 +97,7 @@ function modelCode(raw: Fields, reread: () => Fields): ModelCode {
   return {
     language: textOf(raw.language) ?? 'sql',
     digest:
-      code === '' ? undefined : createHash('sha1').update(code.replaceAll('\r', '').trim()).digest('hex'),
+      code === '' ? undefined : hash('sha1', code.replaceAll('\r', '').trim()),
     settingsDigest: fingerprint(
       JSON.stringify({ ...fieldsOf(raw.config), database: null, schema: null, grants: null }),
     ),

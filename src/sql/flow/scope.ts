@@ -26,8 +26,9 @@ export function resolve(parts: string[], scope: Scope, trace: Trace): Taint {
   const taint = resolvePath(parts, scope, trace);
   if (parts.some((part) => part.includes('.')))
     return merge(taint, resolvePath(parts.join('.').split('.'), scope, trace));
+  if (parts.length === 1) return taint;
   const dotted = parts.slice(-2).join('.');
-  return parts.length > 1 && trace.names.has(dotted)
+  return trace.names.has(dotted)
     ? merge(taint, resolvePath([...parts.slice(0, -2), dotted], scope, trace))
     : taint;
 }
