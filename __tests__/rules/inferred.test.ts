@@ -190,6 +190,28 @@ test('only edited models and those below a changed column are read', () => {
   expect(edit([raw, before, revenue, unrelated], [dropped]).parsed.join()).not.toContain('person');
 });
 
+describe('a model whose rows change', () => {
+  const typed = model('typed', 'select cast(id as int) as id, cast(note as text) as note from [raw.orders]');
+  const totals = (first: string, second: string, filter = '') =>
+    model(
+      'totals',
+      `select max(${first}) as most, count(id) as n from [typed] ${filter} union all select ${second}, 0 from [typed]`,
+    );
+  const nodes = [raw, typed, totals('id', 'id'), exposure('board', ['totals'])];
+
+  test('keeps its types, and its parents are not read to find that out', () => {
+    const { lines, parsed } = edit(nodes, [totals('id', 'id', 'where id > 0')]);
+    expect(lines).toEqual(['info logic-changed totals']);
+    expect(parsed.join()).not.toContain('cast');
+  });
+
+  test('can change a type in the same edit', () => {
+    expect(edit(nodes, [totals('note', 'note', 'where id > 0')]).lines).toContain(
+      'breaking type-changed totals.most: board',
+    );
+  });
+});
+
 describe('contract-mismatch', () => {
   const typed = {
     columns: { id: { name: 'id', data_type: 'int' }, amount: { name: 'amount', data_type: 'int' } },

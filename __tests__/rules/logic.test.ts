@@ -41,6 +41,16 @@ test.each([
   expect(logicOf(filtered(old), filtered(now)) === undefined).toBe(isSame);
 });
 
+test.each([
+  ['left join', false],
+  ['join', true],
+])('after a %s, to count a constant of the joined table is to count the rows: %s', (join, isSame) => {
+  const counting = (what: string) =>
+    `select count(${what}) as n from [raw.orders] o ${join} (select id, 1 as one from [raw.people]) p on p.id = o.id`;
+  expect(logicOf(counting('*'), counting('p.one')) === undefined).toBe(isSame);
+  expect(logicOf(counting('*'), counting('1'))).toBeUndefined();
+});
+
 test('a changed expression is one column, said in words', () => {
   expect(logicOf(SALES, SALES.replace('amount', 'amount * 100'))).toMatchObject({
     severity: 'info',

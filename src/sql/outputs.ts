@@ -14,7 +14,7 @@ import {
 import { columnsCalled, isKnown, type ResolvedColumn, type UnknownColumns } from './resolve/columns.js';
 import type { TableSource } from './resolve/run.js';
 import { NULL_TYPE } from './resolve/types.js';
-import type { ResolvedValue } from './resolve/value.js';
+import { typeIdOf, type ResolvedValue } from './resolve/value.js';
 
 /** A table's columns may take parsing to find, so this first tries without them. */
 export function resolveExactly(query: Query, tables: TableSource): ResolvedQuery | undefined {
@@ -41,6 +41,10 @@ export function listOutputs(query: Query, columnsOf: ColumnLookup, warehouse: Wa
     isComplete,
     otherNames: !isComplete && names.length + patterns.length === columns.length ? patterns : undefined,
     idOf: (name) => ids.get(name) ?? (isComplete ? undefined : outputValue(again(), name)?.id),
+    typeIdOf(name) {
+      const value = outputValue(again(), name);
+      return value && withinStack(() => typeIdOf(value), value.id);
+    },
     absent: unknown?.except.filter((name) => others.every(({ except }) => except.includes(name))),
     typeOf(name) {
       const type = withinStack(() => outputValue(again(), name)?.type(), undefined);
@@ -80,6 +84,13 @@ export function sharedColumns([first, ...others]: ColumnList[]): ColumnList {
         : undefined;
     },
   };
+}
+
+/** Whether a column must have the same type in both lists, if the tables that they read are the same. */
+export function isTypedAlike(one: ColumnList, other: ColumnList, name: string): boolean {
+  if (one.idOf(name) === other.idOf(name)) return true;
+  const typeId = one.typeIdOf?.(name);
+  return typeId !== undefined && typeId === other.typeIdOf?.(name);
 }
 
 /** By a name in lower case. */

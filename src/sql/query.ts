@@ -22,6 +22,8 @@ export interface ColumnList {
   typeOf(name: string): InferredType | undefined;
   /** Equal for columns that are computed alike from their tables, and so have the same type if those do. */
   idOf(name: string): string | undefined;
+  /** The same, whatever the rows that they are computed over. It is slower, but reads no other table. */
+  typeIdOf?(name: string): string | undefined;
 }
 
 export const UNKNOWN_COLUMNS: ColumnList = {

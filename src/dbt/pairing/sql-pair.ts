@@ -1,4 +1,4 @@
-import { mayHave, withColumnsBack } from '../../sql/outputs.js';
+import { isTypedAlike, mayHave, withColumnsBack } from '../../sql/outputs.js';
 import type { ColumnList } from '../../sql/query.js';
 import { addTo, once } from '../../support/maps.js';
 import type { TypeDifference } from '../../warehouses/types/compare.js';
@@ -115,7 +115,7 @@ export function retypedColumns(
 ): (TypeDifference & { name: string })[] {
   const names = new Map([...now.names, ...old.names].map((name) => [name.toLowerCase(), name]));
   return [...names].flatMap(([key, name]) => {
-    const isAlike = !hasRetypedInput && old.idOf(key) === now.idOf(key);
+    const isAlike = !hasRetypedInput && isTypedAlike(old, now, key);
     const before = isAlike ? undefined : old.typeOf(key);
     return compareInferred(before, before && now.typeOf(key), warehouse).map((difference) => ({
       ...difference,

@@ -2,7 +2,7 @@ import { ModelAnalyzer } from '../../dbt/analyzer/analyzer.js';
 import { declaredList, isContracted } from '../../dbt/analyzer/listed.js';
 import type { DbtNode } from '../../dbt/project.js';
 import { NOBODY, quote } from '../../model/change.js';
-import { hasColumn, mayHave } from '../../sql/outputs.js';
+import { hasColumn, isTypedAlike, mayHave } from '../../sql/outputs.js';
 import type { ColumnList } from '../../sql/query.js';
 import { compareInferred } from '../../warehouses/types/inferred.js';
 import type { Warehouse } from '../../warehouses/warehouse.js';
@@ -25,8 +25,9 @@ export const contractMismatch: Rule<'contract-mismatch'> = {
     const old = base?.code && isContracted(base) ? sidesOf(base, sql.base) : undefined;
     const isAlike = (key: string): boolean =>
       !touched.hasRetypedInput &&
-      old?.given.idOf(key) === now.given.idOf(key) &&
-      old?.declared.idOf(key) === now.declared.idOf(key);
+      old?.declared.idOf(key) === now.declared.idOf(key) &&
+      old !== undefined &&
+      isTypedAlike(old.given, now.given, key);
     const names = new Map(
       [...now.given.names, ...now.declared.names].map((name) => [name.toLowerCase(), name]),
     );

@@ -36,6 +36,7 @@ export function callValue(call: Call, args: ResolvedValue[], run: Resolution, ov
       ),
     ),
     inputs: args,
+    typedBy: call,
   });
   // No flag or word of its own, such as SYMMETRIC, sets it apart.
   const isPlain = !/:(true|false);|["\d]/.test(detail);
@@ -43,7 +44,7 @@ export function callValue(call: Call, args: ResolvedValue[], run: Resolution, ov
     const countsRows =
       name === 'count' &&
       /^\{(star:true;)?(original_name:count;)?\}$/.test(detail) &&
-      (!first || /^\d+$/.test(first.type()?.literal ?? ''));
+      (!first || (!first.isColumn && first.written?.kind === 'literal' && first.written.type === 'number'));
     return countsRows && args.length < 2 ? value('count rows', over) : value(name, detail, idsOf(args), over);
   }
   if (detail.includes('not:true;') && /^(in|between|is_null)$/.test(name)) {

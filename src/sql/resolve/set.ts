@@ -60,7 +60,7 @@ function combine(
         run.warehouse,
       ),
     );
-    return { id: identify(stacked.id, idsOf(inputs)), type, isColumn: true, inputs };
+    return { id: identify(stacked.id, idsOf(inputs)), type, isColumn: true, inputs, typedBy: 'union' };
   };
   const isOpen = branches.some(({ columns }) => !columns.every(isKnown));
   run.wantsColumns ||= isOpen;

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Expression } from '../plan/plan.js';
+import type { Call, Expression } from '../plan/plan.js';
 import type { MaybeType } from './types.js';
 
 /** What an expression computes for each row, with every alias and CTE seen through. */
@@ -14,6 +14,8 @@ export interface ResolvedValue {
   /** To say what changed: where it was last computed, and from what. */
   written?: Expression;
   inputs?: ResolvedValue[];
+  /** How its type follows from those of its inputs, where nothing else decides it. */
+  typedBy?: Call | 'union';
 }
 
 const LONGEST_PLAIN_ID = 48;
@@ -42,4 +44,22 @@ export function idsOf(values: { id: string }[]): string[] {
 /** For a list whose order and repeats mean nothing. */
 export function idSet(values: { id: string }[]): string[] {
   return [...new Set(idsOf(values))].sort();
+}
+
+const typeIds = new WeakMap<ResolvedValue, string>();
+
+/** Like its id, but blind to which rows there are, since those never change a type. */
+export function typeIdOf(value: ResolvedValue): string {
+  const { id, type, origin, typedBy, inputs = [] } = value;
+  if (!typedBy) return type === NO_TYPE ? '' : origin ? identify(origin.table, origin.name) : id;
+  let typeId = typeIds.get(value);
+  if (typeId === undefined) {
+    const ofInputs = inputs.map(typeIdOf);
+    typeId =
+      typedBy === 'union'
+        ? identify(ofInputs.sort())
+        : identify(typedBy.name, typedBy.type, typedBy.detail, ofInputs);
+    typeIds.set(value, typeId);
+  }
+  return typeId;
 }
