@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { JsonFault, parseValue, Splitter } from '../../src/dbt/manifest/splitter.js';
 import { InputError } from '../../src/support/error.js';
@@ -94,6 +94,44 @@ test('edited JSON is refused exactly when JSON.parse refuses it', () => {
     }),
     { numRuns: numRuns * 2, seed },
   );
+});
+
+describe('an entry that is compared with one that was checked', () => {
+  const stamped = (stamp: string, rest = '"b":[1]') => `{"a":"x","created_at":${stamp},${rest}}`;
+  const spanOf = (text: string, earlier?: string, window = 64) => {
+    const bytes = Buffer.from(text);
+    const splitter = new Splitter((into, position) => bytes.subarray(position).copy(into), window);
+    const likely = earlier === undefined ? undefined : { bytes: Buffer.from(earlier), ...spanOf(earlier) };
+    try {
+      return splitter.value(Buffer.from('"created_at"'), likely);
+    } catch (error) {
+      if (error instanceof JsonFault) return undefined;
+      throw error;
+    }
+  };
+
+  test.each([
+    [stamped('1.5'), stamped('1.5'), true],
+    [stamped('1700000000.25'), stamped('1.5'), true],
+    ['{"a":1}', '{"a":1}', true],
+    [stamped('1.5', '"b":[2]'), stamped('1.5'), undefined],
+    [stamped('1.5').replace('x', 'y'), stamped('1.5'), undefined],
+    [stamped('null'), stamped('1.5'), undefined],
+  ])('%s against %s is the same: %s', (text, earlier, isSame) => {
+    expect(spanOf(text, earlier)).toEqual({ ...spanOf(text), isSame });
+  });
+
+  test('is refused or passed as it would be alone, whatever its damage', () => {
+    fc.assert(
+      fc.property(edits, windows, (list, window) => {
+        const text = damage(stamped('12.5'), list);
+        const [compared, alone] = [spanOf(text, stamped('1.5'), window), spanOf(text)];
+        expect([compared?.offset, compared?.length]).toEqual([alone?.offset, alone?.length]);
+        if (compared?.isSame) expect(text).toMatch(/^\s*\{"a":"x","created_at":[\d.eE+-]+,"b":\[1\]\}/);
+      }),
+      { numRuns, seed },
+    );
+  });
 });
 
 test('every ASCII byte is judged as JSON.parse does, at each place in a string and after a backslash', () => {

@@ -79,7 +79,10 @@ export class Edits {
   /** Whether a source now names another table. */
   private isRepointed(id: string): boolean {
     const after = this.head.nodes.get(id);
-    return after?.kind === 'source' && this.base.nodes.get(id)?.dataset?.relation?.name !== after.dataset?.relation?.name;
+    return (
+      after?.kind === 'source' &&
+      this.base.nodes.get(id)?.dataset?.relation?.name !== after.dataset?.relation?.name
+    );
   }
 
   usesEditedName(code: ModelCode): boolean {

@@ -66,9 +66,9 @@ export class DbtJsonFile {
     return bytes;
   }
 
-  parse(span: Span, bytes = this.bytesAt(span)): unknown {
+  parse(span: Span): unknown {
     try {
-      return parseValue(bytes, span);
+      return parseValue(this.bytesAt(span), span);
     } catch (error) {
       throw this.explain(error);
     }

@@ -24,8 +24,8 @@ interface OpenManifest extends Outline {
   context: NodeContext;
 }
 
-/** The node that the other side has for these bytes, if it has one. */
-type FindUnchanged = (id: string, bytes: Buffer, span: Span) => DbtNode | undefined;
+/** The other side's node, if this entry gives the same one. */
+type FindUnchanged = (id: string, span: Span) => DbtNode | undefined;
 
 /** The file stays open until the work ends, since code and macros are read from it on demand. */
 export async function readManifest(file: ManifestFile, onEnd: OnEnd): Promise<DbtProject> {
@@ -38,7 +38,8 @@ export async function readManifests(
   head: ManifestFile,
   onEnd: OnEnd,
 ): Promise<[DbtProject, DbtProject]> {
-  const [before, after] = [await open(base, onEnd), await open(head, onEnd)];
+  const before = await open(base, onEnd);
+  const after = await open(head, onEnd, before);
   const isAsNamed = (side: OpenManifest, { projectName }: ManifestFile): boolean =>
     projectName !== undefined && side.project === projectName;
   const isRenamed = isAsNamed(before, base) && isAsNamed(after, head);
@@ -54,8 +55,8 @@ export async function readManifests(
   return [baseProject, projectOf(after, unchangedFinder(before, baseProject, after.context))];
 }
 
-async function open(file: ManifestFile, onEnd: OnEnd): Promise<OpenManifest> {
-  const outline = await readOutline(file);
+async function open(file: ManifestFile, onEnd: OnEnd, earlier?: Outline): Promise<OpenManifest> {
+  const outline = await readOutline(file, earlier);
   const { artifact } = outline;
   onEnd(() => artifact.close());
   const groups = [...outline.groups].map(([id, span]) => checked(artifact, id, artifact.parse(span)));
@@ -75,8 +76,7 @@ function projectOf(
 ): DbtProject {
   const nodes = new Map<string, DbtNode>();
   for (const [id, span] of outline.nodes) {
-    const bytes = artifact.bytesAt(span);
-    const node = findUnchanged?.(id, bytes, span) ?? build(id, bytes, span, artifact, context);
+    const node = findUnchanged?.(id, span) ?? build(id, span, artifact, context);
     if (node) nodes.set(id, node);
   }
   artifact.assertUnchanged();
@@ -94,14 +94,8 @@ function projectOf(
   };
 }
 
-function build(
-  id: string,
-  bytes: Buffer,
-  span: Span,
-  artifact: DbtJsonFile,
-  context: NodeContext,
-): DbtNode | undefined {
-  const raw = checked(artifact, id, artifact.parse(span, bytes));
+function build(id: string, span: Span, artifact: DbtJsonFile, context: NodeContext): DbtNode | undefined {
+  const raw = checked(artifact, id, artifact.parse(span));
   const kind = DBT_KINDS.find((known) => known === raw.resource_type);
   return kind && readNode(id, kind, raw, context, rereader(artifact, span));
 }
@@ -144,23 +138,8 @@ function unchangedFinder(
   const changedGroups = new Set(
     groupNames.filter((name) => groupIn(base.context, name) !== groupIn(head, name)),
   );
-  return (id, bytes, { mark }) => {
+  return (id, { isSame }) => {
     const node = nodes.get(id);
-    const span = base.nodes.get(id);
-    if (!node || !span || span.mark !== mark || changedGroups.has(node.group ?? '')) return undefined;
-    return equalButForNumber(base.artifact.bytesAt(span), bytes, mark) ? node : undefined;
+    return isSame && !changedGroups.has(node?.group ?? '') ? node : undefined;
   };
-}
-
-/** Every run of dbt stamps each node with a new `created_at`. */
-function equalButForNumber(one: Buffer, other: Buffer, at: number | undefined): boolean {
-  if (at === undefined) return one.equals(other);
-  const rest = (bytes: Buffer): number => {
-    let end = at;
-    while ('0123456789.'.includes(String.fromCharCode(bytes[end] ?? 0))) end++;
-    return end;
-  };
-  return (
-    one.compare(other, 0, at, 0, at) === 0 && one.compare(other, rest(other), other.length, rest(one)) === 0
-  );
 }

@@ -96,8 +96,7 @@ function modelCode(raw: Fields, reread: () => Fields): ModelCode {
   const code = rawCodeOf(raw);
   return {
     language: textOf(raw.language) ?? 'sql',
-    digest:
-      code === '' ? undefined : hash('sha1', code.replaceAll('\r', '').trim()),
+    digest: code === '' ? undefined : hash('sha1', code.replaceAll('\r', '').trim()),
     settingsDigest: fingerprint(
       JSON.stringify({ ...fieldsOf(raw.config), database: null, schema: null, grants: null }),
     ),

@@ -20,7 +20,7 @@ export const SECTION_KINDS = [...NODE_SECTIONS.values()];
 const OTHER_SECTIONS = ['groups', 'macros', 'disabled'] as const;
 const NEITHER_DATASET_NOR_CONSUMER = /^(?:test|unit_test|analysis|operation|sql_operation|rpc)\./;
 
-/** Where the entries that we read lie in a manifest, by id. A node's `mark` is at its `created_at`. */
+/** Where the entries that we read lie in a manifest, by id. Each `mark` is at `created_at`, which every run of dbt stamps anew. */
 interface Entries {
   nodes: Map<string, Span>;
   /** Tests, analyses and the like, which only a template can ask about. */
@@ -38,8 +38,8 @@ export interface Outline extends Entries {
   projectId?: string;
 }
 
-/** The first pass: checks the whole file, and parses only its metadata. */
-export async function readOutline(file: NamedFile): Promise<Outline> {
+/** The first pass: checks the whole file, and parses only its metadata. It notes which entries are as in `earlier`. */
+export async function readOutline(file: NamedFile, earlier?: Outline): Promise<Outline> {
   const entries: Entries = {
     nodes: new Map(),
     others: new Map(),
@@ -51,13 +51,16 @@ export async function readOutline(file: NamedFile): Promise<Outline> {
   const kindsInGraph = new Set<string>();
   let count = 0;
   const artifact = await DbtJsonFile.open(file, 'manifest', (section, id, splitter) => {
-    const kept = NEITHER_DATASET_NOR_CONSUMER.test(id) ? undefined : homeOf(section, entries);
-    const span = splitter.value(kept === entries.nodes ? CREATED_AT : undefined);
+    const home = homeOf(section, id);
+    const before = home && earlier?.[home].get(id);
+    const likely = before && earlier && { bytes: earlier.artifact.bytesAt(before), mark: before.mark };
+    const span = splitter.value(home && CREATED_AT, likely);
     filledSections.add(section);
     const kind = section === 'parent_map' ? id.slice(0, id.indexOf('.')) : '';
     if (SECTION_KINDS.includes(kind as NodeKind)) kindsInGraph.add(kind);
-    if (!kept && section === 'nodes') entries.others.set(id, span);
-    if (!kept) return;
+    if (home === 'others') entries.others.set(id, span);
+    if (!home || home === 'others') return;
+    const kept = entries[home];
     if (kept.has(id)) {
       throw new InputError(
         file.label,
@@ -79,10 +82,9 @@ export async function readOutline(file: NamedFile): Promise<Outline> {
   return { artifact, ...entries, ...rootProject(artifact, entries) };
 }
 
-function homeOf(section: string, entries: Entries): Map<string, Span> | undefined {
-  if (NODE_SECTIONS.has(section)) return entries.nodes;
-  const other = OTHER_SECTIONS.find((name) => name === section);
-  return other && entries[other];
+function homeOf(section: string, id: string): keyof Entries | undefined {
+  if (NEITHER_DATASET_NOR_CONSUMER.test(id)) return section === 'nodes' ? 'others' : undefined;
+  return NODE_SECTIONS.has(section) ? 'nodes' : OTHER_SECTIONS.find((name) => name === section);
 }
 
 function tooOld(artifact: DbtJsonFile): InputError | undefined {

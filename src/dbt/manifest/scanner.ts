@@ -119,7 +119,7 @@ function skipWord(data: DataView, at: number, word: string): number {
   return at + word.length;
 }
 
-function skipUnsigned(data: DataView, at: number): number {
+export function skipUnsigned(data: DataView, at: number): number {
   at = data.getUint8(at) === ZERO ? at + 1 : skipDigits(data, at);
   if (at >= 0 && data.getUint8(at) === 0x2e) at = skipDigits(data, at + 1);
   if (at < 0 || (data.getUint8(at) | 0x20) !== 0x65) return at;

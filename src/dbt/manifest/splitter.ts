@@ -7,6 +7,7 @@ import {
   PADDING,
   skipSpace,
   skipString,
+  skipUnsigned,
   skipValue,
   TooDeep,
   type MemberListener,
@@ -23,6 +24,14 @@ export interface Span {
   offset: number;
   length: number;
   /** Where the value of the member that was asked for starts, counted from `offset`. */
+  mark?: number;
+  /** It is the same as the checked value that it was compared with, apart from a number in that member. */
+  isSame?: boolean;
+}
+
+/** A value that was checked before, in another input. */
+export interface CheckedValue {
+  bytes: Buffer;
   mark?: number;
 }
 
@@ -69,8 +78,13 @@ export class Splitter {
     this.expect(CLOSE_OBJECT);
   }
 
-  /** Checks one value and passes it. `marked` is a key, in its quotes, whose place in the value is wanted. */
-  value(marked?: Buffer): Span {
+  /**
+   * Checks one value and passes it. `marked` is a key, in its quotes, whose place in the value is wanted.
+   * Comparing is far quicker than checking, so `likely` is tried first.
+   */
+  value(marked?: Buffer, likely?: CheckedValue): Span {
+    const same = likely && this.passSame(likely);
+    if (same) return same;
     let mark: number | undefined;
     const onMember: MemberListener | undefined =
       marked &&
@@ -85,6 +99,24 @@ export class Splitter {
 
   end(): void {
     if (this.peek() !== undefined) throw this.faultAt(this.at);
+  }
+
+  /** Only an object is passed, since it cannot be the start of a longer value. */
+  private passSame({ bytes, mark }: CheckedValue): Span | undefined {
+    if (!this.isAtObject()) return undefined;
+    const { at: start } = this;
+    const endOfSame = (part: Buffer, at: number): number =>
+      at >= 0 && at + part.length <= this.filled && part.compare(this.bytes, at, at + part.length) === 0
+        ? at + part.length
+        : -1;
+    let end = endOfSame(bytes.subarray(0, mark), start);
+    if (end >= 0 && mark !== undefined) {
+      const rest = skipUnsigned(new DataView(bytes.buffer, bytes.byteOffset), mark);
+      end = rest < 0 ? -1 : endOfSame(bytes.subarray(rest), skipUnsigned(this.data, end));
+    }
+    if (end < 0) return undefined;
+    this.at = end;
+    return { offset: this.origin + start, length: end - start, mark, isSame: true };
   }
 
   private key(): string {
