@@ -6,8 +6,11 @@ import { WAREHOUSE_LIST, warehouseList } from './warehouse-list.js';
 
 const outdir = process.argv[2] ?? 'dist';
 const inputs: string[] = [];
-// Loaded only by a run that checks records, so that no other starts slower for it.
-const SCHEMA_LIBRARY = 'json-schema-library';
+// Few runs need these, so they are bundled apart and no other run starts slower for them.
+const ON_DEMAND = {
+  'json-schema-library': 'src/payloads/json-schema-library.ts',
+  'proxy-client': 'src/support/proxy-client.ts',
+};
 
 // Bundled CommonJS packages still call require() for Node's own modules.
 const REQUIRE =
@@ -20,7 +23,7 @@ async function bundle(name: string, entry: string, shebang = ''): Promise<void> 
     bundle: true,
     // Its default build loads its own files in a way that no bundler can follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    external: [`./${SCHEMA_LIBRARY}.js`],
+    external: Object.keys(ON_DEMAND).map((each) => `./${each}.js`),
     platform: 'node',
     target: 'node20',
     format: 'esm',
@@ -40,7 +43,7 @@ await bundle('index', 'src/action/main.ts');
 await bundle('cli', 'src/cli/main.ts', '#!/usr/bin/env node\n');
 fs.chmodSync(`${outdir}/cli.js`, 0o755);
 await bundle('sql-worker', 'src/sql/parser/worker.ts');
-await bundle(SCHEMA_LIBRARY, `src/payloads/${SCHEMA_LIBRARY}.ts`);
+for (const [name, entry] of Object.entries(ON_DEMAND)) await bundle(name, entry);
 const wasm = new URL(import.meta.resolve('@polyglot-sql/sdk/polyglot_sql.wasm'));
 fs.writeFileSync(`${outdir}/sql-parser.wasm`, fs.readFileSync(wasm));
 fs.writeFileSync(`${outdir}/licenses.txt`, licensesOf(inputs));

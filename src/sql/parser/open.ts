@@ -6,6 +6,12 @@ const PARSE_DEADLINE_MS = 10_000;
 /** More would only hold their trees in memory for longer. */
 const MOST_AHEAD = 64;
 
+/** The parser's code is compiled on first use, which takes longer than parsing ten models. */
+const WARM_UP = `with a as (select distinct t.*, cast(b as date) as c, coalesce(d, 'e') || f, if(g, 1, 2.5) * 3,
+  case when h in (1) and i is not null or j like 'k' then sum(l) over (partition by m order by n desc) end
+  from o.p as t left join (select count(*) from q) as r on s >= u where v between 1 and 2 group by 1)
+  select * from a union all select * from a -- end`;
+
 type Parsed = ReturnType<SqlParser['parse']>;
 
 /** The parser runs in a thread, so that it can be stopped. That starts on first use. */
@@ -47,7 +53,7 @@ export function openSqlParser(deadlineMs = PARSE_DEADLINE_MS): SqlParser {
       replies.delete(key);
       return parsedOf(reply);
     },
-    start: () => void (thread ??= new Thread()),
+    start: () => void send({ sql: WARM_UP, dialect: 'bigquery' }),
     close: async () => thread?.stop(),
   };
 }
