@@ -9,5 +9,4 @@ const dispatcher = new Agent({
   },
 });
 
-export const proxiedFetch: typeof fetch = (url, init) =>
-  send(url, { ...(init as object), dispatcher }) as Promise<Response>;
+export const proxiedFetch: typeof fetch = (url, init) => send(url, { ...(init as object), dispatcher });
