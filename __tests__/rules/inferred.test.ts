@@ -262,3 +262,36 @@ describe('a model whose Jinja loops over columns that only the warehouse knows',
     expect(lines.filter((line) => line.startsWith('breaking'))).toEqual([]);
   });
 });
+
+describe('a row that is picked whole, as BigQuery code does to drop duplicates', () => {
+  const latest = (columns: string, order = 'id') =>
+    model(
+      'latest',
+      `select picked.* from (
+        select array_agg(o order by ${order} limit 1)[offset(0)] picked
+        from (select id, ${columns} from [raw.orders]) o group by id)`,
+    );
+  const old = latest('cast(amount as int64) as amount, note');
+  const after = (now: typeof old) =>
+    edit([raw, old, exposure('board', ['latest'], ['amount'])], [now], { base: { warehouse: 'bigquery' } });
+
+  test.each([
+    ['note', ['breaking column-removed latest.amount: board']],
+    ['cast(amount as int64) as amount', ['info column-removed latest.note']],
+    [
+      'cast(amount as string) as amount, note',
+      ['breaking type-changed latest.amount: board', 'info logic-changed latest'],
+    ],
+    ['cast(amount as int64) as amount, note, 1 as added', []],
+  ])('keeps its columns and their types: %s', (columns, lines) => {
+    expect(after(latest(columns)).lines).toEqual(lines);
+  });
+
+  test('holds other values in one column, or in all if another row is picked', () => {
+    const columnsOf = (now: typeof old) => after(now).analysis.changes.map(({ columns }) => columns);
+    expect(columnsOf(latest('cast(amount as int64) as amount, upper(note) as note'))).toEqual([['note']]);
+    expect(columnsOf(latest('cast(amount as int64) as amount, note', 'note'))).toEqual([
+      ['id', 'amount', 'note'],
+    ]);
+  });
+});

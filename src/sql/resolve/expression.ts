@@ -1,16 +1,16 @@
-import { wordSet } from '../../support/maps.js';
+import { once, wordSet } from '../../support/maps.js';
 import { operandsIn } from '../plan/parts.js';
 import type { Call, Expression } from '../plan/plan.js';
 import { findRanges } from '../ranges.js';
 import { callValue } from './calls.js';
-import { isKnown, valueAt, wholeValue } from './columns.js';
+import { isKnown, mapValues, valueAt, wholeValue } from './columns.js';
 import { depthOf, fieldValue, findValue, resolveName, wholeRow, type NameScope } from './names.js';
 import { resolveQuery } from './query.js';
 import type { ResolvedRelation } from './rows.js';
 import { Resolution } from './run.js';
 import { resolveStar } from './star.js';
 import { literalType } from './types.js';
-import { identify, idsOf, NO_TYPE, untyped, type ResolvedValue } from './value.js';
+import { identify, idsOf, NO_TYPE, tagged, untyped, type ResolvedValue } from './value.js';
 
 export function resolveValue(expression: Expression, scope: NameScope, run: Resolution): ResolvedValue {
   if (expression.kind === 'name') {
@@ -117,14 +117,21 @@ function resolveCall(call: Call, scope: NameScope, run: Resolution, isWindow = f
       ? resolveCall(arg, scope, run, true)
       : resolveValue(arg, scope, run);
   });
-  if (call.name === 'over') return callValue(call, args, run, [scope.window?.(), scope.order]);
-  if (!isAggregate(call)) return callValue(call, args, run);
-  return callValue(
-    call,
-    args,
-    run,
-    isWindow ? 'window' : [scope.groups?.(), call.role === 'collector' ? scope.order : undefined],
-  );
+  const over = rowsUnder(call, scope, isWindow);
+  const value = callValue(call, args, run, over);
+  const [{ fields } = value, ...others] = args;
+  if (!call.keeps || !fields) return value;
+  // `array_agg(row order by x limit 1)[offset(0)]` picks each of the row's columns in the same way.
+  const kept = (column: ResolvedValue): ResolvedValue =>
+    tagged('kept', callValue(call, [column, ...others], run, over));
+  return { ...value, fields: once(() => mapValues(fields(), kept)) };
+}
+
+/** What an aggregate or a window function ranges over. Nothing for any other call. */
+function rowsUnder(call: Call, scope: NameScope, isWindow: boolean): unknown {
+  if (call.name === 'over') return [scope.window?.(), scope.order];
+  if (!isAggregate(call)) return undefined;
+  return isWindow ? 'window' : [scope.groups?.(), call.role === 'collector' ? scope.order : undefined];
 }
 
 /** These may stand between a function and its OVER. */

@@ -95,6 +95,7 @@ function unqualified(name: string, scope: NameScope, run: Resolution, hasFields:
   const found = among(scope.columns, name, run);
   if (found.isCertain && !scope.aliasesMayWin && !(range && wholeRows === 'always')) return found;
   const row = range && (range.element ?? (wholeRows && wholeRow(range.columns, run)));
+  if (row && wholeRows === 'always' && !found.isCertain && !alias) return { values: [row], isCertain: true };
   const others = [alias, row].filter((value) => value !== undefined);
   // `a.b` is far more often a column of an outer table than a field of a column that nobody has seen.
   const isOuter = hasFields && !found.isCertain && others.length === 0 && isRangeAbove(name, scope);
@@ -112,13 +113,16 @@ function isRangeAbove(name: string, { outer }: NameScope): boolean {
 
 export function wholeRow(columns: ResolvedColumn[], run: Resolution): ResolvedValue {
   run.wantsColumns ||= !columns.every(isKnown);
-  return { ...untyped('row', rowId(columns)), inputs: columns.map(wholeValue) };
+  return { ...untyped('row', rowId(columns)), inputs: columns.map(wholeValue), fields: () => columns };
 }
 
 export function fieldValue(of: ResolvedValue, name: string, detail: string, run: Resolution): ResolvedValue {
-  return {
-    id: identify('field', of.id, name, detail),
-    type: once(() => innerType(of.type(), name, run.warehouse)),
-    inputs: [of],
-  };
+  const column = of.fields && findValue(of.fields(), name, run);
+  return (
+    column ?? {
+      id: identify('field', of.id, name, detail),
+      type: once(() => innerType(of.type(), name, run.warehouse)),
+      inputs: [of],
+    }
+  );
 }

@@ -46,6 +46,7 @@ function columnsUnder({ of }: Star, scope: NameScope, run: Resolution): Resolved
 
 /** A struct's fields as columns. */
 export function fieldColumns(struct: ResolvedValue, run: Resolution): ResolvedColumn[] {
+  if (struct.fields) return struct.fields();
   const pick = (name: string): ResolvedValue => fieldValue(struct, name, '', run);
   const { name } = struct.type() ?? {};
   const type = name === undefined ? undefined : parseType(name, run.warehouse);

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Call, Expression } from '../plan/plan.js';
+import type { ResolvedColumn } from './columns.js';
 import type { MaybeType } from './types.js';
 
 /** What an expression computes for each row, with every alias and CTE seen through. */
@@ -16,6 +17,8 @@ export interface ResolvedValue {
   inputs?: ResolvedValue[];
   /** How its type follows from those of its inputs, where nothing else decides it. */
   typedBy?: Call | 'union';
+  /** For a table's row that is passed on as one value: its columns. */
+  fields?: () => ResolvedColumn[];
 }
 
 const LONGEST_PLAIN_ID = 48;
@@ -34,7 +37,7 @@ export function untyped(...parts: unknown[]): ResolvedValue {
 
 /** The same expression, but not the same value: it is of another copy of its table, say. */
 export function tagged(tag: string, value: ResolvedValue): ResolvedValue {
-  return { ...value, id: identify(tag, value.id), isColumn: true };
+  return { ...value, id: identify(tag, value.id), isColumn: true, fields: undefined };
 }
 
 export function idsOf(values: { id: string }[]): string[] {
