@@ -205,3 +205,21 @@ test.each([
   const result = await checkBranch(onMain, [addMacro], () => variables);
   expect(result).toMatchObject({ code: 2, stderr: expect.stringMatching(nextStep) });
 });
+
+test("dbt's warnings neither hide its error nor put the blame on the profile", async () => {
+  const output = [
+    '10:00:00  [WARNING]: Deprecated functionality',
+    'Move `config` out of profiles.yml.',
+    '10:00:01  Encountered an error:',
+    'Compilation Error in model orders',
+    '10:00:02  [WARNING][DeprecationsSummary]: Deprecated functionality',
+    ...Array.from({ length: 20 }, () => '- SomeDeprecation: 1 occurrence'),
+  ];
+  const profile = write('profiles.yml', 'shop: { outputs: { dev: { type: duckdb } } }');
+  const result = await checkBranch([profile], [dropDiscount], () => ({ FAKE_ERROR: output.join('\n') }));
+  expect(result).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Compilation Error in model orders'),
+  });
+  expect(result.stderr).not.toMatch(/Deprecat|placeholder/);
+});

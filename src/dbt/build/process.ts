@@ -21,7 +21,7 @@ export interface DbtSettings {
 
 interface Run {
   succeeded: boolean;
-  /** The last lines that it printed. */
+  /** The last lines that it printed, without dbt's warnings. */
   output: string[];
 }
 
@@ -79,12 +79,16 @@ async function run(
   });
   const output: string[] = [];
   for (const input of [child.stdout, child.stderr]) {
+    let isInWarning = false;
     createInterface({ input }).on('line', (raw) => {
       const stamped = stripVTControlCharacters(raw);
       const line = stamped.replace(/^\d\d:\d\d:\d\d {2}/, '');
-      if (line.trim() === '') return;
       // Only the first line of each of dbt's messages has the time, and that is enough to show progress.
-      if (line !== stamped) options.onLine?.(line);
+      const startsMessage = line !== stamped;
+      // Warnings would bury the error, and some name `profiles.yml` though it is not at fault.
+      if (startsMessage) isInWarning = line.startsWith('[WARNING]');
+      if (isInWarning || line.trim() === '') return;
+      if (startsMessage) options.onLine?.(line);
       if (output.push(line) > KEPT_LINES) output.shift();
     });
   }
