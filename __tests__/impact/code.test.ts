@@ -45,6 +45,16 @@ describe('what cannot be read is possible, and so is what lies below it', () => 
   });
 });
 
+test.each([
+  ['-- left join [orders] using (id)', 'cleared'],
+  ['/* select amount\n from [orders] */', 'cleared'],
+  ['-- depends_on: [orders]', 'possible'],
+  ['-- the procedure reads from [orders], so this depends on it', 'possible'],
+])('a parent that stands only in the comment %j is %s', (comment, impact) => {
+  const { report } = consumersOf(dropAmount, [orders, model('report', `${comment}\nselect 1 as id`)]);
+  expect(report.impact).toBe(impact);
+});
+
 test('a parent that is only the target of a foreign key matters for the key alone', () => {
   const keyed = (column: string) =>
     model('report', 'select 1 as order_id -- as in orders', {

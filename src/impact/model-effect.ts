@@ -5,6 +5,7 @@ import { quote, type ColumnPath } from '../model/change.js';
 import { escapeRegExp, folded, mentions } from '../model/names.js';
 import { displayName } from '../model/project.js';
 import { UNKNOWN_ALIAS, type ColumnLookup, type Dependence, type Query } from '../sql/query.js';
+import { tokenize } from '../sql/tokens.js';
 import {
   columnFlow,
   combined,
@@ -50,14 +51,32 @@ export function modelEffect(
   const keys = foreignKeyEffect(model, parent, signal.column);
   // A foreign key makes its target a parent, with no `ref()` in the code.
   const isOnlyKey = keys !== undefined && !new RegExp(`['"]${escapeRegExp(parent.name)}['"]`).test(model.raw);
-  const unseen = `it depends on ${quote(displayName(parent))} in a way that its SQL does not show`;
-  const doubt = model.doubt ?? (isRead || isOnlyKey ? undefined : { reason: unseen, unreadable: true });
+  const unseen = `dbt lists ${quote(displayName(parent))} as its parent, but its SQL does not show how it is read`;
+  const doubt =
+    model.doubt ??
+    (isRead || isOnlyKey || isCommentedOut(analyzer, model, parent)
+      ? undefined
+      : { reason: unseen, unreadable: true });
   return combined([
     columnEffect(model, parent.id, signal.column),
     keys ?? NO_EFFECT,
     batchEffect(model, parent, signal.column),
     doubt ? uncertain(doubt) : NO_EFFECT,
   ]);
+}
+
+/** dbt counts a `ref()` in a SQL comment. A `-- depends_on:` hint is not meant here, since it stands for a real read. */
+function isCommentedOut({ warehouse }: ModelAnalyzer, { variants }: ReaderModel, parent: DbtNode): boolean {
+  const table = parent.dataset?.relation?.name ?? parent.name;
+  const naming = variants.flatMap(({ sql }) =>
+    tokenize(sql, warehouse.dialect).filter(({ text }) => mentions(text, table)),
+  );
+  return (
+    naming.length > 0 &&
+    naming.every(
+      ({ kind, text }) => kind === 'comment' && /\b(from|join)\s/i.test(text) && !/depends/i.test(text),
+    )
+  );
 }
 
 function columnEffect(model: ReaderModel, parent: string, column: ColumnPath): Effect {
