@@ -50,6 +50,31 @@ test('init finds a project in a folder with no manifest, and overwrites nothing'
   expect(parse(read(WORKFLOW)).jobs.analyze.steps.at(-1).with['project-dir']).toBe('data eng');
 });
 
+test('init points out the SQL files that neither dbt nor the gate reads', async () => {
+  const files = [
+    'Models/a.sql',
+    'dbt_packages/utils/b.sql',
+    'evidence/sources/c.SQL',
+    'jobs/d.sql',
+    'reports/e.sql',
+  ];
+  const { root } = folderWith(
+    write('dbt_project.yml', 'name: shop'),
+    write(CONFIG, 'consumers: [{ files: jobs }]'),
+    ...files.map((file) => write(file, 'select 1')),
+  );
+  const { stdout } = await cli(root, ['init', '--adapter', 'duckdb']);
+  expect(stdout).toContain('There are SQL files outside dbt, in evidence, reports.');
+});
+
+test("the manifest is looked for in the project's own target path", async () => {
+  const { root, read } = folderWith(theShop);
+  write('dbt_project.yml', `${read('dbt_project.yml')}\ntarget-path: built\n`)(root);
+  expect((await cli(root, ['audit'])).stderr).toMatch(/built.manifest.json: .*--manifest/);
+  write('built/manifest.json', read('manifest.json'))(root);
+  expect((await cli(root, ['audit'])).code).toBe(0);
+});
+
 test('init offers the two workflows for forks, whose runs for one pull request share a concurrency group', async () => {
   const { root, read } = folderWith(write('dbt_project.yml', 'name: shop'));
   const init = (...args: string[]) => cli(root, ['init', '--adapter', 'duckdb', ...args]);

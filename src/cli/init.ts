@@ -6,11 +6,14 @@ import {
   ADAPTERS,
   declaredAdapter,
   hasProject,
+  listProjectFolders,
   noProjectIn,
   profileAdapter,
   PROJECT_FILE,
 } from '../dbt/build/find-project.js';
+import { findInputs, isInput, isWithin } from '../dbt/build/inputs.js';
 import type { DbtProject } from '../dbt/project.js';
+import { entryFinder, mayBeConsumer } from '../engine/consumer-files.js';
 import { SAMPLE_PROJECT } from '../engine/dbt-plan.js';
 import type { Coverage } from '../owners/coverage.js';
 import { isTeam, uniqueHandles } from '../owners/handle.js';
@@ -94,6 +97,7 @@ export const init: Command = {
         teams,
         unmapped,
         unlisted: oldConfig ? contracts : [],
+        sqlFolders: projectDir === undefined ? [] : unlistedSqlFolders(repository, projectDir),
         needsManifest: projectDir !== undefined && !project,
       }),
       ...(flags.forks || head.read(STATUS_WORKFLOW_FILE) !== undefined ? [] : ['', ...FORKS_OFFER]),
@@ -147,6 +151,20 @@ function whatIsJudged(inferred: Config['inferred'], coverage?: Coverage): string
   ];
 }
 
+/** The top folders whose SQL files neither dbt nor the gate reads. */
+function unlistedSqlFolders({ head, settings }: Repository, projectDir: string): string[] {
+  const inputs = findInputs(head, projectDir);
+  const [entryFor, projects] = [entryFinder(settings.config), listProjectFolders(head)];
+  const isUnread = (file: string): boolean =>
+    !(inputs ? isInput(file, inputs) : isWithin(file, projectDir)) &&
+    !projects.some((folder) => isWithin(file, folder)) &&
+    !entryFor(file);
+  const files = head
+    .list()
+    .filter((file) => /\/.*\.sql$/i.test(file) && mayBeConsumer(file, true) && isUnread(file));
+  return [...new Set(files.map((file) => file.slice(0, file.indexOf('/'))))].sort();
+}
+
 function nameFiles(files: string[]): string {
   return listFirst(files, 5, String).join(', ');
 }
@@ -184,7 +202,13 @@ function firstCheck(branch: string, flags: Flags, adapter?: string): string[] {
 
 function leftToDo(
   branch: string,
-  found: { teams: string[]; unmapped: string[]; unlisted: string[]; needsManifest: boolean },
+  found: {
+    teams: string[];
+    unmapped: string[];
+    unlisted: string[];
+    sqlFolders: string[];
+    needsManifest: boolean;
+  },
 ): string[] {
   const steps = [
     `In the workflow, replace ${ACTION_PLACEHOLDER} with the repository that holds this action.`,
@@ -195,7 +219,9 @@ function leftToDo(
     found.unmapped.length > 0 && `In the config, map ${found.unmapped.length} owner names under \`aliases\`.`,
     found.unlisted.length > 0 &&
       `In the config, list these files under \`contracts\`: ${nameFiles(found.unlisted)}.`,
-    'Merge these files. The gate starts as advisory: it comments, and holds nothing.',
+    found.sqlFolders.length > 0 &&
+      `There are SQL files outside dbt, in ${nameFiles(found.sqlFolders)}. If they read your models, list them in the config, as in \`consumers: [{ files: ${JSON.stringify(found.sqlFolders[0])} }]\`.`,
+    'Merge these files. At first the gate only comments, because the workflow says `enforce: false`.',
     `When its comments look right, remove \`enforce: false\`, update the open pull requests, and require the status "contract-gate: ${branch}".`,
   ];
   return steps.filter((step) => step !== false).map((step, index) => `  ${index + 1}. ${step}`);

@@ -6,9 +6,12 @@ import {
   noProjectIn,
   onlyProject,
   projectFileIn,
+  projectSettingsIn,
 } from '../dbt/build/find-project.js';
+import { dbtVariable } from '../dbt/build/process.js';
 import { readCatalog } from '../dbt/manifest/catalog.js';
 import { readManifest } from '../dbt/manifest/manifest.js';
+import { plainText } from '../dbt/manifest/project-file.js';
 import type { DbtProject } from '../dbt/project.js';
 import { fetchSource, type Workspace } from '../sources/source.js';
 import type { OnEnd } from '../support/clean-up.js';
@@ -22,8 +25,10 @@ export function projectFolder({ projectDir, head }: Repository): string | undefi
 }
 
 function usualManifest(repository: Repository): string {
-  const file = path.join(repository.root, projectFolder(repository) ?? '.', 'target', 'manifest.json');
-  return path.relative('.', file);
+  const folder = projectFolder(repository) ?? '.';
+  const target =
+    dbtVariable('TARGET_PATH') ?? plainText(projectSettingsIn(repository.head, folder)?.['target-path']);
+  return path.relative('.', path.resolve(repository.root, folder, target ?? 'target', 'manifest.json'));
 }
 
 export function hasManifest(flags: Flags, repository: Repository): boolean {
@@ -67,5 +72,9 @@ function announceUsualManifest(repository: Repository, { progress }: Workspace):
     ?.mtime.toISOString()
     .slice(0, 16)
     .replace('T', ' ');
-  if (written) progress(`Reading ${file}, of ${written} UTC. Run \`dbt parse\` to refresh it.`);
+  if (!written) {
+    const nextStep = 'Run `dbt parse` first, or give --manifest if dbt writes it somewhere else.';
+    throw new InputError(file, 'there is no such file', nextStep);
+  }
+  progress(`Reading ${file}, of ${written} UTC. Run \`dbt parse\` to refresh it.`);
 }
