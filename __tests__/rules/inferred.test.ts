@@ -63,9 +63,12 @@ describe('a column that is gone from a model with no contract', () => {
 
   test("is not raised by a doubt about a reader's code, which is counted", () => {
     const python = { ...model('forecast', 'dbt.ref([orders])'), language: 'python' };
-    const { lines, comment } = edit([raw, before, python], [dropped]);
+    const { lines, comment } = edit(
+      [raw, before, model('below', 'select 1 from [forecast]'), python],
+      [dropped],
+    );
     expect(lines).toEqual(['info column-removed orders.amount']);
-    expect(comment).toContain('1 consumer may use what changed');
+    expect(comment).toContain('2 consumers may use what changed: `forecast`, `below`');
   });
 
   test.each([
@@ -156,6 +159,16 @@ test.each([
   expect(lines.filter((line) => line.includes('type-'))).toEqual(
     rule ? [`breaking ${rule} orders.amount: board`] : [],
   );
+});
+
+test('a new type that stays among the models asks nobody, and the report names those that use it', () => {
+  const ids = model('ids', 'select id from [orders]');
+  const { lines, comment } = edit(
+    [raw, orders('id, cast(amount as int) as amount'), revenue, ids],
+    [orders('id, cast(amount as text) as amount')],
+  );
+  expect(lines).toContain('info type-changed orders.amount');
+  expect(comment).toContain('A column with a new type is used by `revenue`. Nobody is asked');
 });
 
 test('a removed model breaks the dashboard that read it, and a renamed one that keeps its table does not', () => {

@@ -113,7 +113,9 @@ function notesOn(subject: NamedDataset, columns: ColumnList, { inferred }: Confi
   const isKnown = path.length === 0 || names.some((name) => overlaps(name, path.slice(0, 1)));
   return [
     ...(hasInferredContract(node)
-      ? [`${model} has no contract. Such models are ${INFERRED_EFFECTS[inferred]}.`]
+      ? [
+          `${model} has no contract. Such models are ${INFERRED_EFFECTS[inferred]}. Nobody is asked about a model that only passes a column on, or whose code cannot be read.`,
+        ]
       : []),
     ...(isKnown ? [] : [`Nothing shows that ${model} has ${column}. Check its spelling.`]),
     ...(isKey(subject)

@@ -197,5 +197,8 @@ function hopOf(from: string, signal: Signal): Hop {
 /** A flow's doubt, as those below are told. */
 function below({ node }: Vertex, { doubt }: Flow, effect: Effect): Doubt | undefined {
   if (!doubt || doubt.reason !== effect.doubt?.reason) return doubt;
-  return { ...doubt, reason: `it lies below ${quote(displayName(node))} (${doubt.reason})` };
+  return {
+    ...doubt,
+    reason: `it is downstream of ${quote(displayName(node))}, which is in doubt: ${doubt.reason}`,
+  };
 }

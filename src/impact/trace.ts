@@ -61,9 +61,12 @@ function leftBroken(change: Change, all: TracedConsumer[]): Traced | [] {
     return { ...consumer, ...doubt, willFail: undefined };
   });
   if (isRaised) return { change, consumers };
+  // Whether a model can work with another type is not known, so those that use the column are kept, to be named.
+  const isKept = ({ impact, updated }: Consumer): boolean =>
+    impact === 'possible' || updated === true || (impact === 'affected' && change.harm?.kind === 'retyped');
   return {
     change: { ...change, severity: 'info', remedy: undefined },
-    consumers: consumers.filter(({ impact, updated }) => impact === 'possible' || updated),
+    consumers: consumers.filter(isKept),
   };
 }
 

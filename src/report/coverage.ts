@@ -81,7 +81,7 @@ export function renderCoverageText(
     `The others are ${INFERRED_EFFECTS[inferred]}.`,
     `All columns are known for ${count(coverage.modelsWithKnownColumns, 'model')}.`,
     `Columns can be traced through ${coverage.tracedModels} of the ${count(coverage.modelsWithParents, 'model')} that read another table.`,
-    ...(readers.length > 0 ? [`Found outside the manifest: ${readers.join(', ')}.`] : []),
+    ...(readers.length > 0 ? [`Readers found outside dbt: ${readers.join(', ')}.`] : []),
   ];
   return `${[heading.join('\n'), ...sections].join('\n\n')}\n`;
 }

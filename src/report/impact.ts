@@ -6,7 +6,8 @@ import { plain } from './escape.js';
 import { evidenceText } from './evidence.js';
 import { consumerJson, versionedJson } from './json.js';
 import { renderMermaid } from './mermaid.js';
-import { collectNotes, type Report } from './report.js';
+import { collectNotes } from './notes.js';
+import type { Report } from './report.js';
 import { joinWithNotes, type Paint } from './terminal.js';
 import { count, describeUse, IMPACT_NAMES, KIND_NAMES, subjectName } from './words.js';
 
@@ -22,12 +23,11 @@ export function renderImpactText(change: TracedChange, report: Report, paint: Pa
     return amount > 0 ? [`${amount.toLocaleString('en-US')} ${IMPACT_NAMES[impact]}`] : [];
   });
   const { acknowledgements } = report.decision;
+  // With no contract, only those left broken are asked, and that depends on the edit.
+  const owners = `${change.inferred ? 'up to ' : ''}${count(acknowledgements.length, 'owner')}`;
   const sections = [
     [
-      paint(
-        'bold',
-        `Breaking ${subject} would ask ${acknowledgements.length > 0 ? count(acknowledgements.length, 'owner') : 'nobody'}`,
-      ),
+      paint('bold', `Breaking ${subject} would ask ${acknowledgements.length > 0 ? owners : 'nobody'}`),
       tally.length > 0 ? `Downstream: ${tally.join(', ')}` : 'Nothing is downstream',
     ],
     ...acknowledgements.map(({ owners, findings }) => [
@@ -68,7 +68,7 @@ function treeLines(change: TracedChange, owners: string, report: Report, paint: 
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { consumer, indent, isLast } = next;
     const { kind, name } = nodeIn(analysis, consumer.id);
-    const how = plain(describeUse(consumer, analysis) + evidenceText(consumer));
+    const how = plain(describeUse(consumer, analysis) + evidenceText(consumer, name));
     const label = isOwn(consumer)
       ? `${KIND_NAMES[kind]} ${paint('bold', name)} ${how}`
       : paint('dim', `(through ${name})`);

@@ -1,5 +1,6 @@
 import { nodeIn, type ConsumerSummary, type TracedChange } from '../model/analysis.js';
-import { collectNotes, verdictOf, type Report } from './report.js';
+import { collectNotes } from './notes.js';
+import { verdictOf, type Report } from './report.js';
 
 /** Programs read these keys: add to them, and never rename or remove one. */
 export function versionedJson(fields: object): string {

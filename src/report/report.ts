@@ -10,7 +10,7 @@ import type { Decision } from '../gate/decide.js';
 import type { Finding } from '../owners/assign.js';
 import type { Directory } from '../owners/directory.js';
 import { groupBy } from '../support/maps.js';
-import { count, groupByNode, subjectName, type NodeFindings } from './words.js';
+import { groupByNode, subjectName, type NodeFindings } from './words.js';
 
 /** All that the renderers show. */
 export interface Report {
@@ -65,30 +65,6 @@ function readersOf(
     }),
   );
   return groupByNode(findings);
-}
-
-export function collectNotes({ analysis }: Report): string[] {
-  const distinct = (changes: TracedChange[], isCounted: (consumer: ConsumerSummary) => boolean): number =>
-    new Set(changes.flatMap(({ consumers }) => consumers.filter(isCounted).map(({ id }) => id))).size;
-  const unreadable = distinct(
-    withSeverity(analysis, 'breaking'),
-    (consumer) => isAsked(consumer) && consumer.unreadable === true,
-  );
-  const doubted = distinct(
-    analysis.changes.filter(({ inferred, rule }) => inferred && rule !== 'logic-changed'),
-    ({ impact, asked }) => impact === 'possible' && asked === false,
-  );
-  return [
-    ...new Set(analysis.notes),
-    ...(unreadable > 0
-      ? [`${count(unreadable, 'consumer')} could not be cleared, because SQL on the way could not be read.`]
-      : []),
-    ...(doubted > 0
-      ? [
-          `${count(doubted, 'consumer')} may use what changed, but the code on the way does not show it. Nobody is asked about a doubt in a model with no contract.`,
-        ]
-      : []),
-  ];
 }
 
 export interface GroupedRemedy {

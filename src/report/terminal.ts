@@ -5,8 +5,8 @@ import type { Severity } from '../model/change.js';
 import { plain } from './escape.js';
 import { evidenceOf, evidenceText } from './evidence.js';
 import { describeChecked, headline } from './headline.js';
+import { collectNotes } from './notes.js';
 import {
-  collectNotes,
   groupRemedies,
   inferredWarnings,
   leftToFix,
@@ -114,7 +114,7 @@ function rowLines(rows: NodeFindings[], analysis: Analysis, paint: Paint): strin
   const lines = listFirst(rows, MOST_CONSUMERS, (row) => {
     const { kind, name } = row.node;
     const details = describeCauses(row, analysis, MOST_CONSUMERS);
-    return `${KIND_NAMES[kind]} ${paint('bold', name)} ${plain(describeFinding(row, analysis) + evidenceText(evidenceOf(row)))}${details && paint('dim', ` (${details})`)}`;
+    return `${KIND_NAMES[kind]} ${paint('bold', name)} ${plain(describeFinding(row, analysis) + evidenceText(evidenceOf(row), name))}${details && paint('dim', ` (${details})`)}`;
   });
   return lines.map((line) => `  ${line}`);
 }

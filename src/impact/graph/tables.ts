@@ -16,7 +16,7 @@ export interface Match {
 /** The datasets that a reader may mean by a table's name. */
 export type TableFinder = (name: string | TableName, reader: Vertex) => Match[];
 
-const BY_NAME_ALONE: Doubt = { reason: 'the table is matched by its own name alone' };
+const BY_NAME_ALONE: Doubt = { reason: "the table's name matches, but its schema is missing or differs" };
 
 /** Base and head share the relation of each unchanged node. */
 const tableParts = new WeakMap<TableName, string[]>();

@@ -1,0 +1,43 @@
+import { isAsked, nodeIn, withSeverity, type ConsumerSummary, type TracedChange } from '../model/analysis.js';
+import { quote } from '../model/change.js';
+import type { Report } from './report.js';
+import { count, listFirst } from './words.js';
+
+const MOST_NAMED = 3;
+
+/** The analysis's own notes, and what a reader should know about consumers that the gate is not sure of. */
+export function collectNotes({ analysis }: Report): string[] {
+  const named = (consumers: ConsumerSummary[]): string =>
+    listFirst(consumers, MOST_NAMED, ({ id }) => quote(nodeIn(analysis, id).name)).join(', ');
+  const inferred = analysis.changes.filter(({ inferred, rule }) => inferred && rule !== 'logic-changed');
+  const unreadable = consumersOf(
+    withSeverity(analysis, 'breaking'),
+    (consumer) => isAsked(consumer) && consumer.unreadable === true,
+  );
+  const doubted = consumersOf(inferred, ({ impact, asked }) => impact === 'possible' && asked === false);
+  const retyped = consumersOf(
+    inferred.filter(({ severity, rule }) => severity === 'info' && rule.startsWith('type-')),
+    ({ impact }) => impact === 'affected',
+  );
+  return [
+    ...new Set(analysis.notes),
+    unreadable.length > 0 &&
+      `The gate could not read some SQL, so it asks about ${count(unreadable.length, 'consumer')} that may not be affected.`,
+    doubted.length > 0 &&
+      `${count(doubted.length, 'consumer')} may use what changed: ${named(doubted)}. The gate cannot tell from the code, and asks nobody, so check for yourself.`,
+    retyped.length > 0 &&
+      `A column with a new type is used by ${named(retyped)}. Nobody is asked, because the new type reaches no reader outside your models. Check that their SQL still works with it.`,
+  ].filter((note) => note !== false);
+}
+
+/** Each once. Those that are not downstream of another come first, since they are where to look. */
+function consumersOf(
+  changes: TracedChange[],
+  isWanted: (consumer: ConsumerSummary) => boolean,
+): ConsumerSummary[] {
+  const found = new Map(
+    changes.flatMap(({ consumers }) => consumers.filter(isWanted).map((it) => [it.id, it])),
+  );
+  const isDownstream = ({ via }: ConsumerSummary): number => Number(found.has(via?.from ?? ''));
+  return [...found.values()].sort((a, b) => isDownstream(a) - isDownstream(b));
+}
