@@ -150,6 +150,10 @@ describe('BigQuery', () => {
       { id: 'id', at_: 'id', key: 'rows', tax: 'none' },
     ],
     [
+      'select id, tax from (select kept.* from (select any_value(o) kept from (select id, 0 as tax from orders) o))',
+      { id: 'id', tax: 'none' },
+    ],
+    [
       'select lower(area) as region, count(*) as n from orders group by region',
       { area: 'rows', region: 'none' },
     ],

@@ -35,11 +35,10 @@ function columnsUnder({ of }: Star, scope: Scope, trace: Trace): OutputColumn[] 
     of.kind === 'name' &&
     !of.parts.some((part) => findRanges([part], scope) || find(scope.columns, part, trace).exists === 'yes');
   const taint = follow(of, scope, trace);
+  if (!isUnresolved) return [{ gap: 'columns', taint }];
   // It may be the name of a table that the parser misread.
-  const row = isUnresolved && !taint ? rowOf(scope.columns) : undefined;
-  return [
-    { gap: 'fields', taint: taint ?? trace.doubted(row, 'it is not known which table a `*` belongs to') },
-  ];
+  const doubt = 'it is not known which table a `*` belongs to';
+  return [{ gap: 'fields', taint: taint ?? trace.doubted(rowOf(scope.columns), doubt) }];
 }
 
 /** A dotted name is one table's column in DuckDB, and a struct's field in Databricks. */
