@@ -9,11 +9,12 @@ import { entriesOf } from './members.js';
 import { toText } from './text.js';
 import { Dict, TemplateObject, tupleOf, type Args, type Callable, type Value } from './values.js';
 
-/** Ends the macro that is running, as dbt's `return` does. */
-export class Return extends Error {
-  constructor(readonly value: Value) {
-    super('return');
-  }
+/** Ends the macro that is running, as dbt's `return` does. It is thrown too often to pay for an Error's stack trace. */
+export class Return implements Error {
+  readonly name = 'Return';
+  readonly message = 'return';
+
+  constructor(readonly value: Value) {}
 }
 
 /** The functions of Jinja and dbt that need to know nothing of a project. */

@@ -1,6 +1,6 @@
 import { folded } from '../model/names.js';
 import { withinStack } from '../support/error.js';
-import { once } from '../support/maps.js';
+import { cached, once, recentlyCached } from '../support/maps.js';
 import { computedType } from '../warehouses/types/inferred.js';
 import type { Warehouse } from '../warehouses/warehouse.js';
 import {
@@ -22,35 +22,49 @@ export function resolveExactly(query: Query, tables: TableSource): ResolvedQuery
   return first?.wantsColumns ? query.resolve(tables, true) : first;
 }
 
+// A resolved query is large, so few are kept. A model's two sides are compared just after they are listed.
+const lastListed = recentlyCached((resolve: () => ResolvedColumn[] | undefined) => resolve(), 4);
+// One type may come from many tables, which are then asked again for the next column.
+const lastAsked = recentlyCached(lastListed, 256);
+
 export function listOutputs(query: Query, columnsOf: ColumnLookup, warehouse: Warehouse): ColumnList {
-  const columns = resolveExactly(query, { columnsOf })?.columns;
+  const resolve = (): ResolvedColumn[] | undefined => resolveExactly(query, { columnsOf })?.columns;
+  const columns = lastListed(resolve);
   if (!columns) return UNKNOWN_COLUMNS;
+  const listed = listNames(columns);
+  const ids = new Map(columns.filter(isKnown).map(({ name, value }) => [name, value.id]));
+  const valueOf = (name: string): ResolvedValue | undefined => outputValue(lastAsked(resolve) ?? [], name);
+  const typeIds = once(() => withinStack(() => typeIdsOf(lastListed(resolve) ?? []), undefined));
+  return {
+    ...listed,
+    idOf: (name) => ids.get(name) ?? (listed.isComplete ? undefined : valueOf(name)?.id),
+    typeIdOf: (name) => typeIds()?.get(name),
+    typeOf: cached((name) => {
+      const type = withinStack(() => valueOf(name)?.type(), undefined);
+      if (type !== NULL_TYPE) return type && { ...type, literal: undefined };
+      return warehouse.nullType === undefined ? undefined : computedType(warehouse.nullType, warehouse);
+    }),
+  };
+}
+
+function typeIdsOf(columns: ResolvedColumn[]): Map<string | undefined, string> {
+  return new Map(columns.filter(isKnown).map(({ name, value }) => [name, typeIdOf(value)]));
+}
+
+function listNames(columns: ResolvedColumn[]): Omit<ColumnList, 'idOf' | 'typeOf'> {
   const names = columns
     .filter(isKnown)
     .flatMap(({ name, written = name }) =>
       written === undefined || written.includes(UNKNOWN_NAME) ? [] : written,
     );
   const [unknown, ...others] = columns.filter((column): column is UnknownColumns => !isKnown(column));
-  const ids = new Map(columns.filter(isKnown).map(({ name, value }) => [name, value.id]));
   const isComplete = names.length === columns.length;
   const patterns = [unknown, ...others].flatMap((column) => column?.pattern ?? []);
-  // Few tables are asked for a type, so the values are not kept until one is.
-  const again = once(() => resolveExactly(query, { columnsOf })?.columns ?? []);
   return {
     names,
     isComplete,
     otherNames: !isComplete && names.length + patterns.length === columns.length ? patterns : undefined,
-    idOf: (name) => ids.get(name) ?? (isComplete ? undefined : outputValue(again(), name)?.id),
-    typeIdOf(name) {
-      const value = outputValue(again(), name);
-      return value && withinStack(() => typeIdOf(value), value.id);
-    },
     absent: unknown?.except.filter((name) => others.every(({ except }) => except.includes(name))),
-    typeOf(name) {
-      const type = withinStack(() => outputValue(again(), name)?.type(), undefined);
-      if (type !== NULL_TYPE) return type && { ...type, literal: undefined };
-      return warehouse.nullType === undefined ? undefined : computedType(warehouse.nullType, warehouse);
-    },
   };
 }
 

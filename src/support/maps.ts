@@ -27,6 +27,18 @@ export function cached<Key, Value>(compute: (key: Key) => Value): (key: Key) => 
   return (key) => remembered(memory, key, () => compute(key));
 }
 
+/** Like `cached`, but it remembers only the keys that were used last. */
+export function recentlyCached<Key, Value>(compute: (key: Key) => Value, most: number): (key: Key) => Value {
+  const memory = new Map<Key, Value>();
+  return (key) => {
+    const value = memory.has(key) ? (memory.get(key) as Value) : compute(key);
+    memory.delete(key);
+    memory.set(key, value);
+    if (memory.size > most) memory.delete(memory.keys().next().value as Key);
+    return value;
+  };
+}
+
 /** Computes on first use. */
 export function once<Value>(compute: () => Value): () => Value {
   let computed: { value: Value } | undefined;

@@ -16,8 +16,8 @@ interface Touched {
   hasRetypedInput: boolean;
 }
 
-/** How many edited models the parser is given before they are needed. */
-const MOST_AHEAD = 8;
+/** How many models the parser is given before they are needed. */
+const MOST_AHEAD = 16;
 
 /** Both sides of a project's SQL. It reads only models that are edited, or below one whose columns changed. */
 export class SqlPair {
@@ -48,13 +48,13 @@ export class SqlPair {
   /** By id on the head. */
   readonly touched = once((): Map<string, Touched> => {
     const nodes = [...this.head.project.nodes.values()];
+    this.readEdited(nodes);
     const edited = new Set(nodes.filter((node) => this.isEdited(node) || this.isRedeclared(node)));
     const touched = new Map<string, Touched>();
     for (const { id } of edited) touched.set(id, { causes: new Set(), hasRetypedInput: false });
     const children = once(() => childrenById(nodes));
     const pending = [...edited];
-    for (const [index, node] of pending.entries()) {
-      for (const next of pending.slice(index, index + MOST_AHEAD)) this.anticipate(next);
+    for (const node of pending) {
       const readers = (children().get(node.id) ?? []).filter(({ code }) => code);
       const own = touched.get(node.id);
       const change = own && readers.length > 0 && this.reshaping(node, own.hasRetypedInput);
@@ -70,11 +70,21 @@ export class SqlPair {
     return touched;
   });
 
-  private anticipate(node: DbtNode): void {
-    if (!node.code || !this.isEdited(node)) return;
-    const before = this.predecessorOf(node);
-    if (before?.code) this.base.anticipate(before);
-    this.head.anticipate(node);
+  /** The parser works on some while the next are rendered. Parents come first, since Jinja may ask for their columns. */
+  private readEdited(nodes: DbtNode[]): void {
+    const waiting: [ModelAnalyzer, DbtNode][] = [];
+    const readDownTo = (most: number): void => {
+      for (const [side, node] of waiting.splice(0, waiting.length - most)) side.sqlOf(node);
+    };
+    for (const node of parentsFirst(nodes.filter((each) => each.code && this.head.edits?.mayDiffer(each)))) {
+      const before = this.isEdited(node) ? this.predecessorOf(node) : undefined;
+      if (!before?.code) continue;
+      this.base.anticipate(before);
+      this.head.anticipate(node);
+      waiting.push([this.base, before], [this.head, node]);
+      readDownTo(MOST_AHEAD);
+    }
+    readDownTo(0);
   }
 
   /** How the columns that its readers see have changed, if they have. */
@@ -104,6 +114,18 @@ export function childrenById(nodes: DbtNode[]): Map<string, DbtNode[]> {
   const children = new Map<string, DbtNode[]>();
   for (const node of nodes) for (const parent of node.parents) addTo(children, parent, node);
   return children;
+}
+
+/** Level by level. Those in a cycle are left out. */
+function parentsFirst(nodes: DbtNode[]): Set<DbtNode> {
+  const [children, left] = [childrenById(nodes), new Set(nodes.map(({ id }) => id))];
+  const isReady = ({ parents }: DbtNode): boolean => !parents.some((id) => left.has(id));
+  const ordered = new Set(nodes.filter(isReady));
+  for (const { id } of ordered) {
+    left.delete(id);
+    for (const child of children.get(id)?.filter(isReady) ?? []) ordered.add(child);
+  }
+  return ordered;
 }
 
 /** A column that is computed as before has the type that it had, unless its inputs' types changed. */

@@ -40,10 +40,9 @@ export function dbtObject(
   members: Record<string, Value>,
   traits?: TemplateObject['traits'],
 ): TemplateObject {
-  const named = mapOf(members);
   const member = (key: string): Value =>
-    named.has(key)
-      ? named.get(key)
+    Object.hasOwn(members, key)
+      ? members[key]
       : (/^(?:model|graph|modules\..*)$/.test(name) ? ofProject : ofRun)(
           `it reads ${name}.${key}`,
           `${name} ${traits?.text ?? traits?.id}.${key}`,
@@ -91,9 +90,13 @@ export class Relations {
     const relation: TemplateObject = dbtObject(
       'relation',
       {
-        ...{ database: name.database ?? null, project: name.database ?? null },
-        ...{ schema: name.schema ?? null, dataset: name.schema ?? null },
-        ...{ identifier: name.name, name: name.name, table: name.name },
+        database: name.database ?? null,
+        project: name.database ?? null,
+        schema: name.schema ?? null,
+        dataset: name.schema ?? null,
+        identifier: name.name,
+        name: name.name,
+        table: name.name,
         is_cte: false,
         metadata,
         get: (args) => relation.member(toText(args.get(0))),

@@ -106,9 +106,11 @@ export function compareQueries(
 ): MeaningDifference | undefined {
   // The tables' columns may take parsing to find. Both sides use them or neither does, so that their ids can match.
   for (const knowsColumns of [false, true]) {
-    const [before, after] = [old.resolve(tables.base, knowsColumns), now.resolve(tables.head, knowsColumns)];
+    const before = old.resolve(tables.base, knowsColumns);
+    if (before?.wantsColumns && !knowsColumns) continue;
+    const after = now.resolve(tables.head, knowsColumns);
     if (!before || !after) break;
-    if (knowsColumns || !(before.wantsColumns || after.wantsColumns)) return compareRelations(before, after);
+    if (knowsColumns || !after.wantsColumns) return compareRelations(before, after);
   }
   return compareWhole(old.text(), now.text(), 'its SQL changed, and part of it could not be read');
 }

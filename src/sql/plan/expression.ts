@@ -37,7 +37,7 @@ export function callOver(name: string, value: unknown, context: Context): Call {
     args.push(isIdentifier(node) ? named(partsOf(node)) : planExpression(node, context));
     return '?';
   });
-  return { kind: 'call', name, args, detail };
+  return { kind: 'call', name, args: args.slice(), detail };
 }
 
 /** Every expression under a value, whatever lies between. */
@@ -53,7 +53,8 @@ export function named(parts: (string | undefined)[]): Expression {
   const known = parts.filter((part) => part !== undefined);
   const position = /^[$#](\d+)$/.exec(known.at(-1) ?? '');
   if (position) return { kind: 'position', index: Number(position[1]) - 1, table: known.at(-2) };
-  return known.length > 0 ? { kind: 'name', parts: known } : NULL;
+  // A list that has grown keeps spare room, and a copy has none. Names are most of a plan.
+  return known.length > 0 ? { kind: 'name', parts: known.slice() } : NULL;
 }
 
 /** Nothing for a node that is only a function of what is under it. */

@@ -12,11 +12,8 @@ export const NULL_VALUE: ResolvedValue = { id: identify('null', 'null'), type: (
 export const TRUE_ID = identify('boolean', 'true');
 const ONE_ID = identify('number', '1');
 
-/** The operands of each AND and OR that was resolved, so that brackets among them mean nothing. */
-const chains = new WeakMap<ResolvedValue, { operator: string; operands: ResolvedValue[] }>();
-
 export function operandsOf(operator: string, value: ResolvedValue): ResolvedValue[] {
-  const chain = chains.get(value);
+  const { chain } = value;
   return chain?.operator === operator ? chain.operands : [value];
 }
 
@@ -68,9 +65,7 @@ export function callValue(call: Call, args: ResolvedValue[], run: Resolution, ov
     case 'and':
     case 'or': {
       const operands = args.flatMap((arg) => operandsOf(name, arg));
-      const chain = value(name, idSet(operands));
-      chains.set(chain, { operator: name, operands });
-      return chain;
+      return { ...value(name, idSet(operands)), chain: { operator: name, operands } };
     }
     case 'add':
     case 'sub':

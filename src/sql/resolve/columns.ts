@@ -66,20 +66,30 @@ export function dropColumns(columns: ResolvedColumn[], names: string[]): Resolve
   });
 }
 
+/** A shorter list is quicker to search than to index. */
+const FEWEST_INDEXED = 16;
+
 const indexes = new WeakMap<ResolvedColumn[], Map<string, ResolvedColumn[]>>();
+
+function mayBeCalled(columns: ResolvedColumn[], name: string): ResolvedColumn[] {
+  if (columns.length < FEWEST_INDEXED) return columns;
+  let index = indexes.get(columns);
+  if (!index) indexes.set(columns, (index = groupBy(columns, (it) => (isKnown(it) ? it.name : ''))));
+  return [...(index.get(name) ?? []), ...(index.get('') ?? [])];
+}
 
 /** The columns of this name, and the unknown ones that may hold another. */
 export function columnsCalled(
   columns: ResolvedColumn[],
   name: string,
 ): { known: KnownColumn[]; unknown: UnknownColumns[] } {
-  const index = indexes.get(columns) ?? groupBy(columns, (column) => (isKnown(column) ? column.name : ''));
-  indexes.set(columns, index);
-  const unknown = (index.get('') ?? []) as UnknownColumns[];
-  return {
-    known: (index.get(name) ?? []) as KnownColumn[],
-    unknown: unknown.filter(({ except, pattern }) => !except.includes(name) && pattern?.test(name) !== false),
-  };
+  const [known, unknown]: [KnownColumn[], UnknownColumns[]] = [[], []];
+  for (const column of mayBeCalled(columns, name)) {
+    if (isKnown(column)) {
+      if (column.name === name) known.push(column);
+    } else if (!column.except.includes(name) && column.pattern?.test(name) !== false) unknown.push(column);
+  }
+  return { known, unknown };
 }
 
 /** Where unknown columns come first, it may be any of them. */

@@ -45,6 +45,7 @@ export class SelectList {
 
   /** `before` is the item that asks, which sees only those before it unless the warehouse lets it see all. */
   alias(name: string, before?: Item): ResolvedValue | undefined {
+    if (!this.mayBeAlias(name)) return undefined;
     const seesAll = !before || this.input.aliasesMayWin;
     const isSeen = (item: Item): boolean => seesAll || this.items.indexOf(item) < this.items.indexOf(before);
     const named = (this.aliases.get(name) ?? []).filter(isSeen);
@@ -117,6 +118,11 @@ export class SelectList {
     return resolveValues(calls, { ...this.input, aliases: (name) => this.alias(name) }, this.run);
   }
 
+  /** A quick test that rules most names out. */
+  private mayBeAlias(name: string): boolean {
+    return this.aliases.has(name) || this.unknownAliases.length + this.stars.length > 0;
+  }
+
   private looseColumns(expression: Expression): ResolvedValue[] {
     if (expression.kind === 'name') return [resolveName(expression.parts, this.input, this.run)];
     const isAggregate = expression.kind === 'call' && expression.role !== undefined;
@@ -141,7 +147,9 @@ export class SelectList {
       // What an item sees of itself.
       this.resolved.set(item, []);
       const { expression, name, written, spreads } = item;
-      const seesAliases = this.run.warehouse.dialect.aliasesReach !== 'nowhere';
+      const seesAliases =
+        this.run.warehouse.dialect.aliasesReach !== 'nowhere' &&
+        (expression.kind !== 'name' || expression.parts.some((part) => this.mayBeAlias(part)));
       const scope: NameScope = seesAliases
         ? { ...this.input, aliases: (alias) => this.alias(alias, item) }
         : this.input;

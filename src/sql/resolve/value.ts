@@ -17,11 +17,15 @@ export interface ResolvedValue {
   inputs?: ResolvedValue[];
   /** How its type follows from those of its inputs, where nothing else decides it. */
   typedBy?: Call | 'union';
+  /** What `typeIdOf` found. */
+  typeId?: string;
+  /** For an AND or an OR: all of its operands, so that brackets among them mean nothing. */
+  chain?: { operator: string; operands: ResolvedValue[] };
   /** For a table's row that is passed on as one value: its columns. */
   fields?: () => ResolvedColumn[];
 }
 
-const LONGEST_PLAIN_ID = 48;
+const LONGEST_PLAIN_ID = 100;
 
 /** One short text for these parts, and another for any others. */
 export function identify(...parts: unknown[]): string {
@@ -37,7 +41,7 @@ export function untyped(...parts: unknown[]): ResolvedValue {
 
 /** The same expression, but not the same value: it is of another copy of its table, say. */
 export function tagged(tag: string, value: ResolvedValue): ResolvedValue {
-  return { ...value, id: identify(tag, value.id), isColumn: true, fields: undefined };
+  return { ...value, id: identify(tag, value.id), isColumn: true, fields: undefined, chain: undefined };
 }
 
 export function idsOf(values: { id: string }[]): string[] {
@@ -49,20 +53,12 @@ export function idSet(values: { id: string }[]): string[] {
   return [...new Set(idsOf(values))].sort();
 }
 
-const typeIds = new WeakMap<ResolvedValue, string>();
-
 /** Like its id, but blind to which rows there are, since those never change a type. */
 export function typeIdOf(value: ResolvedValue): string {
   const { id, type, origin, typedBy, inputs = [] } = value;
   if (!typedBy) return type === NO_TYPE ? '' : origin ? identify(origin.table, origin.name) : id;
-  let typeId = typeIds.get(value);
-  if (typeId === undefined) {
-    const ofInputs = inputs.map(typeIdOf);
-    typeId =
-      typedBy === 'union'
-        ? identify(ofInputs.sort())
-        : identify(typedBy.name, typedBy.type, typedBy.detail, ofInputs);
-    typeIds.set(value, typeId);
-  }
-  return typeId;
+  return (value.typeId ??=
+    typedBy === 'union'
+      ? identify(inputs.map(typeIdOf).sort())
+      : identify(typedBy.name, typedBy.type, typedBy.detail, inputs.map(typeIdOf)));
 }
