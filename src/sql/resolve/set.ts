@@ -12,7 +12,7 @@ import {
 } from './columns.js';
 import type { NameScope } from './names.js';
 import { resolveQuery } from './query.js';
-import { groupRows, newRelation, rowsAfter, type ResolvedRelation } from './rows.js';
+import { groupRows, newRelation, rowsOf, type ResolvedRelation } from './rows.js';
 import { Resolution } from './run.js';
 import { commonType } from './types.js';
 import { identify, idsOf, untyped, type ResolvedValue } from './value.js';
@@ -46,12 +46,10 @@ function combine(
   const sorted = isUnion
     ? branches.toSorted((a, b) => (a.rows.id < b.rows.id ? -1 : Number(a.rows.id > b.rows.id)))
     : branches;
-  const stacked = rowsAfter(
-    'set operation',
-    sorted.map(({ rows }) => rows),
-    isUnion || operation,
-    on,
-  );
+  const step = 'set operation';
+  const id = identify(step, idsOf(sorted.map(({ rows }) => rows)), isUnion || operation, on);
+  // To say what changed, branches are paired as they are written.
+  const stacked = rowsOf([{ id, step, inputs: branches.map(({ rows }) => rows) }], []);
   const merge: Merge = (valueIn) => {
     const inputs = sorted.map(valueIn);
     const type = once(() =>
