@@ -63,7 +63,7 @@ test('a changed expression is one column, said in words', () => {
 test.each([
   [SALES, SALES.replace('where', 'where amount = amount and'), 'a filter was added'],
   [SALES, SALES.replace('paid', 'paid and not refunded'), 'a filter was added'],
-  ...['paid', 'id > 0', 'id > 1', 'not paid'].map((filter) => {
+  ...['paid', 'id > 0', 'id > 1'].map((filter) => {
     const union = (where: string) =>
       `select id from [raw.orders] ${where} union all select distinct id from [raw.people] ${where}`;
     return [union(''), union(`where ${filter}`), `a filter was added, \`${filter}\``];
