@@ -39,6 +39,7 @@ export const FUNCTIONS = mapOf<Callable>({
     return () => (calls++ === 0 ? '' : args.get(0, 'sep', ', '));
   },
   return: (args) => {
+    // eslint-disable-next-line @typescript-eslint/only-throw-error
     throw new Return(args.get(0, 'data'));
   },
   local_md5: pure('md5', (args) =>
