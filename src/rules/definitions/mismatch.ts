@@ -25,8 +25,8 @@ export const contractMismatch: Rule<'contract-mismatch'> = {
     const old = base?.code && isContracted(base) ? sidesOf(base, sql.base) : undefined;
     const isAlike = (key: string): boolean =>
       !touched.hasRetypedInput &&
-      old?.declared.idOf(key) === now.declared.idOf(key) &&
       old !== undefined &&
+      old.declared.idOf(key) === now.declared.idOf(key) &&
       isTypedAlike(old.given, now.given, key);
     const names = new Map(
       [...now.given.names, ...now.declared.names].map((name) => [name.toLowerCase(), name]),

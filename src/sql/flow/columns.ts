@@ -1,4 +1,4 @@
-import { groupBy } from '../../support/maps.js';
+import { columnsNamed } from '../by-name.js';
 import { field, isWhole, keepFields, merge, mergeAll, nest, whole, type Taint } from './taint.js';
 import type { Trace } from './trace.js';
 
@@ -27,15 +27,6 @@ export interface NameMatch {
 }
 
 export const UNKNOWN_POSITION = 'it reads columns by position from a table whose columns are not known';
-
-const indexes = new WeakMap<OutputColumn[], Map<string, OutputColumn[]>>();
-
-function columnsNamed(columns: OutputColumn[], name: string | undefined): OutputColumn[] {
-  if (columns.length < 16) return columns.filter((column) => column.name === name);
-  const index = indexes.get(columns) ?? groupBy(columns, (column) => column.name ?? '');
-  indexes.set(columns, index);
-  return index.get(name ?? '') ?? [];
-}
 
 export function find(columns: OutputColumn[], name: string, trace: Trace): NameMatch {
   const named = columnsNamed(columns, name);

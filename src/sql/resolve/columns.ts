@@ -1,4 +1,4 @@
-import { groupBy } from '../../support/maps.js';
+import { columnsNamed } from '../by-name.js';
 import { Resolution } from './run.js';
 import { identify, NO_TYPE, untyped, type ResolvedValue } from './value.js';
 
@@ -11,6 +11,7 @@ export interface KnownColumn {
 
 /** Any number of columns whose names are not known, as under a `*` over a source. */
 export interface UnknownColumns {
+  name?: undefined;
   id: string;
   /** Names that are known not to be among them. */
   except: string[];
@@ -66,30 +67,17 @@ export function dropColumns(columns: ResolvedColumn[], names: string[]): Resolve
   });
 }
 
-/** A shorter list is quicker to search than to index. */
-const FEWEST_INDEXED = 16;
-
-const indexes = new WeakMap<ResolvedColumn[], Map<string, ResolvedColumn[]>>();
-
-function mayBeCalled(columns: ResolvedColumn[], name: string): ResolvedColumn[] {
-  if (columns.length < FEWEST_INDEXED) return columns;
-  let index = indexes.get(columns);
-  if (!index) indexes.set(columns, (index = groupBy(columns, (it) => (isKnown(it) ? it.name : ''))));
-  return [...(index.get(name) ?? []), ...(index.get('') ?? [])];
-}
-
 /** The columns of this name, and the unknown ones that may hold another. */
 export function columnsCalled(
   columns: ResolvedColumn[],
   name: string,
 ): { known: KnownColumn[]; unknown: UnknownColumns[] } {
-  const [known, unknown]: [KnownColumn[], UnknownColumns[]] = [[], []];
-  for (const column of mayBeCalled(columns, name)) {
-    if (isKnown(column)) {
-      if (column.name === name) known.push(column);
-    } else if (!column.except.includes(name) && column.pattern?.test(name) !== false) unknown.push(column);
-  }
-  return { known, unknown };
+  const mayHold = (column: ResolvedColumn): column is UnknownColumns =>
+    !isKnown(column) && !column.except.includes(name) && column.pattern?.test(name) !== false;
+  return {
+    known: columnsNamed(columns, name).filter(isKnown),
+    unknown: columnsNamed(columns, undefined).filter(mayHold),
+  };
 }
 
 /** Where unknown columns come first, it may be any of them. */
