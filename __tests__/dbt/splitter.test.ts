@@ -119,6 +119,7 @@ describe('an entry that is compared with one that was checked', () => {
     [stamped('null'), stamped('1.5'), undefined],
   ])('%s against %s is the same: %s', (text, earlier, isSame) => {
     expect(spanOf(text, earlier)).toEqual({ ...spanOf(text), isSame });
+    expect(spanOf(text, earlier, 4)).toEqual({ ...spanOf(text), isSame });
   });
 
   test('is refused or passed as it would be alone, whatever its damage', () => {

@@ -83,9 +83,8 @@ export class Splitter {
    * Comparing is far quicker than checking, so `likely` is tried first.
    */
   value(marked?: Buffer, likely?: CheckedValue): Span {
-    const same = likely && this.passSame(likely);
-    if (same) return same;
     let mark: number | undefined;
+    let isSame: true | undefined;
     const onMember: MemberListener | undefined =
       marked &&
       ((key, value) => {
@@ -93,30 +92,30 @@ export class Splitter {
         while (index < marked.length && this.bytes[key + index] === marked[index]) index++;
         if (index === marked.length) mark = value - this.at;
       });
-    const start = this.take((data, at) => skipValue(data, at, onMember));
-    return { offset: this.origin + start, length: this.at - start, mark };
+    const start = this.take((data, at) => {
+      const end = likely ? this.skipSame(likely, at) : -1;
+      if (end < 0) return skipValue(data, at, onMember);
+      [mark, isSame] = [likely?.mark, true];
+      return end;
+    });
+    return { offset: this.origin + start, length: this.at - start, mark, isSame };
   }
 
   end(): void {
     if (this.peek() !== undefined) throw this.faultAt(this.at);
   }
 
-  /** Only an object is passed, since it cannot be the start of a longer value. */
-  private passSame({ bytes, mark }: CheckedValue): Span | undefined {
-    if (!this.isAtObject()) return undefined;
-    const { at: start } = this;
-    const endOfSame = (part: Buffer, at: number): number =>
+  /** Negative where the window does not hold the same value. Only an object counts, since it cannot start a longer one. */
+  private skipSame({ bytes, mark }: CheckedValue, start: number): number {
+    if (this.bytes[start] !== OPEN_OBJECT) return -1;
+    const skipPart = (part: Buffer, at: number): number =>
       at >= 0 && at + part.length <= this.filled && part.compare(this.bytes, at, at + part.length) === 0
         ? at + part.length
         : -1;
-    let end = endOfSame(bytes.subarray(0, mark), start);
-    if (end >= 0 && mark !== undefined) {
-      const rest = skipUnsigned(new DataView(bytes.buffer, bytes.byteOffset), mark);
-      end = rest < 0 ? -1 : endOfSame(bytes.subarray(rest), skipUnsigned(this.data, end));
-    }
-    if (end < 0) return undefined;
-    this.at = end;
-    return { offset: this.origin + start, length: end - start, mark, isSame: true };
+    const end = skipPart(bytes.subarray(0, mark), start);
+    if (end < 0 || mark === undefined) return end;
+    const rest = skipUnsigned(new DataView(bytes.buffer, bytes.byteOffset), mark);
+    return rest < 0 ? -1 : skipPart(bytes.subarray(rest), skipUnsigned(this.data, end));
   }
 
   private key(): string {
