@@ -32,7 +32,7 @@ export function readWith(
   if ('reason' in query) return query;
   return {
     tables: query.tables,
-    outputs: () => listOutputs(query, columnsOf, warehouseNamed(warehouse)),
+    outputs: () => listOutputs(() => query.resolve({ columnsOf }), warehouseNamed(warehouse)),
     dependenceOn: (table: string, column: string[]) => query.dependenceOn(table, column, columnsOf),
   };
 }

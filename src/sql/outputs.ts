@@ -3,38 +3,34 @@ import { withinStack } from '../support/error.js';
 import { cached, once, recentlyCached } from '../support/maps.js';
 import { computedType } from '../warehouses/types/inferred.js';
 import type { Warehouse } from '../warehouses/warehouse.js';
-import {
-  UNKNOWN_COLUMNS,
-  UNKNOWN_NAME,
-  type ColumnList,
-  type ColumnLookup,
-  type Query,
-  type ResolvedQuery,
-} from './query.js';
+import { UNKNOWN_COLUMNS, UNKNOWN_NAME, type ColumnList, type ResolvedQuery } from './query.js';
 import { columnsCalled, isKnown, type ResolvedColumn, type UnknownColumns } from './resolve/columns.js';
-import type { TableSource } from './resolve/run.js';
 import { NULL_TYPE } from './resolve/types.js';
 import { typeIdOf, type ResolvedValue } from './resolve/value.js';
 
-/** A table's columns may take parsing to find, so this first tries without them. */
-export function resolveExactly(query: Query, tables: TableSource): ResolvedQuery | undefined {
-  const first = query.resolve(tables, false);
-  return first?.wantsColumns ? query.resolve(tables, true) : first;
+/** Gives one query over one set of tables. */
+export type Resolver = () => ResolvedQuery | undefined;
+
+/** A resolved query is large, so few are kept, and the rest are resolved again. */
+export class RecentQueries {
+  /** A model's two sides are compared just after they are listed. */
+  readonly listed = recentlyCached((resolve: Resolver) => resolve(), 8);
+  /** One type may come from many tables, which are then asked again for the next column. */
+  readonly asked = recentlyCached(this.listed, 256);
 }
 
-// A resolved query is large, so few are kept. A model's two sides are compared just after they are listed.
-const lastListed = recentlyCached((resolve: () => ResolvedColumn[] | undefined) => resolve(), 4);
-// One type may come from many tables, which are then asked again for the next column.
-const lastAsked = recentlyCached(lastListed, 256);
-
-export function listOutputs(query: Query, columnsOf: ColumnLookup, warehouse: Warehouse): ColumnList {
-  const resolve = (): ResolvedColumn[] | undefined => resolveExactly(query, { columnsOf })?.columns;
-  const columns = lastListed(resolve);
+export function listOutputs(
+  resolve: Resolver,
+  warehouse: Warehouse,
+  recent = new RecentQueries(),
+): ColumnList {
+  const columns = recent.listed(resolve)?.columns;
   if (!columns) return UNKNOWN_COLUMNS;
   const listed = listNames(columns);
   const ids = new Map(columns.filter(isKnown).map(({ name, value }) => [name, value.id]));
-  const valueOf = (name: string): ResolvedValue | undefined => outputValue(lastAsked(resolve) ?? [], name);
-  const typeIds = once(() => withinStack(() => typeIdsOf(lastListed(resolve) ?? []), undefined));
+  const valueOf = (name: string): ResolvedValue | undefined =>
+    outputValue(recent.asked(resolve)?.columns ?? [], name);
+  const typeIds = once(() => withinStack(() => typeIdsOf(recent.listed(resolve)?.columns ?? []), undefined));
   return {
     ...listed,
     idOf: (name) => ids.get(name) ?? (listed.isComplete ? undefined : valueOf(name)?.id),
@@ -79,7 +75,7 @@ export function outputValue(columns: ResolvedColumn[], name: string): ResolvedVa
 export function sharedColumns([first, ...others]: ColumnList[]): ColumnList {
   if (!first || others.length === 0) return first ?? UNKNOWN_COLUMNS;
   const lists = [first, ...others];
-  const sets = others.map(({ names }) => new Set(names.map((name) => name.toLowerCase())));
+  const sets = others.map(lowerCaseNames);
   const names = first.names.filter((name) => sets.every((set) => set.has(name.toLowerCase())));
   return {
     names,
@@ -91,6 +87,10 @@ export function sharedColumns([first, ...others]: ColumnList[]): ColumnList {
       ? lists.flatMap(({ otherNames = [] }) => otherNames)
       : undefined,
     idOf: (name) => lists.map((list) => list.idOf(name)).join(),
+    typeIdOf(name) {
+      const ids = lists.map((list) => list.typeIdOf?.(name));
+      return ids.includes(undefined) ? undefined : ids.join();
+    },
     typeOf(name) {
       const [type, ...rest] = lists.map((list) => list.typeOf(name));
       return rest.every((other) => other?.family === type?.family && other?.name === type?.name)
@@ -105,6 +105,10 @@ export function isTypedAlike(one: ColumnList, other: ColumnList, name: string): 
   if (one.idOf(name) === other.idOf(name)) return true;
   const typeId = one.typeIdOf?.(name);
   return typeId !== undefined && typeId === other.typeIdOf?.(name);
+}
+
+export function lowerCaseNames({ names }: ColumnList): Set<string> {
+  return new Set(names.map((name) => name.toLowerCase()));
 }
 
 /** By a name in lower case. */

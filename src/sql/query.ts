@@ -47,8 +47,11 @@ export interface Query {
   tables: string[];
   /** Its text without comments or layout. */
   text(): string;
-  /** Its rows and outputs, or nothing where part of it cannot be read. `knowsColumns` is slower, and sometimes more exact. */
-  resolve(tables: TableSource, knowsColumns: boolean): ResolvedQuery | undefined;
+  /**
+   * Its rows and outputs, or nothing where part of it cannot be read. Its tables' columns may take parsing to find, so
+   * they are looked up only where they would make it more exact, or with `knowsColumns`.
+   */
+  resolve(tables: TableSource, knowsColumns?: boolean): ResolvedQuery | undefined;
   /** The column is taken to exist in that table, even if `columnsOf` lacks it. */
   dependenceOn(table: string, column: ColumnPath, columnsOf: ColumnLookup): Dependence;
 }
@@ -58,8 +61,8 @@ export function allNames({ names, isComplete }: ColumnList): string[] | undefine
 }
 
 export interface ResolvedQuery extends ResolvedRelation {
-  /** Whether knowing its tables' columns might give a more exact answer. */
-  wantsColumns: boolean;
+  /** Whether its tables' columns were looked up. */
+  knowsColumns: boolean;
   /** Columns that it provably reads from tables whose lists do not show them. */
   reads: { table: string; name: string }[];
   unions: UnionBranches[];

@@ -31,7 +31,7 @@ export function findRanges<Column>(
 
 /** The input's columns that these expressions use up. */
 export function namesIn(expressions: Expression[], scope: { ranges: NamedRange<unknown>[] }): string[] {
-  return expressions.flatMap(partsWithin).flatMap((part) => {
+  return partsWithin(expressions).flatMap((part) => {
     if (part.kind !== 'name') return [];
     const isColumn =
       part.parts.length === 1 || findRanges(part.parts, scope)?.length === part.parts.length - 1;

@@ -13,11 +13,11 @@ import type { SqlParser } from './parser/parser.js';
 import type { Plan } from './plan/plan.js';
 import { planQuery, QUERY_KINDS } from './plan/query.js';
 import { unwrap } from './plan/tree.js';
-import type { ColumnLookup, Dependence, Query, TableLookup, Unreadable } from './query.js';
+import type { ColumnLookup, Dependence, Query, ResolvedQuery, TableLookup, Unreadable } from './query.js';
 import { isKnown } from './resolve/columns.js';
 import { resolveQuery } from './resolve/query.js';
 import { rowsAfter } from './resolve/rows.js';
-import { Resolution } from './resolve/run.js';
+import { COLUMNS_NEEDED, Resolution, type TableSource } from './resolve/run.js';
 import { Code } from './respell/code.js';
 import { quoteQualifiers, respell } from './respell/respell.js';
 import { plainSql, tokenize, wordsInHints } from './tokens.js';
@@ -107,17 +107,26 @@ function queryOf(
     for (const name of unplanned) trace.unresolved(name);
     return [relation, trace];
   };
-  const resolve: Query['resolve'] = (source, knowsColumns) => {
+  const resolve: Query['resolve'] = (source, knowsColumns = false) => {
+    try {
+      return resolveOnce(source, knowsColumns);
+    } catch (error) {
+      if (error === COLUMNS_NEEDED) return resolveOnce(source, true);
+      throw error;
+    }
+  };
+  const resolveOnce = (source: TableSource, knowsColumns: boolean): ResolvedQuery | undefined => {
     const run = new Resolution(warehouse, source, knowsColumns);
     const { rows, columns, origins, order } = resolveQuery(plan, undefined, run);
     if (run.hasUnreadPart) return undefined;
+    if (!columns.every(isKnown)) run.needColumns();
     return {
       // Nothing tells what a name that the parser skipped was for.
       rows: omitted.size === 0 ? rows : rowsAfter('other', [rows], [...omitted].sort()),
       columns,
       origins,
       order,
-      wantsColumns: run.wantsColumns || !columns.every(isKnown),
+      knowsColumns,
       unions: run.unions,
       reads: run.picked.filter(({ id }) => run.proven.has(id)),
     };

@@ -18,8 +18,11 @@ export function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item)
 }
 
 export function remembered<Key, Value>(memory: Map<Key, Value>, key: Key, compute: () => Value): Value {
-  if (!memory.has(key)) memory.set(key, compute());
-  return memory.get(key) as Value;
+  const known = memory.get(key);
+  if (known !== undefined || memory.has(key)) return known as Value;
+  const value = compute();
+  memory.set(key, value);
+  return value;
 }
 
 export function cached<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {

@@ -1,8 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Reserve } from '../../jinja/limits.js';
-import { listOutputs, sharedColumns } from '../../sql/outputs.js';
+import { listOutputs, RecentQueries, sharedColumns, type Resolver } from '../../sql/outputs.js';
 import type { SqlParser } from '../../sql/parser/parser.js';
-import { allNames, UNKNOWN_COLUMNS, type ColumnList, type ColumnLookup } from '../../sql/query.js';
+import {
+  allNames,
+  UNKNOWN_COLUMNS,
+  type ColumnList,
+  type ColumnLookup,
+  type Query,
+  type ResolvedQuery,
+} from '../../sql/query.js';
 import { tokenize } from '../../sql/tokens.js';
 import { cached, once, remembered } from '../../support/maps.js';
 import { warehouseNamed } from '../../warehouses/find.js';
@@ -44,8 +51,10 @@ export class ModelAnalyzer {
   private readonly rendered = new Map<string, RenderedModel>();
   private readonly columns = new Map<string, ColumnList>();
   private readonly render = once(() => createRenderer(this.projectContext(), this.reserve));
-  /** One for both sides. */
+  private readonly resolvers = new Map<Query, Resolver>();
+  // One of each for both sides.
   private readonly reserve: Reserve;
+  private readonly recent: RecentQueries;
   private depth = 0;
 
   constructor(
@@ -56,6 +65,7 @@ export class ModelAnalyzer {
     const { earlier } = options;
     this.base = earlier?.base ?? earlier;
     this.reserve = earlier?.reserve ?? new Reserve();
+    this.recent = earlier?.recent ?? new RecentQueries();
     this.warehouse = warehouseNamed(this.base?.project.warehouse ?? project.warehouse);
     this.edits = earlier && earlier.project !== project ? new Edits(earlier.project, project) : undefined;
   }
@@ -116,6 +126,11 @@ export class ModelAnalyzer {
     return (id) => (id === node.id ? UNKNOWN_COLUMNS : this.columnsOf(id));
   }
 
+  /** One of a model's queries, over the tables of this side. */
+  resolved(node: DbtNode, query: Query): ResolvedQuery | undefined {
+    return this.recent.listed(this.resolver(node, query));
+  }
+
   /** What a model's SQL or a seed's file gives, whatever is declared of it. */
   readonly outputsOf = cached((node: DbtNode): ColumnList => {
     if (node.seed) return seedList(this.seedText(node), node.seed, this.warehouse);
@@ -123,17 +138,21 @@ export class ModelAnalyzer {
     const sql = this.sqlOf(node);
     const { variants, doubt } = sql.doubt ? sql.sketches() : sql;
     const list = sharedColumns(
-      variants.map(({ query }) => listOutputs(query, this.inputsOf(node), this.warehouse)),
+      variants.map(({ query }) => listOutputs(this.resolver(node, query), this.warehouse, this.recent)),
     );
     // In a sketch, an unknown part could join or leave out what a `*` over a table gives.
     const namesAllOutputs = ({ query }: ModelSql['variants'][number]): boolean =>
-      listOutputs(query, () => UNKNOWN_COLUMNS, this.warehouse).isComplete;
+      listOutputs(() => query.resolve({ columnsOf: () => UNKNOWN_COLUMNS }), this.warehouse).isComplete;
     const isPartial = sql.doubt && (doubt !== undefined || !variants.every(namesAllOutputs));
     return isPartial ? { ...list, isComplete: false, absent: undefined } : list;
   });
 
   seedText(node: DbtNode): string | undefined {
     return seedText(node, this.project);
+  }
+
+  private resolver(node: DbtNode, query: Query): Resolver {
+    return remembered(this.resolvers, query, () => () => query.resolve({ columnsOf: this.inputsOf(node) }));
   }
 
   private findColumns(node: DbtNode): ColumnList {

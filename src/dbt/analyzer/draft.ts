@@ -1,4 +1,4 @@
-import { outputValue, resolveExactly } from '../../sql/outputs.js';
+import { outputValue } from '../../sql/outputs.js';
 import type { ColumnList } from '../../sql/query.js';
 import { addTo, cached, once } from '../../support/maps.js';
 import { compareInferred, isProvenByContract, type InferredType } from '../../warehouses/types/inferred.js';
@@ -57,7 +57,7 @@ function findDeclaredBelow(analyzer: ModelAnalyzer): DeclaredBelow {
   const { nodes } = analyzer.project;
   const outputs = cached((node: DbtNode) => {
     const query = node.code && analyzer.sqlOf(node).variants[0]?.query;
-    return (query && resolveExactly(query, { columnsOf: analyzer.inputsOf(node) })?.columns) ?? [];
+    return (query && analyzer.resolved(node, query)?.columns) ?? [];
   });
   const found: DeclaredBelow = new Map();
   for (const model of [...nodes.values()].filter(isContracted)) {

@@ -77,7 +77,7 @@ export class Edits {
   }
 
   /** Whether a source now names another table. */
-  private isRepointed(id: string): boolean {
+  isRepointed(id: string): boolean {
     const after = this.head.nodes.get(id);
     return (
       after?.kind === 'source' &&

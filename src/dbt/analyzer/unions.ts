@@ -1,4 +1,3 @@
-import { resolveExactly } from '../../sql/outputs.js';
 import type { UnionBranches } from '../../sql/query.js';
 import type { DbtNode } from '../project.js';
 import type { ModelAnalyzer } from './analyzer.js';
@@ -23,7 +22,7 @@ export function pairUnions(node: DbtNode, base: ModelAnalyzer, head: ModelAnalyz
 
 function unionsOf(node: DbtNode, analyzer: ModelAnalyzer): UnionBranches[] | undefined {
   const { variants, doubt } = analyzer.sqlOf(node);
-  const queries = variants.map(({ query }) => resolveExactly(query, { columnsOf: analyzer.inputsOf(node) }));
+  const queries = variants.map(({ query }) => analyzer.resolved(node, query));
   return doubt || queries.includes(undefined) ? undefined : queries.flatMap((query) => query?.unions ?? []);
 }
 

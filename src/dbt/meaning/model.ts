@@ -9,8 +9,9 @@ import { identify } from '../../sql/resolve/value.js';
 import type { ModelSql, RenderedVariant } from '../analyzer/read.js';
 import type { ProjectPair } from '../pairing/projects.js';
 import type { DbtNode } from '../project.js';
-import { modelsToInline, sideTables } from './tables.js';
+import { keyOnHead, modelsToInline, sideTables } from './tables.js';
 import { runSettings, sourceText } from './text.js';
+
 /** How a model's contents differ because of its own code, and not because of what its parents now hold. */
 export function compareModelMeaning(
   base: DbtNode,
@@ -25,10 +26,7 @@ export function compareModelMeaning(
         'its hooks, or how a run merges rows, changed',
       )
     : undefined;
-  return mergeMeanings([
-    sql.touched().has(head.id) ? compareCode(base, head, projects) : undefined,
-    settings,
-  ]);
+  return mergeMeanings([sql.touched(head.id) ? compareCode(base, head, projects) : undefined, settings]);
 }
 
 function compareCode(base: DbtNode, head: DbtNode, projects: ProjectPair): MeaningDifference | undefined {
@@ -97,12 +95,15 @@ function compareVariants(
   projects: ProjectPair,
 ): MeaningDifference | undefined {
   const { sql } = projects;
-  const tables = sideTables(base, head, projects);
-  const hasSameInputs =
-    !sql.touched().get(head.id)?.causes.size &&
-    head.parents.every((id) => tables.base.tableKey?.(id) === tables.head.tableKey?.(id));
-  if (old.sql === now.sql && hasSameInputs) return undefined;
-  const difference = compareQueries(old.query, now.query, tables);
+  const readsSameTables = head.parents.every((id) => keyOnHead(id, sql) === id);
+  if (old.sql === now.sql && readsSameTables && !sql.touched(head.id)?.causes.size) return undefined;
+  // Where no table or column is renamed, the queries that were resolved to list their columns will do.
+  const isPlain =
+    readsSameTables && base.id === head.id && head.parents.every((id) => sql.formerNames(id).size === 0);
+  const resolved = isPlain
+    ? [sql.base.resolved(base, old.query), sql.head.resolved(head, now.query)]
+    : undefined;
+  const difference = compareQueries(old.query, now.query, sideTables(base, head, projects), resolved);
   const inlined =
     difference && base.code?.digest !== head.code?.digest ? modelsToInline(base, head, projects) : undefined;
   if (!difference || !inlined?.size) return difference;

@@ -1,5 +1,4 @@
 import type { Side } from '../../model/change.js';
-import { hasColumn, mayHave } from '../../sql/outputs.js';
 import type { TableSource } from '../../sql/resolve/run.js';
 import { cached } from '../../support/maps.js';
 import { ModelAnalyzer } from '../analyzer/analyzer.js';
@@ -23,13 +22,8 @@ export function sideTables(
     const { nodes } = analyzer.project;
     const tables: TableSource = {
       columnsOf: analyzer.inputsOf(reader),
-      tableKey(id) {
-        const node = nodes.get(id);
-        if (id === reader.id || !node) return id === reader.id ? 'this' : id;
-        const before = (isHead && sql.predecessorOf(node)) || node;
-        return node.kind === 'source' ? `${id} ${node.dataset?.relation?.name ?? ''}` : before.id;
-      },
-      formerName: isHead ? (id, column) => formerName(nodes.get(id), column, sql) : undefined,
+      tableKey: isHead ? (id) => keyOnHead(id, sql) : undefined,
+      formerName: isHead ? (id, column) => sql.formerNames(id).get(column) : undefined,
       inline: cached((id) => {
         const node = inlined.has(id) ? nodes.get(id) : undefined;
         const model =
@@ -49,15 +43,11 @@ export function sideTables(
   return { base: side(sql.base, base, false), head: side(sql.head, head, true) };
 }
 
-/** What an edited parent used to call a column that it computes as before. */
-function formerName(parent: DbtNode | undefined, column: string, sql: SqlPair): string | undefined {
-  const before = parent?.code && sql.isEdited(parent) ? sql.predecessorOf(parent) : undefined;
-  if (!parent || !before) return undefined;
-  const [old, now] = [sql.base.outputsOf(before), sql.head.outputsOf(parent)];
-  if (hasColumn(old, column) || !hasColumn(now, column)) return undefined;
-  return old.names
-    .map((name) => name.toLowerCase())
-    .find((name) => old.idOf(name) === now.idOf(column) && !mayHave(now, name));
+/** A table's id on the base, unless it is a source that now names another table. */
+export function keyOnHead(id: string, sql: SqlPair): string {
+  const node = sql.head.project.nodes.get(id);
+  if (sql.head.edits?.isRepointed(id)) return `${id} ${node?.dataset?.relation?.name ?? ''}`;
+  return (node && sql.predecessorOf(node)?.id) ?? id;
 }
 
 /** The nearest models upstream that a step may have moved into or out of: those that differ, or that only one side reads. */
@@ -66,7 +56,7 @@ export function modelsToInline(base: DbtNode, head: DbtNode, { sql }: ProjectPai
   const inlined = new Set<string>();
   const pending = new Set([...base.parents, ...head.parents].sort());
   for (const id of pending) {
-    const isSettled = before.has(id) && after.has(id) && !sql.touched().has(id);
+    const isSettled = before.has(id) && after.has(id) && !sql.touched(id);
     const versions = [sql.base, sql.head].flatMap(({ project }) => project.nodes.get(id) ?? []);
     if (isSettled || inlined.size === MOST_INLINED || !versions.some(({ kind }) => kind === 'model'))
       continue;

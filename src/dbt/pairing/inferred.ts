@@ -1,4 +1,4 @@
-import { mayHave } from '../../sql/outputs.js';
+import { lowerCaseNames, mayHave } from '../../sql/outputs.js';
 import { UNKNOWN_COLUMNS, type ColumnList } from '../../sql/query.js';
 import { identify } from '../../sql/resolve/value.js';
 import { once } from '../../support/maps.js';
@@ -7,9 +7,10 @@ import { declaredList } from '../analyzer/listed.js';
 import type { DbtNode } from '../project.js';
 import type { Model } from '../versions.js';
 import { NO_GUARANTEES } from './constraints.js';
+import { childrenById } from './order.js';
 import type { ColumnDifference, Pair } from './pair.js';
 import type { ProjectPair } from './projects.js';
-import { childrenById, retypedColumns, SqlPair } from './sql-pair.js';
+import { retypedColumns, SqlPair } from './sql-pair.js';
 
 /** A model or seed with no contract on the base, compared by the columns that its SQL or its header gives. */
 export function pairInferred(base: Model, head: Model, { sql }: ProjectPair): Pair {
@@ -23,23 +24,23 @@ export function pairInferred(base: Model, head: Model, { sql }: ProjectPair): Pa
 }
 
 function inferDifferences(base: Model, head: Model, sql: SqlPair): ColumnDifference[] {
-  const hasOtherInputs = Boolean(sql.touched().get(head.id)?.causes.size);
+  const hasOtherInputs = Boolean(sql.touched(head.id)?.causes.size);
   const [old, now] = [sql.base.outputsOf(base), (hasOtherInputs ? sql.restored : sql.head).outputsOf(head)];
   if (old.idOf === UNKNOWN_COLUMNS.idOf || now.idOf === UNKNOWN_COLUMNS.idOf) return [];
   const column = (kind: 'removed' | 'added', name: string, list: ColumnList): ColumnDifference => {
     const key = name.toLowerCase();
     return { kind, key, path: [name], valueId: list.idOf(key) };
   };
-  const [had, has] = [old, now].map(({ names }) => new Set(names.map((name) => name.toLowerCase())));
-  const excluded = (now.absent ?? []).filter((name) => !had?.has(name) && mayHave(old, name));
+  const [had, has] = [lowerCaseNames(old), lowerCaseNames(now)];
+  const excluded = (now.absent ?? []).filter((name) => !had.has(name) && mayHave(old, name));
   // What a `*` gave can only be told from those who used it.
   const used =
     !old.isComplete && now.isComplete
-      ? namesUsed(base, sql.base).filter((name) => !had?.has(name) && mayHave(old, name))
+      ? namesUsed(base, sql.base).filter((name) => !had.has(name) && mayHave(old, name))
       : [];
   const removed = [...old.names, ...excluded, ...used].flatMap((name): ColumnDifference[] => {
     const key = name.toLowerCase();
-    if (has?.has(key)) return [];
+    if (has.has(key)) return [];
     if (!mayHave(now, key)) return [{ ...column('removed', name, old), isUnproven: used.includes(name) }];
     // A `*` may give the very column that was named before.
     return now.idOf(key) === old.idOf(key) ? [] : [{ ...column('removed', name, old), isUnproven: true }];
@@ -51,7 +52,7 @@ function inferDifferences(base: Model, head: Model, sql: SqlPair): ColumnDiffere
       column('added', to, now),
     ]),
     ...now.names
-      .filter((name) => !mayHave(old, name.toLowerCase()))
+      .filter((name) => !had.has(name.toLowerCase()) && !mayHave(old, name.toLowerCase()))
       .map((name) => column('added', name, now)),
     ...retypedColumns(old, now, sql.head.warehouse).map(({ name, keys, path, ...difference }) => ({
       ...difference,
@@ -80,7 +81,7 @@ function spelledOutputs(model: Model, analyzer: ModelAnalyzer): string[] {
 
 /** The columns that its YAML, a catalog or its readers on the base say that it has. */
 function namesUsed(model: Model, analyzer: ModelAnalyzer): string[] {
-  const children = childrenById([...analyzer.project.nodes.values()]);
+  const children = childrenById(analyzer.project.nodes.values());
   const names = new Set(
     [...declaredList(model, analyzer.warehouse).names, ...analyzer.columnsOf(model.id).names].map((name) =>
       name.toLowerCase(),

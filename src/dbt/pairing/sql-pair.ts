@@ -1,12 +1,13 @@
-import { isTypedAlike, mayHave, withColumnsBack } from '../../sql/outputs.js';
+import { isTypedAlike, lowerCaseNames, mayHave, withColumnsBack } from '../../sql/outputs.js';
 import type { ColumnList } from '../../sql/query.js';
-import { addTo, once } from '../../support/maps.js';
+import { cached, once } from '../../support/maps.js';
 import type { TypeDifference } from '../../warehouses/types/compare.js';
 import { compareInferred } from '../../warehouses/types/inferred.js';
 import type { Warehouse } from '../../warehouses/warehouse.js';
 import { ModelAnalyzer } from '../analyzer/analyzer.js';
 import { isContracted } from '../analyzer/listed.js';
 import type { DbtNode } from '../project.js';
+import { childrenById, parentsFirst } from './order.js';
 
 /** A model whose columns may differ, and why. */
 interface Touched {
@@ -23,6 +24,12 @@ const MOST_AHEAD = 16;
 export class SqlPair {
   /** The head as it would be if each parent still had its columns and their types, so that a change shows only where it starts. */
   readonly restored: ModelAnalyzer;
+  private readonly found = new Map<string, Touched>();
+  /** How many places have been visited, and how many looked at ahead of that. */
+  private visited = 0;
+  private looked = 0;
+  /** The places of the models that the parser has been given, and that are still to be visited. */
+  private readonly anticipated: number[] = [];
 
   constructor(
     readonly base: ModelAnalyzer,
@@ -45,46 +52,87 @@ export class SqlPair {
     return this.head.isEdited(node);
   }
 
-  /** By id on the head. */
-  readonly touched = once((): Map<string, Touched> => {
-    const nodes = [...this.head.project.nodes.values()];
-    this.readEdited(nodes);
-    const edited = new Set(nodes.filter((node) => this.isEdited(node) || this.isRedeclared(node)));
-    const touched = new Map<string, Touched>();
-    for (const { id } of edited) touched.set(id, { causes: new Set(), hasRetypedInput: false });
-    const children = once(() => childrenById(nodes));
-    const pending = [...edited];
-    for (const node of pending) {
-      const readers = (children().get(node.id) ?? []).filter(({ code }) => code);
-      const own = touched.get(node.id);
-      const change = own && readers.length > 0 && this.reshaping(node, own.hasRetypedInput);
-      if (!change) continue;
-      const causes = [...own.causes, ...(edited.has(node) ? [node.id] : [])];
-      for (const reader of readers) {
-        const known = touched.get(reader.id);
-        const hasRetypedInput = change === 'types' || known?.hasRetypedInput === true;
-        touched.set(reader.id, { causes: new Set([...(known?.causes ?? []), ...causes]), hasRetypedInput });
-        if (known?.hasRetypedInput !== hasRetypedInput) pending.push(reader);
-      }
+  /** What an edited model used to call each column that it computes as before, by the new name. All in lower case. */
+  readonly formerNames = cached((id: string): Map<string, string> => {
+    const node = this.head.project.nodes.get(id);
+    const before = node?.code && this.isEdited(node) ? this.predecessorOf(node) : undefined;
+    if (!node || !before) return new Map();
+    const [old, now] = [this.base.outputsOf(before), this.head.outputsOf(node)];
+    const [had, has] = [lowerCaseNames(old), lowerCaseNames(now)];
+    const lost = [...had].filter((name) => !has.has(name) && !mayHave(now, name));
+    const names = new Map<string, string>();
+    for (const name of has) {
+      const former = had.has(name) ? undefined : lost.find((each) => old.idOf(each) === now.idOf(name));
+      if (former !== undefined) names.set(name, former);
     }
-    return touched;
+    return names;
   });
 
-  /** The parser works on some while the next are rendered. Parents come first, since Jinja may ask for their columns. */
-  private readEdited(nodes: DbtNode[]): void {
-    const waiting: [ModelAnalyzer, DbtNode][] = [];
-    const readDownTo = (most: number): void => {
-      for (const [side, node] of waiting.splice(0, waiting.length - most)) side.sqlOf(node);
-    };
-    for (const node of parentsFirst(nodes.filter((each) => each.code && this.head.edits?.mayDiffer(each)))) {
-      const before = this.isEdited(node) ? this.predecessorOf(node) : undefined;
-      if (!before?.code) continue;
-      this.base.anticipate(before);
-      this.head.anticipate(node);
-      waiting.push([this.base, before], [this.head, node]);
-      readDownTo(MOST_AHEAD);
+  /** By id on the head. Nothing for a model that is the same, and reads the same columns. */
+  touched(id: string): Touched | undefined {
+    const place = this.places().get(id) ?? -1;
+    while (this.visited <= place) this.visit(this.visited++);
+    return this.found.get(id);
+  }
+
+  /**
+   * The place of each node that may be touched, in the order in which they are read. It is quickest to finish with
+   * each before asking about the next, since only the last few resolved queries are kept.
+   */
+  readonly places = once(() => new Map(this.order().map(({ id }, place) => [id, place])));
+
+  private readonly order = once(() => parentsFirst([...this.candidates()], (node) => this.readersOf(node)));
+
+  /** Those that may have been edited. Nothing is rendered to find them. */
+  private readonly candidates = once(() => {
+    const { project, edits } = this.head;
+    const mayBeEdited = (node: DbtNode): boolean =>
+      edits?.mayDiffer(node) || edits?.mayReadEditedNode(node) || this.isRedeclared(node);
+    return new Set([...project.nodes.values()].filter(mayBeEdited));
+  });
+
+  private readonly children = once(() => childrenById(this.head.project.nodes.values()));
+
+  private readersOf({ id }: DbtNode): DbtNode[] {
+    return (this.children().get(id) ?? []).filter(({ code }) => code);
+  }
+
+  /** Finds how a node's columns have changed, and passes that on to its readers. */
+  private visit(place: number): void {
+    const node = this.order()[place] as DbtNode;
+    this.lookAhead(place);
+    const isEdited = this.candidates().has(node) && (this.isEdited(node) || this.isRedeclared(node));
+    const own =
+      this.found.get(node.id) ??
+      (isEdited ? { causes: new Set<string>(), hasRetypedInput: false } : undefined);
+    if (!own) return;
+    this.found.set(node.id, own);
+    const readers = this.readersOf(node);
+    const change = readers.length > 0 && this.reshaping(node, own.hasRetypedInput);
+    for (const reader of change ? readers : []) {
+      const known = this.found.get(reader.id);
+      this.found.set(reader.id, {
+        causes: new Set([...(known?.causes ?? []), ...own.causes, ...(isEdited ? [node.id] : [])]),
+        hasRetypedInput: change === 'types' || known?.hasRetypedInput === true,
+      });
     }
-    readDownTo(0);
+  }
+
+  /** Renders the next edited models, so that the parser works on them while this one is resolved. */
+  private lookAhead(place: number): void {
+    if ((this.anticipated[0] ?? place) < place) this.anticipated.shift();
+    for (
+      let next;
+      this.anticipated.length < MOST_AHEAD && (next = this.order()[this.looked]);
+      this.looked++
+    ) {
+      const before =
+        next.code && this.candidates().has(next) && this.isEdited(next) && this.predecessorOf(next);
+      if (!before || !before.code) continue;
+      this.base.anticipate(before);
+      this.head.anticipate(next);
+      this.anticipated.push(this.looked);
+    }
   }
 
   /** How the columns that its readers see have changed, if they have. */
@@ -108,24 +156,6 @@ export class SqlPair {
         .join();
     return shape(before) !== shape(node);
   }
-}
-
-export function childrenById(nodes: DbtNode[]): Map<string, DbtNode[]> {
-  const children = new Map<string, DbtNode[]>();
-  for (const node of nodes) for (const parent of node.parents) addTo(children, parent, node);
-  return children;
-}
-
-/** Level by level. Those in a cycle are left out. */
-function parentsFirst(nodes: DbtNode[]): Set<DbtNode> {
-  const [children, left] = [childrenById(nodes), new Set(nodes.map(({ id }) => id))];
-  const isReady = ({ parents }: DbtNode): boolean => !parents.some((id) => left.has(id));
-  const ordered = new Set(nodes.filter(isReady));
-  for (const { id } of ordered) {
-    left.delete(id);
-    for (const child of children.get(id)?.filter(isReady) ?? []) ordered.add(child);
-  }
-  return ordered;
 }
 
 /** A column that is computed as before has the type that it had, unless its inputs' types changed. */

@@ -44,7 +44,7 @@ export function compareProjects(
     },
   };
   const results = matchNodes(context)
-    .map(([before, after]) => applyRules(before, after, context))
+    .flatMap(([before, after]) => (isSame(before, after, context) ? [] : applyRules(before, after, context)))
     .filter(({ found }) => found.length > 0);
   const changes = results.flatMap((result) => toChanges(result, context));
   const kept = applyPolicy(changes, context.policy, (id) => {
@@ -58,25 +58,29 @@ export function compareProjects(
   );
 }
 
-/** Each node of the base with what it has become, then each new node. */
-function matchNodes(context: RuleContext): [DbtNode | undefined, DbtNode | undefined][] {
-  const kept = [...context.base.project.nodes.values()].map((node): [DbtNode, DbtNode | undefined] => [
+type Match = [base: DbtNode | undefined, head: DbtNode | undefined];
+
+/** Each node of the base with what it has become, and each new node, in the order in which their SQL is read. */
+function matchNodes(context: RuleContext): Match[] {
+  const kept = [...context.base.project.nodes.values()].map((node): Match => [
     node,
     context.successorOf(node),
   ]);
   const matched = new Set(kept.map(([, head]) => head));
   const added = [...context.head.project.nodes.values()].filter((node) => !matched.has(node));
-  return [
-    ...kept.filter(
-      ([base, head]) =>
-        base !== head ||
-        // A flag or a macro can take a pointer from a model that is itself the same.
-        pointerOf(base, context.base.project)?.key !== pointerOf(base, context.head.project)?.key ||
-        context.sql.head.edits?.mayDiffer(base) === true ||
-        context.sql.touched().has(base.id),
-    ),
-    ...added.map((node): [undefined, DbtNode] => [undefined, node]),
-  ];
+  const placeOf = ([, head]: Match): number => context.sql.places().get(head?.id ?? '') ?? -1;
+  return [...kept, ...added.map((node): Match => [undefined, node])].sort((a, b) => placeOf(a) - placeOf(b));
+}
+
+function isSame(base: DbtNode | undefined, head: DbtNode | undefined, context: RuleContext): boolean {
+  return (
+    base !== undefined &&
+    base === head &&
+    // A flag or a macro can take a pointer from a model that is itself the same.
+    pointerOf(base, context.base.project)?.key === pointerOf(base, context.head.project)?.key &&
+    !context.sql.head.edits?.mayDiffer(base) &&
+    !context.sql.touched(base.id)
+  );
 }
 
 function applyRules(base: DbtNode | undefined, head: DbtNode | undefined, context: RuleContext): NodeResult {
@@ -105,11 +109,7 @@ function labelled({ id }: Rule, differences: ModelDifference[] = []): NodeResult
   return differences.map((difference) => ({ ...difference, rule: id }));
 }
 
-function toChanges(
-  { base, head, found }: NodeResult,
-
-  context: RuleContext,
-): Change[] {
+function toChanges({ base, head, found }: NodeResult, context: RuleContext): Change[] {
   const locate = locator(base, head, context);
   return found.map(({ at = {}, ...difference }) => {
     const change = judge({ ...difference, location: locate(at) }, (base ?? head)?.id ?? '', context);

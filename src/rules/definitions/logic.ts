@@ -38,7 +38,7 @@ export const logicChanged: Rule<'logic-changed'> = {
         columns: difference.rows === undefined ? columns.map(({ name }) => [name]) : undefined,
         causes: context.sql.head.edits?.mayDiffer(head)
           ? undefined
-          : [...(context.sql.touched().get(head.id)?.causes ?? [])],
+          : [...(context.sql.touched(head.id)?.causes ?? [])],
         text:
           difference.rows === undefined
             ? describeColumns(columns, head)

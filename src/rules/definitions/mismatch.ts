@@ -19,7 +19,7 @@ export const contractMismatch: Rule<'contract-mismatch'> = {
   dbt: 'Fails when the model is built in the warehouse.',
   onHead(head, base, context) {
     const { sql } = context;
-    const touched = isContracted(head) && head.code && sql.touched().get(head.id);
+    const touched = isContracted(head) && head.code && sql.touched(head.id);
     if (!touched || severityUnder(context.policy, 'contract-mismatch', 'warning') === 'off') return [];
     const now = sidesOf(head, sql.head);
     const old = base?.code && isContracted(base) ? sidesOf(base, sql.base) : undefined;

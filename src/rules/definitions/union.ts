@@ -13,7 +13,7 @@ export const unionMismatch: Rule<'union-mismatch'> = {
   example: '`web_orders` gains a column, `shop_orders` does not, and `orders` unions the two.',
   dbt: 'Fails when the model is built in the warehouse, if the number of columns differs.',
   onHead(head, base, { sql }) {
-    const causes = [...(sql.touched().get(head.id)?.causes ?? [])];
+    const causes = [...(sql.touched(head.id)?.causes ?? [])];
     if (causes.length === 0 || !base?.code || sql.isEdited(head)) return [];
     if (!SET_OPERATOR.test(base.code.load().raw)) return [];
     const [text] = pairUnions(head, sql.base, sql.head)?.flatMap((union) => describe(union) ?? []) ?? [];

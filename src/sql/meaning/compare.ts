@@ -99,18 +99,18 @@ export function compareWhole(before: unknown, after: unknown, why: string): Mean
   return old === now ? undefined : { rows: why, columns: new Map(), before: old, after: now };
 }
 
+/** `resolved` is the two over those tables, for a caller that has them already. */
 export function compareQueries(
   old: Query,
   now: Query,
   tables: Record<Side, TableSource>,
+  resolved = [old.resolve(tables.base), now.resolve(tables.head)],
 ): MeaningDifference | undefined {
-  // The tables' columns may take parsing to find. Both sides use them or neither does, so that their ids can match.
-  for (const knowsColumns of [false, true]) {
-    const before = old.resolve(tables.base, knowsColumns);
-    if (before?.wantsColumns && !knowsColumns) continue;
-    const after = now.resolve(tables.head, knowsColumns);
-    if (!before || !after) break;
-    if (knowsColumns || !after.wantsColumns) return compareRelations(before, after);
-  }
-  return compareWhole(old.text(), now.text(), 'its SQL changed, and part of it could not be read');
+  let [before, after] = resolved;
+  // Both sides use their tables' columns or neither does, so that their ids can match.
+  if (after?.knowsColumns && before?.knowsColumns === false) before = old.resolve(tables.base, true);
+  if (before?.knowsColumns && after?.knowsColumns === false) after = now.resolve(tables.head, true);
+  return before && after
+    ? compareRelations(before, after)
+    : compareWhole(old.text(), now.text(), 'its SQL changed, and part of it could not be read');
 }

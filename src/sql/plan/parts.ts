@@ -18,9 +18,9 @@ export function operandsIn(expression: Expression): Expression[] {
   }
 }
 
-/** The expression and all within it, short of subqueries. */
-export function partsWithin(expression: Expression): Expression[] {
-  const parts = [expression];
+/** The expressions and all within them, short of subqueries. */
+export function partsWithin(expressions: Expression[]): Expression[] {
+  const parts = [...expressions];
   for (const part of parts) for (const operand of operandsIn(part)) parts.push(operand);
   return parts;
 }

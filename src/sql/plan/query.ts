@@ -240,7 +240,7 @@ function planItems(node: unknown, context: Context): Item[] {
   const alias = kind === 'alias' ? writtenName(fields.alias) : undefined;
   if (expression.kind === 'star') return [{ expression, spreads: alias !== undefined }];
   const generatorSpreads = alias === undefined || context.dialect.unnestSpreadsStructs === true;
-  const spreads = partsWithin(expression).some(
+  const spreads = partsWithin([expression]).some(
     (part) =>
       (part.kind === 'star' && part.repeats) ||
       (part.kind === 'call' && part.role === 'generator' && generatorSpreads),

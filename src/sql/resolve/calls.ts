@@ -34,6 +34,7 @@ export function callValue(call: Call, args: ResolvedValue[], run: Resolution, ov
     ),
     inputs: args,
     typedBy: call,
+    written: undefined,
   });
   // No flag or word of its own, such as SYMMETRIC, sets it apart.
   const isPlain = !/:(true|false);|["\d]/.test(detail);

@@ -43,28 +43,27 @@ export function wholeValue(column: ResolvedColumn): ResolvedValue {
   return isKnown(column) ? column.value : untyped(column.id, column.except.toSorted());
 }
 
-export function mapValues(
-  columns: ResolvedColumn[],
-  change: (value: ResolvedValue) => ResolvedValue,
-): ResolvedColumn[] {
-  return columns.map((column) =>
-    isKnown(column)
-      ? { ...column, value: change(column.value) }
-      : {
-          ...column,
-          id: change({ id: column.id, type: NO_TYPE, isColumn: true }).id,
-          pick: (name) => change(column.pick(name)),
-        },
-  );
+type ValueChange = (value: ResolvedValue) => ResolvedValue;
+
+export function mapValues(columns: ResolvedColumn[], change: ValueChange): ResolvedColumn[] {
+  return columns.map((column) => mapValue(column, change));
+}
+
+export function mapValue(column: ResolvedColumn, change: ValueChange): ResolvedColumn {
+  if (isKnown(column)) return { name: column.name, written: column.written, value: change(column.value) };
+  return {
+    ...column,
+    id: change({ id: column.id, type: NO_TYPE, isColumn: true }).id,
+    pick: (name) => change(column.pick(name)),
+  };
 }
 
 export function dropColumns(columns: ResolvedColumn[], names: string[]): ResolvedColumn[] {
   if (names.length === 0) return columns;
   const dropped = new Set(names);
-  return columns.flatMap((column): ResolvedColumn | [] => {
-    if (!isKnown(column)) return { ...column, except: [...column.except, ...names] };
-    return dropped.has(column.name ?? '') ? [] : column;
-  });
+  return columns
+    .filter((column) => !isKnown(column) || !dropped.has(column.name ?? ''))
+    .map((column) => (isKnown(column) ? column : { ...column, except: [...column.except, ...names] }));
 }
 
 /** The columns of this name, and the unknown ones that may hold another. */
@@ -85,7 +84,7 @@ export function valueAt(columns: ResolvedColumn[], index: number, run: Resolutio
   const upTo = columns.slice(0, index + 1);
   const column = upTo[index];
   if (column && upTo.every(isKnown)) return wholeValue(column);
-  run.wantsColumns = true;
+  run.needColumns();
   return untyped('position', index, rowId(columns));
 }
 

@@ -10,12 +10,12 @@ import type { ResolvedRelation } from './rows.js';
 import { Resolution } from './run.js';
 import { resolveStar } from './star.js';
 import { literalType } from './types.js';
-import { identify, idsOf, NO_TYPE, tagged, untyped, type ResolvedValue } from './value.js';
+import { identify, idsOf, NO_TYPE, tagged, untyped, writtenAs, type ResolvedValue } from './value.js';
 
 export function resolveValue(expression: Expression, scope: NameScope, run: Resolution): ResolvedValue {
   if (expression.kind === 'name') {
     const value = resolveName(expression.parts, scope, run);
-    return value.written ? value : { ...value, written: expression };
+    return value.written ? value : writtenAs(expression, value);
   }
   const value = computeValue(expression, scope, run);
   value.written = expression;
@@ -101,7 +101,7 @@ function subqueryValue(
     return { id: identify('exists', rows.id), type: () => literalType('boolean', '', run.warehouse) };
   const values = columns.map(wholeValue);
   const [only, other] = values;
-  run.wantsColumns ||= !columns.every(isKnown);
+  if (!columns.every(isKnown)) run.needColumns();
   return {
     id: identify('subquery', rows.id, idsOf(values), order),
     type: only && !other ? only.type : NO_TYPE,
@@ -110,7 +110,7 @@ function subqueryValue(
 
 function resolveCall(call: Call, scope: NameScope, run: Resolution, isWindow = false): ResolvedValue {
   // `current_date` may be a column's name too, but only in quotes.
-  const operands = call.detail === 'bare' ? [] : [call.keeps ?? [], call.args].flat();
+  const operands = call.detail === 'bare' ? [] : operandsIn(call);
   const args = operands.map((arg, index) => {
     const isWindowed = call.name === 'over' && index === 0 && arg.kind === 'call';
     return isWindowed || (isWindow && index === 0 && arg.kind === 'call' && WINDOW_WRAPPERS.has(call.name))

@@ -5,7 +5,7 @@ import {
   columnsCalled,
   dropColumns,
   isKnown,
-  mapValues,
+  mapValue,
   type KnownColumn,
   type ResolvedColumn,
 } from './columns.js';
@@ -82,7 +82,7 @@ export function joinRelations(
   const inPlace =
     run.warehouse.dialect.usingKeepsOrder &&
     using.every((name) => columnsCalled(before.columns, name).known.length > 0);
-  run.wantsColumns ||= run.warehouse.dialect.usingKeepsOrder === true && !inPlace;
+  if (run.warehouse.dialect.usingKeepsOrder === true && !inPlace) run.needColumns();
   const leading = inPlace
     ? before.columns.map(
         (column) => shared.find(({ name }) => isKnown(column) && name === column.name) ?? column,
@@ -116,7 +116,7 @@ function joinRows(left: Rows, right: Rows, type: string, conditions: Condition[]
 function asSecondCopy(relation: JoinedRelation, tag: string): JoinedRelation {
   const rows = rowsAfter('other', [relation.rows], tag);
   return {
-    ...changeValues(relation, (value) => ({ ...tagged(tag, value), isColumn: value.isColumn })),
+    ...changeValues(relation, (value) => tagged(tag, value, value.isColumn === true)),
     rows,
   };
 }
@@ -126,18 +126,18 @@ function changeValues(
   change: (value: ResolvedValue) => ResolvedValue,
 ): JoinedRelation {
   // A range's columns stay the same objects as the relation's, by which `* exclude (t.a)` finds them.
-  const changed = cached((column: ResolvedColumn) => mapValues([column], change));
+  const changed = cached((column: ResolvedColumn) => mapValue(column, change));
   const ranges = relation.ranges.map((range) => ({
     ...range,
-    columns: range.columns.flatMap((column) => changed(column)),
+    columns: range.columns.map(changed),
     element: range.element && change(range.element),
   }));
-  return { ...relation, ranges, columns: relation.columns.flatMap((column) => changed(column)) };
+  return { ...relation, ranges, columns: relation.columns.map(changed) };
 }
 
 function usingNames(left: JoinedRelation, right: JoinedRelation, { using }: Join, run: Resolution): string[] {
   if (using !== 'natural') return using;
-  run.wantsColumns ||= ![...left.columns, ...right.columns].every(isKnown);
+  if (![...left.columns, ...right.columns].every(isKnown)) run.needColumns();
   return left.columns
     .filter(isKnown)
     .flatMap(({ name = '' }) => (columnsCalled(right.columns, name).known.length > 0 ? name : []));

@@ -60,7 +60,7 @@ function oneOf(values: ResolvedValue[], run: Resolution): ResolvedValue | undefi
     run.proven.add(first.id);
     return first;
   }
-  run.wantsColumns = true;
+  run.needColumns();
   return { ...untyped('one of', idsOf(values)), inputs: values };
 }
 
@@ -112,7 +112,7 @@ function isRangeAbove(name: string, { outer }: NameScope): boolean {
 }
 
 export function wholeRow(columns: ResolvedColumn[], run: Resolution): ResolvedValue {
-  run.wantsColumns ||= !columns.every(isKnown);
+  if (!columns.every(isKnown)) run.needColumns();
   return { ...untyped('row', rowId(columns)), inputs: columns.map(wholeValue), fields: () => columns };
 }
 

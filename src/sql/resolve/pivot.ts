@@ -42,7 +42,7 @@ function pivot(
   const groups: ResolvedColumn[] =
     keys?.map((key) => ({ name: namesIn([key], scope)[0], value: resolveValue(key, scope, run) })) ??
     dropColumns(input.columns, namesIn([...aggregates, ...on], scope));
-  run.wantsColumns ||= !groups.every(isKnown);
+  if (!groups.every(isKnown)) run.needColumns();
   const rows = groupRows(input.rows, groups.map(wholeValue));
   const headings = idsOf(resolveValues(on, scope, run));
   const cells = resolveValues(aggregates, { ...scope, groups: () => rows.id, order: input.order }, run);

@@ -53,7 +53,7 @@ export function resolveCte(cte: Cte, run: Resolution): ResolvedRelation {
   state.relation = withOwnValues(anchor, rowsAfter('other', [anchor.rows], 'itself'));
   const whole = resolve(cte.query);
   const values = whole.columns.map(wholeValue);
-  run.wantsColumns ||= !whole.columns.every(isKnown);
+  if (!whole.columns.every(isKnown)) run.needColumns();
   return (state.relation = withOwnValues(
     whole,
     rowsAfter('other', [whole.rows], 'recursion', idsOf(values)),

@@ -16,6 +16,9 @@ export interface TableSource {
   formerName?(table: string, column: string): string | undefined;
 }
 
+/** Ends a pass that was tried without the tables' columns. */
+export const COLUMNS_NEEDED = new Error('the columns of its tables are needed');
+
 /** One pass through a query. */
 export class Resolution {
   readonly ctes = new Map<Cte, { scope?: NameScope; relation?: ResolvedRelation }>();
@@ -24,8 +27,6 @@ export class Resolution {
   /** The columns that it asked each table for, with the ids that they were given. */
   readonly picked: { table: string; name: string; id: string }[] = [];
   readonly unions: UnionBranches[] = [];
-  /** Knowing the tables' columns might give a more exact answer. */
-  wantsColumns = false;
   hasUnreadPart = false;
   steps = 0;
 
@@ -34,6 +35,11 @@ export class Resolution {
     private readonly tables: TableSource,
     private readonly knowsColumns: boolean,
   ) {}
+
+  /** Called where the tables' columns might give a more exact answer. */
+  needColumns(): void {
+    if (!this.knowsColumns) throw COLUMNS_NEEDED;
+  }
 
   readonly table = cached((id: string): ResolvedRelation => {
     const inlined = this.tables.inline?.(id);

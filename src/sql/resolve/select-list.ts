@@ -1,4 +1,5 @@
 import { escapeRegExp } from '../../model/names.js';
+import { flatMap } from '../../support/lists.js';
 import { groupBy, remembered } from '../../support/maps.js';
 import { operandsIn, partsWithin } from '../plan/parts.js';
 import type { Expression, Item, Key, Select } from '../plan/plan.js';
@@ -40,7 +41,7 @@ export class SelectList {
   }
 
   columns(): ResolvedColumn[] {
-    return this.items.flatMap((item) => this.resolve(item));
+    return flatMap(this.items, (item) => this.resolve(item));
   }
 
   /** `before` is the item that asks, which sees only those before it unless the warehouse lets it see all. */
@@ -58,14 +59,9 @@ export class SelectList {
         star !== before?.expression &&
         [...star.replace.map(([to]) => to), ...star.rename.map(([, to]) => to)].includes(name),
     );
-    return findValue(
-      [
-        ...[...named, ...replacing].flatMap((item) => this.resolve(item)).filter(isKnown),
-        ...unknown.flatMap((item) => this.resolve(item)),
-      ],
-      name,
-      this.run,
-    );
+    const columnsOf = (items: Item[]): ResolvedColumn[] => flatMap(items, (item) => this.resolve(item));
+    const known = columnsOf([...named, ...replacing]).filter(isKnown);
+    return findValue([...known, ...columnsOf(unknown)], name, this.run);
   }
 
   /** A key of GROUP BY, ORDER BY or DISTINCT ON. */
@@ -102,19 +98,21 @@ export class SelectList {
   ungrouped(): ResolvedValue[] {
     return this.items.flatMap((item) => {
       const { expression } = item;
-      const hasWindow = partsWithin(expression).some((part) => part.kind === 'call' && part.name === 'over');
+      const hasWindow = partsWithin([expression]).some(
+        (part) => part.kind === 'call' && part.name === 'over',
+      );
       if (hasWindow || this.isAggregated(item))
         return this.looseColumns(expression).map((value) => tagged('loose', value));
-      this.run.wantsColumns ||= !this.resolve(item).every(isKnown);
+      if (!this.resolve(item).every(isKnown)) this.run.needColumns();
       return expression.kind === 'literal' ? [] : this.resolve(item).map(wholeValue);
     });
   }
 
   /** The calls that make rows of their own. */
   generators(): ResolvedValue[] {
-    const calls = this.items
-      .flatMap(({ expression }) => partsWithin(expression))
-      .filter((part) => part.kind === 'call' && part.role === 'generator');
+    const calls = partsWithin(this.items.map(({ expression }) => expression)).filter(
+      (part) => part.kind === 'call' && part.role === 'generator',
+    );
     return resolveValues(calls, { ...this.input, aliases: (name) => this.alias(name) }, this.run);
   }
 

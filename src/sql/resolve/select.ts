@@ -40,6 +40,7 @@ export function resolveSelect(
     columns: from.columns,
     order: from.order,
     outer,
+    aliases: undefined,
     aliasesMayWin,
     groups: guarded(() => grouped().id),
     window: guarded(() => beforeWindows().id),
@@ -72,7 +73,7 @@ export function resolveSelect(
   if (select.detail)
     rows = rowsAfter('other', [rows], select.detail, select.detail === 'STRUCT' && rowId(columns));
   if (select.distinct === 'all') {
-    run.wantsColumns ||= !columns.every(isKnown);
+    if (!columns.every(isKnown)) run.needColumns();
     rows = groupRows(rows, columns.map(wholeValue));
   }
   const origins = rows.factors === from.rows.factors ? from.origins : new Set([...from.origins, rows.id]);
@@ -122,7 +123,7 @@ export function resolveSort(
 
 function numberDuplicates(columns: ResolvedColumn[], run: Resolution): ResolvedColumn[] {
   if (!run.warehouse.dialect.numbersDuplicates) return columns;
-  run.wantsColumns ||= columns.length > 1 && !columns.every(isKnown);
+  if (columns.length > 1 && !columns.every(isKnown)) run.needColumns();
   const taken = new Set<string>();
   return columns.map((column) => {
     if (!isKnown(column) || column.name === undefined) return column;

@@ -61,7 +61,7 @@ function combine(
     return { id: identify(stacked.id, idsOf(inputs)), type, isColumn: true, inputs, typedBy: 'union' };
   };
   const isOpen = branches.some(({ columns }) => !columns.every(isKnown));
-  run.wantsColumns ||= isOpen;
+  if (isOpen) run.needColumns();
   const whole = (): string =>
     identify(
       stacked.id,
@@ -120,6 +120,6 @@ function byName(
   const named = groupBy(all.filter(isKnown), ({ name }) => name);
   const known = [...named].map(([name, [first]]) => ({ name, written: first?.written, value: pick(name) }));
   const isComplete = all.every((column) => isKnown(column) && column.name !== undefined);
-  run.wantsColumns ||= !isComplete;
+  if (!isComplete) run.needColumns();
   return isComplete ? known : [...known, { id: whole(), except: [], pick }];
 }

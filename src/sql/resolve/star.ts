@@ -33,7 +33,7 @@ export function resolveStar(star: Star, scope: NameScope, run: Resolution): Reso
   if (filter instanceof RegExp && !isQualified && columns.every(isKnown))
     return columns.filter(({ name = '' }) => filter.test(name));
   run.hasUnreadPart ||= filter === 'unknown';
-  run.wantsColumns = true;
+  run.needColumns();
   return [unknownColumns(identify('picked', String(filter), star.rename, rowId(columns)))];
 }
 
@@ -77,7 +77,7 @@ function replaceColumns(
 ): ResolvedColumn[] {
   if (changes.size === 0) return columns;
   const hidden = [...changes].filter(([name]) => columnsCalled(columns, name).known.length === 0);
-  run.wantsColumns ||= hidden.length > 0;
+  if (hidden.length > 0) run.needColumns();
   return [
     ...dropColumns(
       columns,

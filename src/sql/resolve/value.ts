@@ -40,8 +40,15 @@ export function untyped(...parts: unknown[]): ResolvedValue {
 }
 
 /** The same expression, but not the same value: it is of another copy of its table, say. */
-export function tagged(tag: string, value: ResolvedValue): ResolvedValue {
-  return { ...value, id: identify(tag, value.id), isColumn: true, fields: undefined, chain: undefined };
+export function tagged(tag: string, value: ResolvedValue, isColumn = true): ResolvedValue {
+  const { id, type, origin, written, inputs, typedBy } = value;
+  return { id: identify(tag, id), type, isColumn, origin, written, inputs, typedBy };
+}
+
+/** A spread would be several times slower, since values have many shapes. */
+export function writtenAs(written: Expression, value: ResolvedValue): ResolvedValue {
+  const { id, type, isColumn, origin, inputs, typedBy, chain, fields } = value;
+  return { id, type, isColumn, origin, written, inputs, typedBy, chain, fields };
 }
 
 export function idsOf(values: { id: string }[]): string[] {

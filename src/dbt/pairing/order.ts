@@ -1,0 +1,25 @@
+import { addTo } from '../../support/maps.js';
+import type { DbtNode } from '../project.js';
+
+export function childrenById(nodes: Iterable<DbtNode>): Map<string, DbtNode[]> {
+  const children = new Map<string, DbtNode[]>();
+  for (const node of nodes) for (const parent of node.parents) addTo(children, parent, node);
+  return children;
+}
+
+/** These nodes and all below them, level by level, each after its parents. Those in or below a cycle come last. */
+export function parentsFirst(starts: DbtNode[], childrenOf: (node: DbtNode) => DbtNode[]): DbtNode[] {
+  const parentsLeft = new Map(starts.map((node) => [node, 0]));
+  for (const node of parentsLeft.keys()) {
+    for (const child of childrenOf(node)) parentsLeft.set(child, (parentsLeft.get(child) ?? 0) + 1);
+  }
+  const ordered = starts.filter((node) => parentsLeft.get(node) === 0);
+  for (const node of ordered) {
+    for (const child of childrenOf(node)) {
+      const left = (parentsLeft.get(child) ?? 0) - 1;
+      parentsLeft.set(child, left);
+      if (left === 0) ordered.push(child);
+    }
+  }
+  return [...new Set([...ordered, ...parentsLeft.keys()])];
+}
