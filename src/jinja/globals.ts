@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { parseDocument } from 'yaml';
-import { mapOf } from '../support/maps.js';
+import { mapOf, recentlyCached } from '../support/maps.js';
 import { asNumber, derive, fromData, isTrue, toItems } from './convert.js';
 import { toJson } from './filters.js';
 import { NUMBER, withForm } from './forms.js';
@@ -87,7 +87,7 @@ function fromJson(args: Args): Value {
 function fromYaml(args: Args): Value {
   const text = toText(args.get(0, 'value'));
   spend(text.length * 4);
-  const document = parseDocument(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' });
+  const document = parseYaml(text);
   if (document.errors.length > 0) return args.get(1, 'default', null);
   try {
     return fromData(document.toJS());
@@ -97,18 +97,25 @@ function fromYaml(args: Args): Value {
   }
 }
 
+/** A macro that holds its settings as YAML reads the same text on every call. */
+const parseYaml = recentlyCached(
+  (text: string) => parseDocument(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' }),
+  4,
+);
+
+const LOOP_MEMBERS = mapOf<(items: Value[], index: number) => Value>({
+  index: (_, index) => index + 1,
+  index0: (_, index) => index,
+  revindex: ({ length }, index) => length - index,
+  revindex0: ({ length }, index) => length - index - 1,
+  first: (_, index) => index === 0,
+  last: ({ length }, index) => index === length - 1,
+  length: ({ length }) => length,
+  previtem: (items, index) => items[index - 1],
+  nextitem: (items, index) => items[index + 1],
+  cycle: (_, index) => (args) => args.get(index % args.positional.length),
+});
+
 export function loopVariable(items: Value[], index: number): TemplateObject {
-  const members = mapOf<Value>({
-    index: index + 1,
-    index0: index,
-    revindex: items.length - index,
-    revindex0: items.length - index - 1,
-    first: index === 0,
-    last: index === items.length - 1,
-    length: items.length,
-    previtem: items[index - 1],
-    nextitem: items[index + 1],
-    cycle: (args) => args.get(index % args.positional.length),
-  });
-  return new TemplateObject('loop', (name) => members.get(name));
+  return new TemplateObject('loop', (name) => LOOP_MEMBERS.get(name)?.(items, index));
 }

@@ -2,7 +2,16 @@ import type { Unknown } from './values.js';
 
 /** Ends a rendering. The message is a phrase about the model: "it reads the environment variable X". */
 export class Refusal extends Error {
-  macro = runningMacro();
+  macro?: string;
+
+  constructor(message: string) {
+    // Each test of an unknown value throws one, and a stack trace would cost more than the rest of the test.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
+    super(message);
+    Error.stackTraceLimit = stackTraceLimit;
+    this.macro = runningMacro();
+  }
 }
 
 export function fail(problem: string): never {

@@ -1,3 +1,4 @@
+import { flatMap } from '../support/lists.js';
 import { derive } from './convert.js';
 import { allowText, fail, nested, spend } from './limits.js';
 import { Dict, known, TemplateObject, Unknown, WholeFloat, type Text, type Value } from './values.js';
@@ -29,6 +30,7 @@ export function repr(value: Value, unknown: (value: Unknown) => string = known):
 
 function quoted(text: string): string {
   allowText(text.length);
+  if (!/[\\\n']/.test(text)) return `'${text}'`;
   const escaped = text.replaceAll('\\', '\\\\').replaceAll('\n', '\\n');
   return text.includes("'") && !text.includes('"') ? `"${escaped}"` : `'${escaped.replaceAll("'", "\\'")}'`;
 }
@@ -51,11 +53,10 @@ export function toText(value: Value): string {
 
 /** The values as one text, with gaps where they are not known. */
 export function concatenate(values: Value[]): Text {
-  const parts = values.flatMap((value): Text | Text[] => {
-    if (typeof value === 'string') return value;
-    return value instanceof Unknown
-      ? (value.form.parts ?? value)
-      : derive('str', [value], () => toText(value));
+  const parts = flatMap(values, (value): Text[] => {
+    if (typeof value === 'string') return [value];
+    if (value instanceof Unknown) return value.form.parts ?? [value];
+    return [derive('str', [value], () => toText(value))];
   });
   const gap = parts.find((part) => part instanceof Unknown);
   if (!gap) return joined(parts, known, '');

@@ -1,3 +1,4 @@
+import { cached } from '../support/maps.js';
 import type { Dialect } from '../warehouses/dialect.js';
 
 export interface Token {
@@ -8,7 +9,7 @@ export interface Token {
 
 const KINDS = ['comment', 'string', 'quoted', 'word', 'symbol'] as const;
 
-function patternOf(dialect: Dialect): RegExp {
+const patternOf = cached((dialect: Dialect): RegExp => {
   const escaped = (mark: string): string => String.raw`${mark}(?:[^${mark}\\]|\\[^]|${mark}${mark})*${mark}`;
   const plain = (mark: string): string => `${mark}(?:[^${mark}]|${mark}${mark})*${mark}`;
   const comments = [String.raw`--.*|/\*[^]*?(?:\*/|$)`, dialect.lineComment && `${dialect.lineComment}.*`];
@@ -21,15 +22,39 @@ function patternOf(dialect: Dialect): RegExp {
   const quoted = [plain('"'), plain('`'), dialect.bracketNames && String.raw`\[[^\]]*\]`];
   const groups = [comments, strings, quoted, [String.raw`[\w$\u0080-\uffff]+`], [String.raw`\S`]];
   return new RegExp(groups.map((group) => `(${group.filter(Boolean).join('|')})`).join('|'), 'gi');
-}
+});
 
 /** Enough of a lexer to tell names from text and comments, apart from the parser's. */
 export function tokenize(sql: string, dialect: Dialect): Token[] {
-  return Array.from(sql.matchAll(patternOf(dialect)), (match) => ({
-    kind: KINDS[match.indexOf(match[0], 1) - 1] ?? 'symbol',
-    text: match[0],
-    start: match.index,
-  }));
+  const tokens: Token[] = [];
+  for (let token = tokenFrom(0, sql, dialect); token; token = tokenAfter(token, sql, dialect))
+    tokens.push(token);
+  return tokens;
+}
+
+function tokenFrom(start: number, sql: string, dialect: Dialect): Token | undefined {
+  const pattern = patternOf(dialect);
+  pattern.lastIndex = start;
+  const match = pattern.exec(sql);
+  if (!match) return undefined;
+  return { kind: KINDS[match.indexOf(match[0], 1) - 1] ?? 'symbol', text: match[0], start: match.index };
+}
+
+function tokenAfter({ start, text }: Token, sql: string, dialect: Dialect): Token | undefined {
+  return tokenFrom(start + text.length, sql, dialect);
+}
+
+/** Whether two texts differ only in comments and layout. It stops at the first difference. */
+export function hasSameTokens(one: string, other: string, dialect: Dialect): boolean {
+  const next = (last: Token | undefined, sql: string): Token | undefined => {
+    let token = last ? tokenAfter(last, sql, dialect) : tokenFrom(0, sql, dialect);
+    while (token?.kind === 'comment') token = tokenAfter(token, sql, dialect);
+    return token;
+  };
+  let [left, right]: (Token | undefined)[] = [];
+  do [left, right] = [next(left, one), next(right, other)];
+  while (left && left.text === right?.text);
+  return !left && !right;
 }
 
 /** The same text under any comments, layout and case of keywords and names. */

@@ -10,7 +10,7 @@ import {
   type Query,
   type ResolvedQuery,
 } from '../../sql/query.js';
-import { tokenize } from '../../sql/tokens.js';
+import { hasSameTokens } from '../../sql/tokens.js';
 import { cached, once, remembered } from '../../support/maps.js';
 import { warehouseNamed } from '../../warehouses/find.js';
 import { catalogType } from '../../warehouses/types/inferred.js';
@@ -97,12 +97,12 @@ export class ModelAnalyzer {
     const before = this.base?.project.nodes.get(node.id);
     if (!before?.code || !node.code) return false;
     const [old, now] = [this.base?.rendering(before).texts, this.rendering(node).texts];
-    const tokens = (sql = ''): string[] =>
-      tokenize(sql, this.warehouse.dialect).flatMap(({ kind, text }) => (kind === 'comment' ? [] : text));
     return (
       old !== undefined &&
       old.length === now?.length &&
-      old.every((sql, index) => sql === now[index] || isDeepStrictEqual(tokens(sql), tokens(now[index])))
+      old.every(
+        (sql, index) => sql === now[index] || hasSameTokens(sql, now[index] ?? '', this.warehouse.dialect),
+      )
     );
   }
 

@@ -38,8 +38,9 @@ export class Macros {
   }
 
   inPackage(packageName: string | undefined, name: string): Macro | undefined {
-    const searched = packageName === 'dbt' ? this.internal : [packageName ?? ''];
-    return searched.map((each) => this.packages.get(each)?.get(name)).find(Boolean);
+    const holder =
+      packageName === 'dbt' ? this.internal.find((each) => this.packages.get(each)?.has(name)) : packageName;
+    return this.packages.get(holder ?? '')?.get(name);
   }
 
   /** What a bare name means to a model of the given package. */
