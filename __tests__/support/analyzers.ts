@@ -7,9 +7,9 @@ const realParser = openSqlParser();
 /** Both sides of a project, and the SQL that they have parsed so far. */
 export function analyzers(before: DbtProject, after: DbtProject) {
   const parsed: string[] = [];
-  const parse = (sql: string, dialect: string) => {
+  const parse = (sql: string, warehouse: string) => {
     parsed.push(sql);
-    return realParser.parse(sql, dialect);
+    return realParser.parse(sql, warehouse);
   };
   const base = new ModelAnalyzer(before, { ...realParser, parse });
   return { base, head: new ModelAnalyzer(after, base.parser, { earlier: base }), parsed };

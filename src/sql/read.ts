@@ -1,14 +1,12 @@
 import { USAGES } from '../model/consumer.js';
 import { withinStack } from '../support/error.js';
 import { remembered } from '../support/maps.js';
-import type { Dialect } from '../warehouses/dialect.js';
 import type { Warehouse } from '../warehouses/warehouse.js';
 import { rowOf, type Relation } from './flow/columns.js';
 import { UNREAD } from './flow/expression.js';
 import { followQuery } from './flow/query.js';
 import { isWhole } from './flow/taint.js';
 import { Trace, type Question } from './flow/trace.js';
-import { findOmissions, type Omissions } from './omissions.js';
 import type { SqlParser } from './parser/parser.js';
 import type { Plan } from './plan/plan.js';
 import { planQuery, QUERY_KINDS } from './plan/query.js';
@@ -18,9 +16,7 @@ import { isKnown } from './resolve/columns.js';
 import { resolveQuery } from './resolve/query.js';
 import { rowsAfter } from './resolve/rows.js';
 import { COLUMNS_NEEDED, Resolution, type TableSource } from './resolve/run.js';
-import { Code } from './respell/code.js';
-import { quoteQualifiers, respell } from './respell/respell.js';
-import { plainSql, tokenize, wordsInHints } from './tokens.js';
+import { plainSql, wordsInHints } from './tokens.js';
 
 const TOO_DEEP = 'its SQL is nested too deeply to follow';
 
@@ -43,10 +39,15 @@ export function readQuery(
   };
   return withinStack(
     () => {
-      const parsed = parseQuery(sql.replace(/^\uFEFF/, ''), dialect, parser);
+      const parsed = parser.parse(sql, warehouse.name);
       if ('reason' in parsed) return parsed;
+      const [tree, ...others] = parsed.statements;
+      const [kind] = unwrap(tree);
+      if (others.length > 0 || !(QUERY_KINDS.has(kind) || kind === 'paren'))
+        return { reason: 'its SQL is not one query' };
+      if (parsed.omissions.hasLostQuery) return { reason: UNREAD };
       const planned = new Set<string>();
-      const plan = planQuery(parsed.tree, { dialect, lookup: noting, planned, expansions: { count: 0 } });
+      const plan = planQuery(tree, { dialect, lookup: noting, planned, expansions: { count: 0 } });
       const unplanned = [...parsed.omissions.columns].filter((name) => !planned.has(name));
       unplanned.push(...wordsInHints(sql, dialect));
       return {
@@ -56,41 +57,6 @@ export function readQuery(
     },
     { reason: TOO_DEEP },
   );
-}
-
-function parseQuery(
-  sql: string,
-  dialect: Dialect,
-  parser: SqlParser,
-): { tree: unknown; omissions: Omissions } | Unreadable {
-  const { code, parsed } = parseInAnySpelling(sql, dialect, parser);
-  if ('reason' in parsed) return parsed;
-
-  const [tree, ...others] = parsed.statements;
-  const [kind] = unwrap(tree);
-  if (others.length > 0 || !(QUERY_KINDS.has(kind) || kind === 'paren'))
-    return { reason: 'its SQL is not one query' };
-  const omissions = findOmissions(code, tree);
-  return omissions.hasLostQuery ? { reason: UNREAD } : { tree, omissions };
-}
-
-/** The parser's answer, with the tokens of the text that it is about. */
-function parseInAnySpelling(
-  sql: string,
-  dialect: Dialect,
-  parser: SqlParser,
-): { code: Code; parsed: ReturnType<SqlParser['parse']> } {
-  const written = { code: new Code(tokenize(sql, dialect)), parsed: parser.parse(sql, dialect.name) };
-  const reason = 'reason' in written.parsed ? written.parsed.reason : undefined;
-  if (reason?.endsWith('in time')) return written;
-  const code = respell(written.code, dialect);
-  if (code === written.code && reason === undefined) return written;
-  // The parser also refuses a comment in some places, and `code` has none.
-  const parsed = parser.parse(code.text(), dialect.name);
-  if (!('reason' in parsed)) return { code, parsed };
-  if (reason === undefined) return written;
-  const quoted = quoteQualifiers(code, dialect);
-  return quoted === code ? written : { code: quoted, parsed: parser.parse(quoted.text(), dialect.name) };
 }
 
 function queryOf(

@@ -144,7 +144,7 @@ export function renderCode(node: DbtNode, code: ModelCode, context: ReadContext)
         : rendering.variants.flatMap((sql, index) => [rendering.conditions[index] ?? '', sql]),
     readsOtherNodes: rendering.readsOtherNodes,
     anticipate() {
-      for (const sql of isStarted ? [] : firstTried) parser.anticipate(sql, warehouse.dialect.name);
+      for (const sql of isStarted ? [] : firstTried) parser.anticipate(sql, warehouse.name);
       isStarted = true;
     },
     read: once(() => {

@@ -27,7 +27,7 @@ export function openSqlParser(deadlineMs = PARSE_DEADLINE_MS): SqlParser {
   const replies = new Map<string, ParseReply | undefined>();
 
   function send(request: ParseRequest): string {
-    const key = `${request.dialect} ${request.sql}`;
+    const key = `${request.warehouse} ${request.sql}`;
     if (!queue.has(key) && !replies.has(key)) {
       (thread ??= new Thread()).send(request);
       queue.add(key);
@@ -48,23 +48,24 @@ export function openSqlParser(deadlineMs = PARSE_DEADLINE_MS): SqlParser {
   }
 
   return {
-    anticipate(sql, dialect) {
-      if (queue.size + replies.size < MOST_AHEAD) send({ sql, dialect });
+    anticipate(sql, warehouse) {
+      if (queue.size + replies.size < MOST_AHEAD) send({ sql, warehouse });
     },
-    parse(sql, dialect) {
+    parse(sql, warehouse) {
       if (++parsed === MANY_QUERIES) setFlagsFromString('--heap-growing-percent=50');
       let key: string;
-      while (!replies.has((key = send({ sql, dialect })))) takeReply();
+      while (!replies.has((key = send({ sql, warehouse })))) takeReply();
       const reply = replies.get(key);
       replies.delete(key);
       return parsedOf(reply);
     },
-    start: () => void send({ sql: WARM_UP, dialect: 'bigquery' }),
+    start: () => void send({ sql: WARM_UP, warehouse: 'bigquery' }),
     close: async () => thread?.stop(),
   };
 }
 
 function parsedOf(reply: ParseReply | undefined): Parsed {
-  if (reply?.kind === 'parsed') return { statements: JSON.parse(reply.json) as unknown[] };
+  if (reply?.kind === 'parsed')
+    return { statements: JSON.parse(reply.json) as unknown[], omissions: reply.omissions };
   return { reason: reply ? 'its SQL could not be parsed' : 'its SQL could not be parsed in time' };
 }

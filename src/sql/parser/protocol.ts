@@ -1,4 +1,5 @@
 import type { MessagePort } from 'node:worker_threads';
+import type { Omissions } from './omissions.js';
 
 export interface WorkerSetup {
   port: MessagePort;
@@ -9,12 +10,12 @@ export interface WorkerSetup {
 
 export interface ParseRequest {
   sql: string;
-  dialect: string;
+  warehouse: string;
 }
 
 export type ParseReply =
   | { kind: 'ready' }
-  | { kind: 'parsed'; json: string }
+  | { kind: 'parsed'; json: string; omissions: Omissions }
   | { kind: 'refused' }
   /** The WebAssembly instance cannot be trusted again. */
   | { kind: 'crashed'; message: string };

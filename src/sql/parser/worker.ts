@@ -2,7 +2,11 @@ import fs from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { workerData } from 'node:worker_threads';
 import { type Dialect, init, parse } from '@polyglot-sql/sdk/manual';
+import { listOf } from '../../support/json.js';
+import { warehouseNamed } from '../../warehouses/find.js';
+import { findOmissions } from './omissions.js';
 import type { ParseReply, ParseRequest, WorkerSetup } from './protocol.js';
+import { spellingsOf } from './spellings.js';
 
 const { port, replied, wasmFile } = workerData as WorkerSetup;
 
@@ -12,11 +16,16 @@ function reply(message: ParseReply): void {
   Atomics.notify(replied, 0);
 }
 
-function answer({ sql, dialect }: ParseRequest): ParseReply {
-  const result = parse(sql, dialect as Dialect);
-  if (result.success) return { kind: 'parsed', json: JSON.stringify(result.ast) };
-  // The SDK catches a trap, and words it like this.
-  return result.error?.startsWith('WASM ') ? { kind: 'crashed', message: result.error } : { kind: 'refused' };
+function answer({ sql, warehouse }: ParseRequest): ParseReply {
+  const { dialect } = warehouseNamed(warehouse);
+  for (const { text, code } of spellingsOf(sql.replace(/^\uFEFF/, ''), dialect)) {
+    const { success, ast, error } = parse(text, dialect.name as Dialect);
+    // The SDK catches a trap, and words it like this.
+    if (error?.startsWith('WASM ')) return { kind: 'crashed', message: error };
+    if (success)
+      return { kind: 'parsed', json: JSON.stringify(ast), omissions: findOmissions(code, listOf(ast)[0]) };
+  }
+  return { kind: 'refused' };
 }
 
 function attempt(request: ParseRequest): ParseReply {

@@ -1,8 +1,8 @@
-import { fieldsOf, type Fields } from '../support/json.js';
-import { wordSet } from '../support/maps.js';
-import { DATE_PARTS } from './plan/functions.js';
-import { isNoise, literalOf, nameOf, nodeOf } from './plan/tree.js';
-import type { Code } from './respell/code.js';
+import { fieldsOf, type Fields } from '../../support/json.js';
+import { wordSet } from '../../support/maps.js';
+import { DATE_PARTS } from '../plan/functions.js';
+import { isNoise, literalOf, nameOf, nodeOf } from '../plan/tree.js';
+import type { Code } from '../respell/code.js';
 
 /** Words that the grammar uses up, and that a column may be called all the same. */
 const KEYWORDS = new Set(
@@ -48,7 +48,7 @@ export function findOmissions(code: Code, tree: unknown): Omissions {
   }
 
   const columns = new Set<string>();
-  const pending = [tree];
+  const pending: unknown[] = [fieldsOf(tree)];
   while (pending.length > 0) {
     const node = pending.pop() as Fields;
     if (node.select) clauses -= fieldsOf(node.select).from ? 2 : 1;
