@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import fc from 'fast-check';
+import { pairProjects } from '../../src/dbt/pairing/projects.js';
 import { compareProjects } from '../../src/rules/dbt/compare.js';
 import { analyzers } from '../support/analyzers.js';
 import { compare, constrained, listed, model, project, TODAY } from '../support/contracts.js';
@@ -86,5 +87,7 @@ test('where nothing differs, no file or code is read', () => {
     return result;
   };
   const policy = { rules: {}, ignore: [], noticeDays: 30, inferred: 'warning' };
-  expect(compareProjects(analyzers(side(), side()), { policy, today: TODAY, readFile: unread })).toEqual([]);
+  expect(
+    compareProjects(pairProjects(analyzers(side(), side()), unread), { policy, today: TODAY }).listChanges(),
+  ).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import { readNode } from '../../src/dbt/manifest/nodes.js';
 import type { DbtProject } from '../../src/dbt/project.js';
 import type { Change } from '../../src/model/change.js';
+import { pairProjects } from '../../src/dbt/pairing/projects.js';
 import { compareProjects } from '../../src/rules/dbt/compare.js';
 import type { Policy } from '../../src/rules/policy.js';
 import { analyzers } from './analyzers.js';
@@ -62,11 +63,13 @@ export interface Options extends Partial<Policy> {
 export function compare(base: any, head: any, options: Options = {}): Change[] {
   const { warehouse = 'postgres', yaml = {}, today = TODAY, ...policy } = options;
   const side = (value: any) => (value.nodes instanceof Map ? value : project([value].flat(), { warehouse }));
-  return compareProjects(analyzers(side(base), side(head)), {
+  const pair = pairProjects(analyzers(side(base), side(head)), (which, file) =>
+    file === 'models/schema.yml' ? yaml[which] : undefined,
+  );
+  return compareProjects(pair, {
     policy: { rules: {}, ignore: [], noticeDays: 30, inferred: 'warning', ...policy },
     today,
-    readFile: (which, file) => (file === 'models/schema.yml' ? yaml[which] : undefined),
-  });
+  }).listChanges();
 }
 
 /** Each change as "severity rule dataset field". */

@@ -4,7 +4,7 @@ import { openAnalyzer } from '../engine/sides.js';
 import { auditConsumers } from '../impact/broken.js';
 import { builtTables } from '../impact/reachable.js';
 import { doubtFinder, measureReadability } from '../impact/readability.js';
-import { findUnusedColumns } from '../impact/unused.js';
+import { unusedColumnFinder } from '../impact/unused.js';
 import type { Node, Project } from '../model/project.js';
 import { measureCoverage, type Coverage } from '../owners/coverage.js';
 import { findDeprecations } from '../owners/deprecations.js';
@@ -44,7 +44,11 @@ export const audit: Command = {
       notes.forEach(printProgress);
       const { consumers, brokenReaders } = auditConsumers(world);
       const findDoubt = doubtFinder(analyzer);
-      const failures = findAllFailures(analyzer, findDoubt);
+      const unused = unusedColumnFinder(world);
+      const failures = findAllFailures(analyzer, (node) => {
+        findDoubt(node);
+        unused.visit(node);
+      });
       return {
         ...auditProject(project, repository.settings, today, consumers),
         ...measureReadability(analyzer, findDoubt),
@@ -52,7 +56,7 @@ export const audit: Command = {
         outsideReaders: consumers.map(({ id, kind, name }) => ({ id, kind, name })),
         brokenReaders,
         deprecations: findDeprecations(world, createDirectory(config, codeowners), today),
-        unused: findUnusedColumns(world),
+        unused: unused.list(),
       };
     });
     repository.settings.notes.forEach(printProgress);

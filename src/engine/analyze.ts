@@ -14,6 +14,9 @@ import type { Comparison, Request } from './request.js';
 import { openSides, type Sides } from './sides.js';
 import { summarize } from './summarize.js';
 
+const LAGGING_BASE =
+  'The base manifest lags the base branch. Differences in datasets whose files this pull request does not touch are set apart, and nobody is asked about them.';
+
 /** Read, compare, trace. Assigning owners and deciding come later, and need none of these files. */
 export function analyze(request: Request, comparison: Comparison): Promise<Analysis> {
   return withCleanUp(async (onEnd) => {
@@ -43,11 +46,9 @@ export async function judgeSides(
   comparison: Comparison,
 ): Promise<{ analysis: Analysis; world: World; sql: SqlPair }> {
   const compared = compareSides(sides, files, comparison);
+  const first = compared.listChanges();
   const mayWatch = comparison.config.consumerFiles.some((entry) => entry['watch-values']);
-  const toTrace = [
-    ...compared.changes.filter((change) => needsConsumers(change, mayWatch)),
-    ...compared.listed,
-  ];
+  const toTrace = [...first.changes.filter((change) => needsConsumers(change, mayWatch)), ...compared.listed];
   const tables = toTrace.length > 0 ? (): string[] => reachableTables(toTrace, compared.world) : undefined;
   const { world, unreadInputs, ...found } = await withCodeConsumers(
     compared.world,
@@ -55,9 +56,9 @@ export async function judgeSides(
     request,
     comparison,
   );
-  const { changes, failures, setApart, checked } =
-    compared.listed.length > 0 ? compareSides(sides, files, comparison, findNamedColumns(world)) : compared;
-  const notes = [...compared.notes, ...found.notes];
+  const { failures, checked, listed } = compared;
+  const { changes, setApart } = listed.length > 0 ? compared.listChanges(findNamedColumns(world)) : first;
+  const notes = [...compared.notes, ...(setApart.length > 0 ? [LAGGING_BASE] : []), ...found.notes];
   const traced = traceChanges(changes, world, comparison.config.stopAtContracts, failures);
   const projects = [...world.base, ...world.head, ...world.outside];
   const analysis = {

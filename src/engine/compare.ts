@@ -14,16 +14,16 @@ import { judgeFailures } from '../rules/failures.js';
 import { sortChanges } from '../rules/policy.js';
 import { compareContractFiles } from '../schemas/files/compare.js';
 import { InputError } from '../support/error.js';
+import { once } from '../support/maps.js';
 import { countChecked } from './checked.js';
 import { madeByOthers } from './lagging-base.js';
 import type { Comparison } from './request.js';
 import type { Sides } from './sides.js';
 
 interface Compared {
-  changes: Change[];
+  /** `setApart`: differences from a lagging base that the pull request cannot have made. */
+  listChanges: (namedOutside?: Map<string, string[]>) => { changes: Change[]; setApart: Change[] };
   failures: Failure[];
-  /** Differences from a lagging base that the pull request cannot have made. */
-  setApart: Change[];
   /** Models whose `*` became a list. What they lost can be told only from those who used it. */
   listed: { dataset: string }[];
   world: World;
@@ -31,9 +31,6 @@ interface Compared {
   checked?: Checked;
   notes: string[];
 }
-
-const LAGGING_BASE =
-  'The base manifest lags the base branch. Differences in datasets whose files this pull request does not touch are set apart, and nobody is asked about them.';
 
 export type ComparedFiles = ReturnType<typeof compareContractFiles>;
 
@@ -60,19 +57,18 @@ export function compareSides(
   { dbt, models, outside, notes }: Sides,
   files: ComparedFiles | undefined,
   comparison: Comparison,
-  namedOutside?: Map<string, string[]>,
 ): Compared {
   const { config, today } = comparison;
   const readFile = (side: Side, file: string): string | undefined => comparison[side]?.read(file);
-  const pair = { ...pairProjects(models, readFile), namedOutside };
-  const inDbt = compareProjects(models, { policy: config, today, readFile }, pair);
+  const pair = pairProjects(models, readFile);
+  const inDbt = compareProjects(pair, { policy: config, today });
   const found =
     config.rules['build-fails'] === 'off' && !FAILURE_KINDS.some((kind) => config.rules[kind])
       ? { failures: [], notes: [] }
-      : findNewFailures(pair);
+      : findNewFailures(pair, inDbt.visit);
   const failures = judgeFailures(found.failures, config, models.head.project);
-  const isOthers = dbt && inDbt.length + failures.length > 0 ? madeByOthers(dbt, comparison) : () => false;
-  const setApart = new Set(inDbt.filter(isOthers));
+  const findOthers = once(() => dbt && madeByOthers(dbt, comparison));
+  const isOthers: ReturnType<typeof madeByOthers> = (change) => findOthers()?.(change) === true;
   if (!dbt && !files?.hasFiles) {
     throw new InputError(
       'This repository',
@@ -90,7 +86,11 @@ export function compareSides(
     productionNames: dbt?.productionNames,
   };
   return {
-    changes: sortChanges([...inDbt.filter((change) => !setApart.has(change)), ...(files?.changes ?? [])]),
+    listChanges(namedOutside) {
+      const all = inDbt.listChanges(namedOutside);
+      const own = [...all.filter((change) => !isOthers(change)), ...(files?.changes ?? [])];
+      return { changes: sortChanges(own), setApart: all.filter(isOthers) };
+    },
     failures: failures.filter(({ node, location, cause }) => {
       // A test goes with the datasets that it reads.
       const test = models.head.project.queries?.get(node);
@@ -111,7 +111,6 @@ export function compareSides(
         ? { dataset: before.id }
         : [];
     }),
-    setApart: [...setApart],
     world,
     sql: pair.sql,
     checked: dbt && countChecked(models, config),
@@ -123,7 +122,6 @@ export function compareSides(
       ...(!files && config.contracts.length > 0
         ? ['Contract files were not compared: that takes `--base-ref`.']
         : []),
-      ...(setApart.size > 0 ? [LAGGING_BASE] : []),
     ],
   };
 }

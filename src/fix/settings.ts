@@ -78,7 +78,7 @@ export function listHookProblems(node: DbtNode, context: RenameContext, { declar
   const { old, renames } = context;
   const sql = old
     .settings(node)
-    .hooks.flatMap((it) => (it.isBuild ? [] : [it.own, it.indirect]))
+    .hooks.flatMap((it) => (it.isBuild ? [] : it.sql))
     .join(' ');
   const isInHook = (parent: string): boolean => {
     const { name = '', dataset } = old.project.nodes.get(parent) ?? {};

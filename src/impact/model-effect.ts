@@ -4,7 +4,7 @@ import { isEphemeral, type DbtNode } from '../dbt/project.js';
 import { quote, type ColumnPath } from '../model/change.js';
 import type { Doubt } from '../model/consumer.js';
 import type { Constraint } from '../model/dataset.js';
-import { escapeRegExp, folded, mentions } from '../model/names.js';
+import { escapeRegExp, folded, indexWords, mentions } from '../model/names.js';
 import { displayName } from '../model/project.js';
 import { UNKNOWN_NAME, type Dependence, type Query } from '../sql/query.js';
 import { tokenize } from '../sql/tokens.js';
@@ -44,9 +44,12 @@ export function modelEffects(
 ): (signal: Exclude<Signal, { kind: 'whole' }>) => Effect {
   const sql = analyzer.readSql(node);
   const variants = analyzer.provingVariants(node);
-  const withoutColumns = once(() => analyzer.renderWithoutColumns(node, parent.id));
+  const namesAnyway = once(() => {
+    const text = analyzer.renderWithoutColumns(node, parent.id);
+    return text === undefined ? () => true : indexWords(text);
+  });
   const isOnlyListed = (table: string, column: string): boolean =>
-    table === parent.id && !mentions(withoutColumns() ?? column, column);
+    table === parent.id && !namesAnyway()(column);
   const tables = new Set([...variants, ...sql.queries].flatMap(({ query }) => query.tables));
   const model = { ...sql, variants, node, analyzer, tables, isOnlyListed };
   const keys = findForeignKeys(node, parent);

@@ -46,9 +46,9 @@ export function ownColumnEffect(model: ConfiguredModel, output: string): Effect 
   ]);
 }
 
-function hookEffect({ own, indirect, rewrites, doubt: reason, isBuild }: Hook, column: string): Effect {
-  if (mentions(own, column)) return rewrites ? reachesAllConsumers(['named']) : NAMED;
-  if (mentions(indirect, column) || (!isBuild && mayCompose(`${own} ${indirect}`, column))) {
+function hookEffect({ names, mayName, rewrites, doubt: reason, isBuild }: Hook, column: string): Effect {
+  if (names(column)) return rewrites ? reachesAllConsumers(['named']) : NAMED;
+  if (mayName(column) || (!isBuild && mayCompose(mayName, column))) {
     const user = isBuild ? 'its materialization uses a macro' : 'its hook uses a macro or a var';
     const doubt = { reason: `${user} that names ${quote(column)}` };
     return rewrites ? uncertain(doubt) : { doubt, flows: [] };
@@ -57,8 +57,8 @@ function hookEffect({ own, indirect, rewrites, doubt: reason, isBuild }: Hook, c
 }
 
 /** Whether the SQL has both parts of the name, as `{{ kind }}_fee` does where `kind` is `'late'`. */
-function mayCompose(sql: string, column: string): boolean {
+function mayCompose(mayName: Hook['mayName'], column: string): boolean {
   return [...column.matchAll(/(?<=.)_(?=.)/g)].some(({ index }) =>
-    [index, index + 1].some((cut) => mentions(sql, column.slice(0, cut)) && mentions(sql, column.slice(cut))),
+    [index, index + 1].some((cut) => mayName(column.slice(0, cut)) && mayName(column.slice(cut))),
   );
 }

@@ -2,8 +2,9 @@ import type { ModelAnalyzer } from '../dbt/analyzer/analyzer.js';
 import type { DbtNode } from '../dbt/project.js';
 import { folded } from '../model/names.js';
 import { displayName } from '../model/project.js';
+import { cached } from '../support/maps.js';
 import type { Effect } from './effect.js';
-import type { World } from './graph/vertex.js';
+import type { Vertex, World } from './graph/vertex.js';
 import { ownColumnEffect } from './setting-effect.js';
 import { Tracer } from './tracer.js';
 
@@ -15,31 +16,45 @@ export interface UnusedColumns {
   hasConsumers: boolean;
 }
 
-/** A doubt counts as a use, and so does a `*` that passes the column on. A test does not. */
-export function findUnusedColumns(world: World): UnusedColumns[] {
+/**
+ * A doubt counts as a use, and so does a `*` that passes the column on. A test does not. It is quickest to `visit` each
+ * model while its query is at hand.
+ */
+export function unusedColumnFinder(world: World): {
+  visit: (node: DbtNode) => void;
+  list: () => UnusedColumns[];
+} {
   const analyzer = world.models.base;
   const tracer = new Tracer([], world, false);
-  const vertices = [...tracer.graphs.base.values()];
-  const models = vertices.filter(
-    ({ node, outside }) => !outside && node.kind === 'model' && node.package === analyzer.project.name,
-  );
-  const unused = new Map(models.map((model) => [model, analyzer.listColumns(model.node.id).names]));
-  // One consumer at a time, so that its query is bound once.
-  for (const vertex of vertices) {
+  const graph = tracer.graphs.base;
+  const findUnused = cached(({ node, outside }: Vertex): Set<string> => {
+    const isOwn = !outside && node.kind === 'model' && node.package === analyzer.project.name;
+    const names = isOwn ? analyzer.listColumns(node.id).names : [];
+    return new Set(names.filter((name) => !isUsedByItself(node, name, analyzer)));
+  });
+  const strikeUsed = cached((vertex: Vertex | undefined): void => {
+    if (!vertex) return;
+    findUnused(vertex);
     for (const edge of vertex.inputs) {
-      const left = unused.get(edge.from)?.filter((name) => !isUse(tracer.findDirectEffect(edge, [name])));
-      if (left) unused.set(edge.from, left);
+      const unused = findUnused(edge.from);
+      for (const name of unused) if (isUse(tracer.findDirectEffect(edge, [name]))) unused.delete(name);
     }
-  }
-  return [...unused]
-    .map(([{ id, node, consumers }, names]) => ({
-      id,
-      name: displayName(node),
-      columns: names.filter((name) => !isUsedByItself(node, name, analyzer)),
-      hasConsumers: consumers.length > 0,
-    }))
-    .filter(({ columns }) => columns.length > 0)
-    .sort((a, b) => (a.id < b.id ? -1 : 1));
+  });
+  return {
+    visit: ({ id }) => strikeUsed(graph.get(id)),
+    list() {
+      for (const vertex of graph.values()) strikeUsed(vertex);
+      return [...graph.values()]
+        .filter((vertex) => findUnused(vertex).size > 0)
+        .map((vertex) => ({
+          id: vertex.id,
+          name: displayName(vertex.node),
+          columns: [...findUnused(vertex)],
+          hasConsumers: vertex.consumers.length > 0,
+        }))
+        .sort((a, b) => (a.id < b.id ? -1 : 1));
+    },
+  };
 }
 
 function isUse({ usage, doubt, flows }: Effect): boolean {

@@ -3,6 +3,7 @@ import type { TableName } from './dataset.js';
 import type { Span } from './location.js';
 
 const WORD = /[\p{L}\p{N}_]/u;
+export const WORDS = /[\p{L}\p{N}_]+/gu;
 
 export function unquoted(name: string): string {
   return name.replace(/["`[\]]/g, '');
@@ -39,6 +40,15 @@ export function mentions(text: string, name: string): boolean {
     if (!WORD.test(lower.charAt(at - 1) + lower.charAt(at + wanted.length))) return true;
   }
   return false;
+}
+
+/** `mentions` for one text and many names. */
+export function indexWords(text: string): (name: string) => boolean {
+  let words: Set<string> | undefined;
+  return (name) =>
+    /^\w+$/.test(name)
+      ? (words ??= new Set(text.toLowerCase().match(WORDS))).has(name.toLowerCase())
+      : mentions(text, name);
 }
 
 /** Each place where `mentions` finds it. */

@@ -3,7 +3,7 @@ import type { Spot } from '../dbt/pairing/locate.js';
 import type { Pair } from '../dbt/pairing/pair.js';
 import type { DbtNode } from '../dbt/project.js';
 import type { Model } from '../dbt/versions.js';
-import type { Change, ColumnPath, Harm, Reach, Severity, Side } from '../model/change.js';
+import type { Change, ColumnPath, Harm, Reach, Severity } from '../model/change.js';
 import type { RuleId } from './all.js';
 import type { RuleContext } from './dbt/context.js';
 
@@ -36,8 +36,8 @@ export interface Rule<Id extends string = RuleId> {
   onBase?(base: DbtNode, head: DbtNode | undefined, context: RuleContext): ModelDifference[];
   /** Finds it in any dbt node of the head, with or without a contract. */
   onHead?(head: DbtNode, base: DbtNode | undefined, context: RuleContext): ModelDifference[];
-  /** Finds it in dbt nodes of both sides that may themselves be the same, and read the same columns. */
-  inProject?(context: RuleContext): (ModelDifference & Record<Side, DbtNode>)[];
+  /** Finds it in a dbt node that is edited or lies below an edit, though it may be the same and read the same columns. */
+  belowEdit?(base: DbtNode, head: DbtNode, context: RuleContext): ModelDifference[];
 }
 
 /** What differs between two versions of a dataset, in any format, before its rule and dates make it a change. */

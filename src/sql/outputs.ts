@@ -36,31 +36,27 @@ export function listOutputs(bind: Binding, warehouse: Warehouse, recent = new Re
   };
   /** For all of its named columns at once, so that the query need not be kept. */
   const askAll = (
-    start: (bound: BoundQuery) => (value: Value) => string,
+    answer: (value: Value, bound: BoundQuery) => string,
   ): (() => Map<string | undefined, string> | undefined) =>
     once(() => {
       const bound = recent.listed(bind);
-      const answer = bound && start(bound);
-      return (
-        answer &&
-        withinStack(() => new Map(bound.columns.map(({ name, value }) => [name, answer(value)])), undefined)
+      return withinStack(
+        () => bound && new Map(bound.columns.map(({ name, value }) => [name, answer(value, bound)])),
+        undefined,
       );
     });
-  const ids = askAll(() => {
-    const prints = new Fingerprints(warehouse);
-    return (value) => prints.print(value).id;
-  });
-  const typeIds = askAll(
-    ({ types }) =>
-      (value) =>
-        types.signature(value),
-  );
+  const ids = askAll((value, { prints }) => prints.print(value).id);
+  const typeIds = askAll((value, { types }) => types.signature(value));
   return {
     ...listed,
     findId(name, formerNames) {
       const known = formerNames ? undefined : ids()?.get(name);
       if (known !== undefined || (listed.isComplete && !formerNames)) return known;
-      return ask(name, (value) => new Fingerprints(warehouse, formerNames).print(value).id);
+      return ask(
+        name,
+        (value, { prints }) =>
+          (formerNames ? new Fingerprints(warehouse, formerNames) : prints).print(value).id,
+      );
     },
     findFields: (name) => (structs.has(name) ? ask(name, listFields) : undefined),
     findTypeId: (name) => typeIds()?.get(name),

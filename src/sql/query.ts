@@ -71,7 +71,7 @@ export interface Query {
    * Nothing where part of it cannot be read. Its tables' columns may take parsing to find, so they are looked up only
    * where they would make it more exact, or with `knowsColumns`.
    */
-  bind(tables: TableSource, knowsColumns?: true): BoundQuery | undefined;
+  bind(tables: TableSource, knowsColumns?: boolean): BoundQuery | undefined;
   /** The column is taken to exist in that table, even if `listColumns` lacks it. `bound` saves binding it again. */
   dependenceOn(table: string, column: ColumnPath, listColumns: ColumnLookup, bound?: BoundQuery): Dependence;
 }

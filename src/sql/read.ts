@@ -5,6 +5,7 @@ import { Binder, COLUMNS_NEEDED, type ColumnMode, type TableSource } from './bin
 import type { BoundQuery } from './bind/bound.js';
 import { isKnown } from './bind/columns.js';
 import { bindQuery } from './bind/query.js';
+import { Fingerprints } from './fingerprint/values.js';
 import { findDependence, traceLineage, UNREAD, type Lineage, type SkippedNames } from './lineage/lineage.js';
 import { mayHave } from './outputs.js';
 import type { SqlParser } from './parser/parser.js';
@@ -93,6 +94,7 @@ function bindPlan(plan: Plan, binder: Binder, { omitted }: SkippedNames): BoundQ
     selects,
     unchecked,
     types,
+    prints: new Fingerprints(binder.warehouse),
     knowsColumns,
     hasUnreadPart,
   };
@@ -106,9 +108,12 @@ function answerFrom(
   const bind = (tables: TableSource, mode: ColumnMode): BoundQuery =>
     bindPlan(plan, new Binder(warehouse, tables, mode), skipped);
   let needsColumns = false;
-  const bindExactly = (tables: TableSource, knowsColumns = needsColumns): BoundQuery | undefined => {
+  const bindExactly = (tables: TableSource, knowsColumns = false): BoundQuery | undefined => {
     try {
-      const bound = withinStack(() => bind(tables, knowsColumns ? 'known' : 'unneeded'), undefined);
+      const bound = withinStack(
+        () => bind(tables, knowsColumns || needsColumns ? 'known' : 'unneeded'),
+        undefined,
+      );
       return bound?.hasUnreadPart ? undefined : bound;
     } catch (error) {
       if (error !== COLUMNS_NEEDED) throw error;

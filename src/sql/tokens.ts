@@ -1,4 +1,3 @@
-import { cached } from '../support/maps.js';
 import type { Dialect } from '../warehouses/dialect.js';
 
 export interface Token {
@@ -9,7 +8,7 @@ export interface Token {
 
 const KINDS = ['comment', 'string', 'quoted', 'word', 'symbol'] as const;
 
-const findTokenPattern = cached((dialect: Dialect): RegExp => {
+function tokenPattern(dialect: Dialect): RegExp {
   const escaped = (mark: string): string => String.raw`${mark}(?:[^${mark}\\]|\\[^]|${mark}${mark})*${mark}`;
   const plain = (mark: string): string => `${mark}(?:[^${mark}]|${mark}${mark})*${mark}`;
   const comments = [String.raw`--.*|/\*[^]*?(?:\*/|$)`, dialect.lineComment && `${dialect.lineComment}.*`];
@@ -22,39 +21,31 @@ const findTokenPattern = cached((dialect: Dialect): RegExp => {
   const quoted = [plain('"'), plain('`'), dialect.bracketNames && String.raw`\[(?:[^\]]|\]\])*\]`];
   const groups = [comments, strings, quoted, [String.raw`[\w$\u0080-\uffff]+`], [String.raw`\S`]];
   return new RegExp(groups.map((group) => `(${group.filter(Boolean).join('|')})`).join('|'), 'gi');
-});
+}
 
 /** Enough of a lexer to tell names from text and comments, apart from the parser's. */
 export function tokenize(sql: string, dialect: Dialect): Token[] {
-  const tokens: Token[] = [];
-  for (let token = tokenFrom(0, sql, dialect); token; token = tokenAfter(token, sql, dialect))
-    tokens.push(token);
+  const [pattern, tokens] = [tokenPattern(dialect), [] as Token[]];
+  for (let token; (token = nextToken(pattern, sql));) tokens.push(token);
   return tokens;
 }
 
-function tokenFrom(start: number, sql: string, dialect: Dialect): Token | undefined {
-  const pattern = findTokenPattern(dialect);
-  pattern.lastIndex = start;
+function nextToken(pattern: RegExp, sql: string): Token | undefined {
   const match = pattern.exec(sql);
   if (!match) return undefined;
   return { kind: KINDS[match.indexOf(match[0], 1) - 1] ?? 'symbol', text: match[0], start: match.index };
 }
 
-function tokenAfter({ start, text }: Token, sql: string, dialect: Dialect): Token | undefined {
-  return tokenFrom(start + text.length, sql, dialect);
-}
-
 /** Whether two texts differ only in comments and layout. It stops at the first difference. */
 export function hasSameTokens(one: string, other: string, dialect: Dialect): boolean {
-  const next = (last: Token | undefined, sql: string): Token | undefined => {
-    let token = last ? tokenAfter(last, sql, dialect) : tokenFrom(0, sql, dialect);
-    while (token?.kind === 'comment') token = tokenAfter(token, sql, dialect);
-    return token;
+  const [inOne, inOther] = [tokenPattern(dialect), tokenPattern(dialect)];
+  const next = (pattern: RegExp, sql: string): string | undefined => {
+    let token = nextToken(pattern, sql);
+    while (token?.kind === 'comment') token = nextToken(pattern, sql);
+    return token?.text;
   };
-  let [left, right]: (Token | undefined)[] = [];
-  do [left, right] = [next(left, one), next(right, other)];
-  while (left && left.text === right?.text);
-  return !left && !right;
+  for (let text; (text = next(inOne, one)) === next(inOther, other);) if (text === undefined) return true;
+  return false;
 }
 
 /** The same text under any comments, layout and case of keywords and names. */

@@ -44,8 +44,13 @@ export function recentlyCached<Key, Value>(compute: (key: Key) => Value, most: n
 
 /** Computes on first use. */
 export function once<Value>(compute: () => Value): () => Value {
-  let computed: { value: Value } | undefined;
-  return () => (computed ??= { value: compute() }).value;
+  let pending: (() => Value) | undefined = compute;
+  let value: Value;
+  return () => {
+    // Letting go of the function frees all that it could see.
+    if (pending) [value, pending] = [pending(), undefined];
+    return value;
+  };
 }
 
 /** A map in which `constructor` finds nothing. */

@@ -26,7 +26,7 @@ import { createRenderer } from '../render/render.js';
 import { isLatest } from '../versions.js';
 import { columnSettings } from './config.js';
 import { Edits, isBuiltIn, seedText } from './edits.js';
-import { mayAlterTable, readHooks, type Hook } from './hooks.js';
+import { mayAlterTable, hookReader, type Hook } from './hooks.js';
 import { catalogList, declaredList, isContracted, seedList } from './listed.js';
 import { withRenamedAbsent } from './renamed.js';
 import { renderCode, type ModelSql, type RenderedCode, type SqlText, type Variant } from './read.js';
@@ -68,11 +68,13 @@ export class ModelAnalyzer {
   readonly warehouse: Warehouse;
   /** Against `earlier`. */
   readonly edits?: Edits;
+  private readonly readHooks: (config: Record<string, unknown>) => Hook[];
   private readonly base?: ModelAnalyzer;
   private readonly rendered = new Map<string, RenderedModel>();
   private readonly columns = new Map<string, ColumnList>();
   private readonly render = once(() => createRenderer(this.projectContext(), this.reserve));
   private readonly bindings = new Map<Query, Binding>();
+  private readonly checked = new Set<DbtNode>();
   // One of each for both sides.
   private readonly reserve: Reserve;
   private readonly recent: RecentQueries;
@@ -88,6 +90,7 @@ export class ModelAnalyzer {
     this.reserve = earlier?.reserve ?? new Reserve();
     this.recent = earlier?.recent ?? new RecentQueries();
     this.warehouse = warehouseNamed(this.base?.project.warehouse ?? project.warehouse);
+    this.readHooks = hookReader(project);
     this.edits = earlier && earlier.project !== project ? new Edits(earlier.project, project) : undefined;
   }
 
@@ -166,12 +169,21 @@ export class ModelAnalyzer {
   }
 
   /** The same query over known columns, as a check for failures needs it. */
-  boundWith(node: DbtNode, query: Query, listColumns: ColumnLookup): BoundQuery | undefined {
+  boundWith(node: DbtNode, query: Query, listColumns = this.findInputs(node)): BoundQuery | undefined {
     const isSame =
-      this.options.readsAll &&
-      (listColumns === this.findInputs(node) ||
-        (listColumns === this.listColumns && !query.tables.includes(node.id)));
-    return isSame ? this.bound(node, query) : query.bind({ listColumns }, true);
+      listColumns === this.findInputs(node) ||
+      (listColumns === this.listColumns && !query.tables.includes(node.id));
+    const bound = isSame && this.isReadWhole(node) ? this.bound(node, query) : undefined;
+    return bound?.knowsColumns ? bound : query.bind({ listColumns }, true);
+  }
+
+  /** Says that a model will be checked for failures, so that one binding over its tables' columns serves every pass. */
+  readWhole(node: DbtNode): void {
+    this.checked.add(node);
+  }
+
+  private isReadWhole(node: DbtNode): boolean {
+    return this.options.readsAll ?? this.checked.has(node);
   }
 
   /** What a model's SQL or a seed's file gives, whatever is declared of it. */
@@ -229,7 +241,7 @@ export class ModelAnalyzer {
 
   readonly settings = cached((node: DbtNode): ModelSettings => {
     const { config } = this.readSql(node);
-    return { config, hooks: readHooks(config, this.project), settings: columnSettings(config) };
+    return { config, hooks: this.readHooks(config), settings: columnSettings(config) };
   });
 
   seedText(node: DbtNode): string | undefined {
@@ -240,7 +252,7 @@ export class ModelAnalyzer {
     return remembered(
       this.bindings,
       query,
-      () => () => query.bind({ listColumns: this.findInputs(node) }, this.options.readsAll),
+      () => () => query.bind({ listColumns: this.findInputs(node) }, this.isReadWhole(node)),
     );
   }
 

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import { WORDS } from '../../model/names.js';
 import { asFields } from '../../support/json.js';
 import { addTo, cached, once } from '../../support/maps.js';
 import { warehouseNamed } from '../../warehouses/find.js';
 import { isRepointed, type DbtNode, type DbtProject, type Macro, type ModelCode } from '../project.js';
 import { JINJA_TAG } from '../render/compiled.js';
 import { listHooks } from './config.js';
-const WORD = /[\p{L}\p{N}_]+/gu;
+
 /** Stands for every var, in code that puts a var's name together. */
 const ANY_VAR = '*';
 const COMPUTED_VAR = /\bvar\(\s*(?!['"][^'"]*['"]\s*[,)])/;
@@ -105,7 +106,7 @@ export function definitions(project: DbtProject): Map<string, string[]> {
     // A package's own vars stand under its name.
     const vars: [string, unknown][] = [[key, value], ...Object.entries(asFields(value))];
     for (const [name, inner] of vars)
-      addTo(texts, name.match(WORD)?.[0] ?? '', `var ${key} ${JSON.stringify(inner)}`);
+      addTo(texts, name.match(WORDS)?.[0] ?? '', `var ${key} ${JSON.stringify(inner)}`);
   }
   return texts;
 }
@@ -132,6 +133,6 @@ export function namesReaching(names: Set<string>, projects: DbtProject[]): Set<s
 /** The words in a text's Jinja tags. */
 export function listJinjaWords(text: string): string[] {
   const jinja = text.match(JINJA_TAG)?.join(' ') ?? '';
-  const words = (jinja.match(WORD) ?? []).map((word) => word.replace(/^[a-z]+__/, ''));
+  const words = (jinja.match(WORDS) ?? []).map((word) => word.replace(/^[a-z]+__/, ''));
   return COMPUTED_VAR.test(jinja) ? [...words, ANY_VAR] : words;
 }

@@ -1,6 +1,7 @@
 import { quote } from '../../model/change.js';
+import { indexWords } from '../../model/names.js';
 import { asFields, asText, type Fields } from '../../support/json.js';
-import { wordSet } from '../../support/maps.js';
+import { cached, remembered, wordSet } from '../../support/maps.js';
 import { calledMacros, plainJinja } from '../pairing/macros.js';
 import type { DbtNode, DbtProject } from '../project.js';
 import { JINJA_TAG } from '../render/compiled.js';
@@ -8,10 +9,12 @@ import { listHooks, isHarmless, textsIn } from './config.js';
 
 /** A hook is not rendered, since a macro may run its SQL itself and give no text. */
 export interface Hook {
-  /** The SQL that stands in the hook itself. */
-  own: string;
-  /** All that may become SQL in the macros that it calls and the vars that it reads. */
-  indirect: string;
+  /** Its own, and all that may become SQL in the macros that it calls and the vars that it reads. */
+  sql: string;
+  /** Whether a name stands in the hook itself. */
+  names: (name: string) => boolean;
+  /** Whether it stands anywhere in that SQL. */
+  mayName: (name: string) => boolean;
   /** Whether it may change rows or values. */
   rewrites: boolean;
   /** Why it may use a column that it does not name, as a phrase. */
@@ -39,12 +42,27 @@ const SELECTS_ALL = /\bselect\s*(?:distinct\s*)?(?:\w+\.)?\*/i;
 /** Packages wrap these to log each run, and add no SQL about the model's columns. */
 const BUILT_IN_MATERIALIZATIONS = wordSet('table view incremental snapshot ephemeral');
 
-export function readHooks(config: Fields, project: DbtProject): Hook[] {
-  const hooks = listHooks(config).map((hook) => readHook(hook, config, project));
-  const build = calledMacros(buildMacros(config, project), project).written;
-  return build === ''
-    ? hooks
-    : [...hooks, { own: '', indirect: sqlIn(build), rewrites: true, isBuild: true }];
+/** Gives the hooks in a model's config. Most are set for a whole folder, so each is read once. */
+export function hookReader(project: DbtProject): (config: Fields) => Hook[] {
+  const hooks = new Map<string, Hook>();
+  const readBuild = cached((calls: string): Hook[] => {
+    const { written } = calledMacros(calls, project);
+    return written === '' ? [] : [{ ...indexSql('', sqlIn(written)), rewrites: true, isBuild: true }];
+  });
+  return (config) => {
+    const meta = textsIn(config.meta);
+    return [
+      ...listHooks(config).map((hook) =>
+        remembered(hooks, JSON.stringify([hook, meta]), () => readHook(hook, meta, project)),
+      ),
+      ...readBuild(buildMacros(config, project)),
+    ];
+  };
+}
+
+function indexSql(own: string, indirect: string): Pick<Hook, 'sql' | 'names' | 'mayName'> {
+  const sql = `${own} ${indirect}`;
+  return { sql, names: indexWords(own), mayName: indexWords(sql) };
 }
 
 /** Whether a model's table may have other columns or types than its query gives. */
@@ -52,23 +70,20 @@ export function mayAlterTable({ dataset }: DbtNode, hooks: Hook[]): boolean {
   const isUsual = /^(table|view|incremental|ephemeral|snapshot|materialized_view|dynamic_table)$/.test(
     dataset?.materialization ?? 'view',
   );
-  return (
-    !isUsual ||
-    hooks.some(({ own, indirect, doubt }) => doubt !== undefined || ALTERS_COLUMNS.test(`${own} ${indirect}`))
-  );
+  return !isUsual || hooks.some(({ sql, doubt }) => doubt !== undefined || ALTERS_COLUMNS.test(sql));
 }
 
-function readHook(hook: string, config: Fields, project: DbtProject): Hook {
+function readHook(hook: string, meta: string[], project: DbtProject): Hook {
   const tags = plainJinja(hook.match(JINJA_TAG)?.join(' ') ?? '');
   const { code, written, vars, unknownVar } = followJinja(tags, project);
-  const meta = /\bmeta(_get|_require)?\b/.test(tags + code) ? textsIn(config.meta) : [];
-  const [own, indirect] = [sqlIn(hook), [sqlIn(written), ...vars, ...meta].join(' ')];
-  const sql = `${own} ${indirect}`;
+  const readMeta = /\bmeta(_get|_require)?\b/.test(tags + code) ? meta : [];
+  const indexed = indexSql(sqlIn(hook), [sqlIn(written), ...vars, ...readMeta].join(' '));
+  const { sql } = indexed;
   const leavesRows =
     isHarmless(hook) ||
     (code !== '' && LEAVES_ROWS.test(sql) && !CHANGES_ROWS.test(sql) && !CHANGES_MORE.test(sql));
   const doubt = leavesRows ? undefined : findDoubt(plainJinja(hook), code, sql, unknownVar);
-  return { own, indirect, rewrites: !leavesRows, doubt };
+  return { ...indexed, rewrites: !leavesRows, doubt };
 }
 
 function findDoubt(hook: string, macros: string, sql: string, unknownVar?: string): string | undefined {

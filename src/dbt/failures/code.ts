@@ -87,7 +87,7 @@ export function readPast(node: DbtNode, before: DbtNode | undefined, sql: SqlPai
     const queries = sql.base
       .readSql(before)
       .runs()
-      .texts.flatMap(({ query }) => query?.bind({ listColumns }, true) ?? []);
+      .texts.flatMap(({ query }) => (query && sql.base.boundWith(before, query, listColumns)) ?? []);
     return new Set(queries.flatMap((bound) => listTypedUses(bound).map((use) => identifyUse(use, bound))));
   });
   return {
@@ -131,7 +131,7 @@ function checkBound(
     !/\bcreate\b|sql_header/i.test(
       analyzer
         .settings(node)
-        .hooks.map(({ own, indirect }) => own + indirect)
+        .hooks.map(({ sql }) => sql)
         .join() + analyzer.readSql(node).raw,
     ) &&
     (analyzer.warehouse.dialect.refuses?.bareTables === true ||

@@ -5,7 +5,7 @@ import { quoteAll } from '../../model/text.js';
 import { findRoot } from '../../sql/bind/values.js';
 import { isTypedAlike } from '../../sql/outputs.js';
 import type { ColumnLookup } from '../../sql/query.js';
-import { addTo, cached } from '../../support/maps.js';
+import { addTo, cached, once } from '../../support/maps.js';
 import { ModelAnalyzer } from '../analyzer/analyzer.js';
 import { declaredList, isContracted } from '../analyzer/listed.js';
 import { locator } from '../pairing/locate.js';
@@ -26,19 +26,28 @@ export type FoundFailure = Omit<Failure, 'severity'>;
 
 type Check = (node: DbtNode, analyzer: ModelAnalyzer) => TableMistake[];
 
-/** What would stop a build of the head, and would not stop one of the base. Only what the pull request reaches is read. */
-export function findNewFailures(projects: ProjectPair): { failures: FoundFailure[]; notes: string[] } {
+/**
+ * What would stop a build of the head, and would not stop one of the base. Only what the pull request reaches is read.
+ * `visit` is told of each node that it may reach, while that node's query is at hand.
+ */
+export function findNewFailures(
+  projects: ProjectPair,
+  visit?: (node: DbtNode) => void,
+): { failures: FoundFailure[]; notes: string[] } {
   const { sql } = projects;
   const prove = prover();
   const { nodes } = sql.head.project;
   const places = new Places(sql.head.project);
-  const reached = new Set([
-    ...[...sql.places().keys()].flatMap((id) => (sql.touched(id) && nodes.get(id)) ?? []),
-    ...[...nodes.values()].filter((node) => hasOtherSettings(node, sql)),
-  ]);
-  const queries = listReachedQueries(sql);
-  const tests = queries.filter(({ role }) => role === 'test');
-  const failures = collect([...reached, ...tests], sql.head, (node) => {
+  const queries = once(() => listReachedQueries(sql));
+  function* listReached(): Generator<DbtNode> {
+    for (const node of [...sql.places().keys()].flatMap((id) => nodes.get(id) ?? [])) {
+      visit?.(node);
+      if (sql.touched(node.id)) yield node;
+    }
+    yield* [...nodes.values()].filter((node) => !sql.touched(node.id) && hasOtherSettings(node, sql));
+    yield* queries().filter(({ role }) => role === 'test');
+  }
+  const failures = collect(listReached(), sql.head, (node) => {
     const before = isQuery(node) ? sql.base.project.queries?.get(node.id) : sql.findPredecessor(node);
     const checksType = typeFilter(node, before, sql);
     const past = readPast(node, before, sql);
@@ -55,7 +64,7 @@ export function findNewFailures(projects: ProjectPair): { failures: FoundFailure
       failure: known.has(mistakeKey(mistake)) ? undefined : explain(node, locate(mistake, places), projects),
     }));
   });
-  const notes = queries.flatMap((query) =>
+  const notes = queries().flatMap((query) =>
     query.role === 'test' ? [] : noteLostColumns(query, prove(query, sql.head, checkCode), sql),
   );
   return { failures, notes };
@@ -129,7 +138,7 @@ function prover(): (node: DbtNode, analyzer: ModelAnalyzer, check: Check) => Tab
 
 /** Takes nodes parents first, and leaves out what follows from a mistake above. */
 function collect(
-  nodes: DbtNode[],
+  nodes: Iterable<DbtNode>,
   { project }: ModelAnalyzer,
   check: (node: DbtNode) => { mistake: PlacedMistake; failure?: FoundFailure }[],
 ): FoundFailure[] {
@@ -137,7 +146,8 @@ function collect(
   const mistyped = new Map<string, Set<string>>();
   const isRead = ({ id }: DbtNode): boolean =>
     [...project.nodes.values()].some(({ parents }) => parents.includes(id));
-  return nodes.flatMap((node) => {
+  const failures: FoundFailure[] = [];
+  for (const node of nodes) {
     const names = new Set(node.parents.flatMap((id) => [...(mistyped.get(id) ?? [])]));
     const found =
       node.code || isQuery(node)
@@ -150,10 +160,10 @@ function collect(
       if (mistake.nearest && !failure?.cause) names.add(mistake.nearest.toLowerCase());
     mistyped.set(node.id, names);
     // An ephemeral model is run only as part of another.
-    return found.length > 0 && isEphemeral(node) && !isRead(node)
-      ? []
-      : found.flatMap(({ failure }) => failure ?? []);
-  });
+    if (found.length > 0 && (!isEphemeral(node) || isRead(node)))
+      failures.push(...found.flatMap(({ failure }) => failure ?? []));
+  }
+  return failures;
 }
 
 function describe(
@@ -212,7 +222,7 @@ function withAbsentColumns(node: DbtNode, analyzer: ModelAnalyzer, sql: SqlPair)
   if (!before?.code || node.parents.every((id) => listColumns(id).isComplete)) return listColumns;
   const absent = new Map<string, string[]>();
   for (const { query } of sql.base.readSql(before).variants) {
-    const bound = query.bind({ listColumns: sql.base.findInputs(before) }, true);
+    const bound = sql.base.boundWith(before, query);
     for (const reference of bound?.references ?? []) {
       const { written, binding, columns, scope } = reference;
       if (binding !== 'column' || !columns || written.parts.length > 1 || bound?.unchecked.has(reference))
@@ -226,6 +236,7 @@ function withAbsentColumns(node: DbtNode, analyzer: ModelAnalyzer, sql: SqlPair)
       }
     }
   }
+  if (absent.size === 0) return listColumns;
   return (id) => {
     const list = listColumns(id);
     return absent.has(id) ? { ...list, absent: [...(list.absent ?? []), ...(absent.get(id) ?? [])] } : list;

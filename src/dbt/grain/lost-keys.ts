@@ -9,8 +9,6 @@ import { KeyProver } from './prover.js';
 
 /** Keys that the head still declares, and that were proved on the base and are no longer. */
 export interface LostKey {
-  base: DbtNode;
-  head: DbtNode;
   keys: string[][];
   /** The clause that did it, as a phrase. */
   reason: string;
@@ -18,21 +16,15 @@ export interface LostKey {
   cause?: DbtNode;
 }
 
-export function findLostKeys(sql: SqlPair): LostKey[] {
+export function lostKeyFinder(sql: SqlPair): (base: DbtNode, head: DbtNode) => LostKey | undefined {
   const { nodes } = sql.head.project;
-  const edited = [...sql.places().keys()]
-    .flatMap((id) => nodes.get(id) ?? [])
-    .filter((node) => node.code && sql.findPredecessor(node)?.code && sql.isEdited(node));
-  if (edited.length === 0) return [];
-  const [wasTested, isTested] = [
-    once(() => readTestedKeys(sql.base.project)),
-    readTestedKeys(sql.head.project),
-  ];
+  const wasTested = once(() => readTestedKeys(sql.base.project));
+  const isTested = once(() => readTestedKeys(sql.head.project));
   const before = new KeyProver(sql.base, (table) => listTableKeys(table, wasTested()), false);
   // Deleting a parent's test changes none of its rows.
   const listKeys = (table: DbtNode): string[][] => {
     const old = sql.isEdited(table) ? undefined : sql.findPredecessor(table);
-    return [...listTableKeys(table, isTested), ...(old ? listTableKeys(old, wasTested()) : [])];
+    return [...listTableKeys(table, isTested()), ...(old ? listTableKeys(old, wasTested()) : [])];
   };
   // A parent that it read before, and that no edit reaches, proves no more than it did then.
   const after = new KeyProver(sql.head, listKeys, true, ({ id }, consumer) =>
@@ -53,18 +45,18 @@ export function findLostKeys(sql: SqlPair): LostKey[] {
   });
 
   // An edit reaches as far as the next declared key, which then answers for those below it.
-  const { children } = sql;
-  const hasKeys = (node: DbtNode): boolean => listDeclaredKeys(node, isTested).length > 0;
-  const reached = new Set(edited.filter((node) => children().has(node.id) && mayChangeGrain(node, sql)));
-  for (const node of reached) {
-    if (hasKeys(node) && !sql.isEdited(node)) continue;
-    for (const child of children().get(node.id) ?? []) if (child.code) reached.add(child);
-  }
+  const passesEditOn = sql.passDown((node, isAbove) => {
+    if (!node.code || !sql.children().has(node.id)) return false;
+    if (isAbove) return sql.isEdited(node) || listDeclaredKeys(node, isTested()).length === 0;
+    return sql.findPredecessor(node)?.code !== undefined && sql.isEdited(node) && mayChangeGrain(node, sql);
+  });
 
-  return [...new Set([...edited, ...reached])].flatMap((head) => {
-    const base = sql.findPredecessor(head);
-    if (!base?.code) return [];
-    const lost = listDeclaredKeys(head, isTested).flatMap((columns): LostKey[] => {
+  return (base, head) => {
+    // Models below it will ask, when its query is no longer at hand.
+    passesEditOn(head.id);
+    if (!base.code || !head.code || !(sql.isEdited(head) || head.parents.some(passesEditOn)))
+      return undefined;
+    const lost = listDeclaredKeys(head, isTested()).flatMap((columns): LostKey[] => {
       const key = columns.map((column) => ({ column, isFilled: true }));
       const now = after.prove(head, key);
       if (now.isUnique) return [];
@@ -76,12 +68,10 @@ export function findLostKeys(sql: SqlPair): LostKey[] {
       const loss = old.isUnique ? explainLoss(inEdited(old), inEdited(now), nameTable) : undefined;
       const cause = nodes.get(loss?.table ?? '');
       if (!old.isUnique || !sql.isEdited(cause ?? head)) return [];
-      return [
-        { base, head, keys: [columns], cause, reason: loss?.reason ?? 'it is computed from other columns' },
-      ];
+      return [{ keys: [columns], cause, reason: loss?.reason ?? 'it is computed from other columns' }];
     });
-    return lost.slice(0, 1).map((first) => ({ ...first, keys: lost.flatMap(({ keys }) => keys) }));
-  });
+    return lost[0] && { ...lost[0], keys: lost.flatMap(({ keys }) => keys) };
+  };
 }
 
 function mayChangeGrain(head: DbtNode, sql: SqlPair): boolean {

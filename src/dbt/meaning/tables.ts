@@ -18,12 +18,15 @@ export function sideTables(
   inlined = new Set<string>(),
 ): Record<Side, SideTables> {
   const { sql } = projects;
+  const hasNewNames =
+    inlined.size > 0 ||
+    [head.id, ...head.parents].some((id) => keyOnHead(id, sql) !== id || sql.formerNames(id).size > 0);
   const side = (analyzer: ModelAnalyzer, consumer: DbtNode, isHead: boolean): SideTables => {
     const { nodes } = analyzer.project;
     const tables: SideTables = {
       listColumns: analyzer.findInputs(consumer),
-      tableKey: isHead ? (id) => keyOnHead(id, sql) : undefined,
-      formerName: isHead ? (id, column) => sql.formerNames(id).get(column) : undefined,
+      tableKey: isHead && hasNewNames ? (id) => keyOnHead(id, sql) : undefined,
+      formerName: isHead && hasNewNames ? (id, column) => sql.formerNames(id).get(column) : undefined,
       inline: cached((id) => {
         const node = inlined.has(id) ? nodes.get(id) : undefined;
         const model =

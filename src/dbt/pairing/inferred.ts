@@ -125,9 +125,7 @@ export function namesUsed(
     for (const child of (children.get(id) ?? []).filter(({ code }) => code)) {
       const reads = analyzer
         .readSql(child)
-        .variants.flatMap(({ query }) =>
-          listReads(query.bind({ listColumns: analyzer.findInputs(child) }, true)),
-        );
+        .variants.flatMap(({ query }) => listReads(analyzer.boundWith(child, query)));
       for (const { table, name } of reads) if (table === id && carries(name)) names.add(name);
       const list = analyzer.listColumns(child.id);
       if (!list.isComplete && !carriers.has(child.id))

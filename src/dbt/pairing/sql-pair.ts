@@ -108,6 +108,28 @@ export class SqlPair {
    */
   readonly places = once(() => new Map(this.order().map(({ id }, place) => [id, place])));
 
+  /**
+   * Makes a test of the nodes that have a place, by id. `holds` is asked once about each, in order, and is told whether
+   * it held for a parent.
+   */
+  passDown(holds: (node: DbtNode, isAbove: boolean) => boolean): (id: string) => boolean {
+    const found = new Set<string>();
+    let next = 0;
+    return (id) => {
+      while (next <= (this.places().get(id) ?? -1)) {
+        const node = this.order()[next++] as DbtNode;
+        if (
+          holds(
+            node,
+            node.parents.some((parent) => found.has(parent)),
+          )
+        )
+          found.add(node.id);
+      }
+      return found.has(id);
+    };
+  }
+
   private readonly order = once(() =>
     parentsFirst([...this.candidates()], (node) => this.listConsumers(node)),
   );
@@ -137,6 +159,8 @@ export class SqlPair {
       (isEdited ? { causes: new Set<string>(), hasRetypedInput: false } : undefined);
     if (!own) return;
     this.found.set(node.id, own);
+    this.head.readWhole(node);
+    this.base.readWhole(this.findPredecessor(node) ?? node);
     const consumers = this.listConsumers(node);
     const change = consumers.length > 0 && this.reshaping(node, own.hasRetypedInput);
     for (const consumer of change ? consumers : []) {

@@ -5,7 +5,7 @@ import {
   type Formula,
   type Likeness,
 } from '../../sql/formula.js';
-import { outputValue } from '../../sql/outputs.js';
+import { isTypedAlike, lowerCaseNames, outputValue } from '../../sql/outputs.js';
 import { withinStack } from '../../support/error.js';
 import { once, recentlyCached, remembered } from '../../support/maps.js';
 import type { ModelAnalyzer } from '../analyzer/analyzer.js';
@@ -30,7 +30,7 @@ export class ModelFormulas {
   private readonly readers = recentlyCached((node: DbtNode) => {
     const { variants, doubt } = this.analyzer.readSql(node);
     return (doubt ? [undefined] : variants).map((variant) => {
-      const bound = variant?.query.bind({ listColumns: this.analyzer.findInputs(node) });
+      const bound = variant && this.analyzer.bound(node, variant.query);
       const read = bound && readFormulas(bound, (table, name) => this.findInput(node, table, name));
       return (column: string): Formula => {
         const value = bound && outputValue(bound.columns, column);
@@ -56,11 +56,13 @@ export class ModelFormulas {
 
 /** Compares how a column is computed on each side, reading no more models than it must. */
 export class ColumnValues {
-  constructor(private readonly sql: SqlPair) {}
+  constructor(private readonly sql: SqlPair) {
+    this.isRecomputed = sql.passDown((node, isAbove) => isAbove || computesOtherwise(node, sql));
+  }
 
   /** Each side down to its sources. */
   private readonly whole = once(() => this.open(() => true));
-  private readonly near = once(() => this.open((id) => this.recomputed().has(id)));
+  private readonly near = once(() => this.open(this.isRecomputed));
 
   compare(base: DbtNode, from: string, head: DbtNode, to = from): Likeness {
     const compareIn = ([before, after]: [ModelFormulas, ModelFormulas]): Likeness =>
@@ -68,26 +70,20 @@ export class ColumnValues {
     return compareIn(this.near()) === 'same' ? 'same' : compareIn(this.whole());
   }
 
-  /** The ids of the edited models that may compute a column in another way, and of all below them. */
-  readonly recomputed = once((): Set<string> => {
-    const { sql } = this;
-    const { nodes } = sql.head.project;
-    const isRecomputed = (node: DbtNode): boolean => {
-      const before = node.code && sql.isEdited(node) ? sql.findPredecessor(node) : undefined;
-      if (!before?.code) return false;
-      const [old, now] = [sql.base.findOutputs(before), sql.head.findOutputs(node)];
-      const had = new Set(old.names.map((name) => name.toLowerCase()));
-      const isAlike = (name: string): boolean =>
-        had.has(name) ? old.findTypeId?.(name) === now.findTypeId?.(name) : old.isComplete;
-      return !now.names.every((name) => isAlike(name.toLowerCase()));
-    };
-    const edited = [...sql.places().keys()].flatMap((id) => nodes.get(id) ?? []).filter(isRecomputed);
-    const ids = new Set(edited.map(({ id }) => id));
-    for (const id of ids) for (const child of sql.children().get(id) ?? []) ids.add(child.id);
-    return ids;
-  });
+  /** By a model's id: whether it, or one above it, is edited so that it may compute a column in another way. */
+  readonly isRecomputed: (id: string) => boolean;
 
   private open(isOpened: (id: string) => boolean): [ModelFormulas, ModelFormulas] {
     return [new ModelFormulas(this.sql.base, isOpened), new ModelFormulas(this.sql.head, isOpened)];
   }
+}
+
+function computesOtherwise(node: DbtNode, sql: SqlPair): boolean {
+  const before = node.code && sql.isEdited(node) ? sql.findPredecessor(node) : undefined;
+  if (!before?.code) return false;
+  const [old, now] = [sql.base.findOutputs(before), sql.head.findOutputs(node)];
+  const had = lowerCaseNames(old);
+  return ![...lowerCaseNames(now)].every((name) =>
+    had.has(name) ? isTypedAlike(old, now, name) : old.isComplete,
+  );
 }

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Side } from '../../model/change.js';
 import { mentions } from '../../model/names.js';
 import type { Value } from '../../sql/bind/bound.js';
 import { findTableColumn } from '../../sql/outputs.js';
-import { once } from '../../support/maps.js';
+import { once, remembered } from '../../support/maps.js';
 import { DBT_STORED } from '../../warehouses/stored.js';
 import { textsIn } from '../analyzer/config.js';
 import type { ModelAnalyzer } from '../analyzer/analyzer.js';
@@ -23,19 +22,17 @@ import { compareShapes } from './shape.js';
 import { runSnapshot } from './snapshot.js';
 import { readConfig, type StoredTable } from './table.js';
 
-/** What the head's next ordinary run does to a table that the base built. */
-export interface NextRun extends Record<Side, DbtNode> {
-  /** Worst first, and never none. */
-  effects: RunEffect[];
-}
-
-export function predictRuns(projects: ProjectPair): NextRun[] {
+/** Gives what the head's next ordinary run does to a table that the base built, worst first. */
+export function runPredictor(projects: ProjectPair): (base: DbtNode, head: DbtNode) => RunEffect[] {
   const values = new ColumnValues(projects.sql);
-  return [...projects.base.project.nodes.values()].flatMap((base) => {
-    const head = projects.findSuccessor(base);
-    const effects = head && keepsTable(base, head) ? predictRun(base, head, projects, values) : [];
-    return head && effects.length > 0 ? { base, head, effects } : [];
-  });
+  const effects = new Map<DbtNode, RunEffect[]>();
+  return (base, head) => {
+    // Tables below it will ask, when its query is no longer at hand.
+    values.isRecomputed(head.id);
+    return keepsTable(base, head)
+      ? remembered(effects, head, () => predictRun(base, head, projects, values))
+      : [];
+  };
 }
 
 /** Whether the head's next run meets what the base made. An incremental model replaces a view. */
@@ -49,9 +46,7 @@ function keepsTable(base: DbtNode, head: DbtNode): boolean {
 
 function predictRun(base: DbtNode, head: DbtNode, projects: ProjectPair, values: ColumnValues): RunEffect[] {
   const { sql, warehouse } = projects;
-  // Only what is edited, or lies below an edit, has a place.
-  if (!sql.places().has(head.id)) return [];
-  const mayBeRecomputed = Boolean(head.dataset?.uniqueKey?.length) && values.recomputed().has(head.id);
+  const mayBeRecomputed = Boolean(head.dataset?.uniqueKey?.length) && values.isRecomputed(head.id);
   if (!sql.touched(head.id) && !mayBeRecomputed && !sql.head.edits?.mayDiffer(head)) return [];
   const [before, after] = [readConfig(base, sql.base.project), readConfig(head, sql.head.project)];
   const isMoved =
@@ -98,12 +93,7 @@ function hasNotNull({ dataset }: DbtNode, column: string): boolean {
 function listReadBack(node: DbtNode, analyzer: ModelAnalyzer): string[] {
   const queries = node.code ? analyzer.readSql(node).variants.map(({ query }) => query) : [];
   return queries
-    .flatMap(
-      (query) =>
-        (query.tables.includes(node.id) &&
-          query.bind({ listColumns: analyzer.findInputs(node) }, true)?.references) ||
-        [],
-    )
+    .flatMap((query) => (query.tables.includes(node.id) && analyzer.boundWith(node, query)?.references) || [])
     .flatMap(({ target }) => {
       const [nearest, ...others] = target.kind === 'either' ? target.values : [target];
       const column = others.every(isOfOuterQuery) ? findTableColumn(nearest) : undefined;

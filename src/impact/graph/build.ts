@@ -81,7 +81,7 @@ function connected(graph: Graph, world: World, side: Side): Graph {
   connectSources(graph, findTables);
   connectNamedConsumers(graph, findTables);
   const findForCode = once(() => codeFinderFor(graph, world));
-  connectTypedNames(graph, findForCode, world.models[side]);
+  connectTypedNames(graph, findForCode, world.models[side], (world.typedStatements ??= new Map()));
   connectCodeConsumers(graph, findForCode);
   return graph;
 }

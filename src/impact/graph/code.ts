@@ -1,10 +1,16 @@
 import type { ModelAnalyzer } from '../../dbt/analyzer/analyzer.js';
 import { isOnlyCte, typedNameFinder } from '../../dbt/analyzer/typed-names.js';
-import { mergeUses, statementsIn, statementsInTemplate, type SqlUse } from '../../consumers/sql/statement.js';
+import {
+  mergeUses,
+  statementsIn,
+  statementsInTemplate,
+  type SqlUse,
+  type Statement,
+} from '../../consumers/sql/statement.js';
 import { splitTableKey, TableNames } from '../../consumers/sql/table-names.js';
 import type { ColumnPath } from '../../model/change.js';
 import { splitParts, sameTable } from '../../model/names.js';
-import { groupBy, once } from '../../support/maps.js';
+import { groupBy, once, remembered } from '../../support/maps.js';
 import { columnFlow, NO_EFFECT, uncertain, WHOLE, withHarm, type Effect } from '../effect.js';
 import type { CodeTableFinder } from './code-tables.js';
 import { isBuiltByDbt, findTable } from './tables.js';
@@ -30,7 +36,12 @@ export function connectCodeConsumers(graph: Graph, find: () => CodeTableFinder):
 }
 
 /** Joins each model that types a table's name, with no `ref()`, to that table. */
-export function connectTypedNames(graph: Graph, find: () => CodeTableFinder, analyzer: ModelAnalyzer): void {
+export function connectTypedNames(
+  graph: Graph,
+  find: () => CodeTableFinder,
+  analyzer: ModelAnalyzer,
+  parsed: Map<string, Statement[]>,
+): void {
   const built = once(() => groupBy([...graph.values()].filter(isBuiltByDbt), (it) => findTable(it).at(-1)));
   const { warehouse, parser } = analyzer;
   const typedNames = typedNameFinder(analyzer.project);
@@ -47,9 +58,14 @@ export function connectTypedNames(graph: Graph, find: () => CodeTableFinder, ana
     if (names.length === 0) continue;
     const context = { tables: new TableNames(names), warehouse, parser };
     const { raw, variants, doubt: unread } = analyzer.readSql(to.node);
-    const statements = unread
-      ? statementsInTemplate(raw.replace(/\{\{\s*(ref|source)\s*\([^]*?\}\}/g, 'parent'), context)
-      : variants.flatMap(({ sql }) => statementsIn(sql, context));
+    const texts = unread
+      ? [raw.replace(/\{\{\s*(ref|source)\s*\([^]*?\}\}/g, 'parent')]
+      : variants.map(({ sql }) => sql);
+    const statements = texts.flatMap((text) =>
+      remembered(parsed, `${names.join()} ${text}`, () =>
+        (unread ? statementsInTemplate : statementsIn)(text, context),
+      ),
+    );
     const parents = [to.node, ...to.node.parents.flatMap((id) => to.project.nodes.get(id) ?? [])];
     const rendered = [
       ...known.map(findTable),

@@ -1,4 +1,5 @@
-import { ModelAnalyzer } from '../../dbt/analyzer/analyzer.js';
+import type { Statement } from '../../consumers/sql/statement.js';
+import type { ModelAnalyzer } from '../../dbt/analyzer/analyzer.js';
 import type { DbtNode, DbtProject } from '../../dbt/project.js';
 import type { ColumnPath, Harm, Side } from '../../model/change.js';
 import type { Doubt } from '../../model/consumer.js';
@@ -14,6 +15,8 @@ export interface World {
   models: Record<Side, ModelAnalyzer>;
   /** Whether the base's tables bear the names that they have in production. Absent where that is not known. */
   productionNames?: boolean;
+  /** Kept by `connectTypedNames` for the next graph, by the names that were looked for and the SQL. */
+  typedStatements?: Map<string, Statement[]>;
 }
 
 /** A node in its place on one side. */

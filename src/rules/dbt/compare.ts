@@ -1,15 +1,16 @@
-import { ModelAnalyzer } from '../../dbt/analyzer/analyzer.js';
-import { hasInferredContract, pairInferred } from '../../dbt/pairing/inferred.js';
+import { lostKeyFinder } from '../../dbt/grain/lost-keys.js';
+import { becameListed, hasInferredContract, pairInferred } from '../../dbt/pairing/inferred.js';
 import { locator } from '../../dbt/pairing/locate.js';
 import { pairModels, type Pair } from '../../dbt/pairing/pair.js';
-import { pairProjects, type SideFileReader } from '../../dbt/pairing/projects.js';
+import type { ProjectPair } from '../../dbt/pairing/projects.js';
 import { findPointer } from '../../dbt/pointers.js';
 import type { DbtNode } from '../../dbt/project.js';
-import { predictRuns } from '../../dbt/stored/next-run.js';
+import { runPredictor } from '../../dbt/stored/next-run.js';
+import { Refreshing } from '../../dbt/stored/refresh.js';
 import { isModel } from '../../dbt/versions.js';
-import { SEVERITIES, type Change, type Side } from '../../model/change.js';
+import { SEVERITIES, type Change } from '../../model/change.js';
 import { displayName } from '../../model/project.js';
-import { once } from '../../support/maps.js';
+import { cached, once } from '../../support/maps.js';
 import { RULES, type RuleId } from '../all.js';
 import { judge } from '../judge.js';
 import type { Clock } from '../notice.js';
@@ -27,39 +28,52 @@ interface NodeResult {
   found: (ModelDifference & { rule: RuleId })[];
 }
 
-/** Every change between two sides of a dbt project that a rule knows, under the policy, worst first. */
-export function compareProjects(
-  models: Record<Side, ModelAnalyzer>,
-  settings: Clock & { readFile: SideFileReader },
-  projects = pairProjects(models, settings.readFile),
-): Change[] {
-  const [base, head] = [models.base.project, models.head.project];
+interface ProjectComparison {
+  /** Applies the rules to a node of the head now, while its query is at hand. */
+  visit: (head: DbtNode) => void;
+  /** Every change that a rule knows, under the policy, worst first. */
+  listChanges: (namedOutside?: ProjectPair['namedOutside']) => Change[];
+}
+
+export function compareProjects(projects: ProjectPair, clock: Clock): ProjectComparison {
+  const [base, head] = [projects.base.project, projects.head.project];
   const renames = once(() => renamedModels(base, head));
   const context: RuleContext = {
-    ...settings,
+    ...clock,
     ...projects,
     likelyNewName: (model) => renames().get(model.id),
-    blocks: (rule) => severityUnder(settings.policy, rule, 'breaking') === 'breaking',
-    nextRuns: once(() => predictRuns(context)),
+    blocks: (rule) => severityUnder(clock.policy, rule, 'breaking') === 'breaking',
+    predictRun: runPredictor(projects),
+    refreshing: new Refreshing(projects.sql),
+    findLostKey: lostKeyFinder(projects.sql),
     apply(rules, pair) {
       const found = rules.flatMap((rule) => labelled(rule, rule.kept?.(pair, this)));
       return toChanges({ found }, this);
     },
   };
-  const results = matchNodes(context)
-    .flatMap(([before, after]) => (isSame(before, after, context) ? [] : applyRules(before, after, context)))
-    .filter(({ found }) => found.length > 0)
-    .concat(RULES.flatMap((rule) => applyToProject(rule, context)));
-  const changes = results.flatMap((result) => toChanges(result, context));
-  const kept = applyPolicy(changes, context.policy, (id) => {
-    const node = base.nodes.get(id) ?? head.nodes.get(id);
-    return node ? [node.name, displayName(node)] : [];
-  });
-  return withVersionRemedies(
-    kept,
-    results.flatMap(({ pair }) => pair ?? []),
-    context,
-  );
+  const matches = matchNodes(context);
+  const byHead = new Map(matches.map((match) => [match[1], match]));
+  const compare = cached((match: Match | undefined) => match && applyRules(...match, context));
+  return {
+    visit: (node) => void compare(byHead.get(node)),
+    listChanges(namedOutside) {
+      const results = matches.flatMap((match) => {
+        const [before, after] = match;
+        const isStale = namedOutside && before && after && becameListed(before, after, context.sql);
+        return (isStale ? applyRules(before, after, { ...context, namedOutside }) : compare(match)) ?? [];
+      });
+      const changes = results.flatMap((result) => toChanges(result, context));
+      const kept = applyPolicy(changes, context.policy, (id) => {
+        const node = base.nodes.get(id) ?? head.nodes.get(id);
+        return node ? [node.name, displayName(node)] : [];
+      });
+      return withVersionRemedies(
+        kept,
+        results.flatMap(({ pair }) => pair ?? []),
+        context,
+      );
+    },
+  };
 }
 
 type Match = [base: DbtNode | undefined, head: DbtNode | undefined];
@@ -89,7 +103,23 @@ function isSame(base: DbtNode | undefined, head: DbtNode | undefined, context: R
   );
 }
 
-function applyRules(base: DbtNode | undefined, head: DbtNode | undefined, context: RuleContext): NodeResult {
+/** Nothing where no rule finds anything. */
+function applyRules(
+  base: DbtNode | undefined,
+  head: DbtNode | undefined,
+  context: RuleContext,
+): NodeResult | undefined {
+  const own = isSame(base, head, context) ? undefined : applyToChanged(base, head, context);
+  const isBelowEdit = base && head && context.sql.places().has(head.id);
+  const found = [...(own?.found ?? []), ...(isBelowEdit ? applyBelowEdit(base, head, context) : [])];
+  return found.length > 0 ? { base, head, pair: own?.pair, found } : undefined;
+}
+
+function applyToChanged(
+  base: DbtNode | undefined,
+  head: DbtNode | undefined,
+  context: RuleContext,
+): NodeResult {
   const isDeclared = isModel(base) && base.dataset.enforced;
   const isInferred = !isDeclared && context.policy.inferred !== 'off' && hasInferredContract(base);
   const judged = isModel(base) && (isDeclared || isInferred) ? base : undefined;
@@ -109,13 +139,13 @@ function applyRules(base: DbtNode | undefined, head: DbtNode | undefined, contex
   return { base, head, pair, found };
 }
 
-function applyToProject(rule: Rule, context: RuleContext): NodeResult[] {
-  const isOff = severityUnder(context.policy, rule.id, rule.severity) === 'off';
-  return (isOff ? [] : (rule.inProject?.(context) ?? [])).flatMap(({ base, head, ...difference }) => {
-    const isDeclared = base.dataset?.enforced === true;
-    if (!isDeclared && context.policy.inferred === 'off') return [];
-    const found = labelled(rule, [isDeclared ? difference : withoutContract(difference, rule, context)]);
-    return { base, head, found };
+function applyBelowEdit(base: DbtNode, head: DbtNode, context: RuleContext): NodeResult['found'] {
+  const isDeclared = base.dataset?.enforced === true;
+  if (!isDeclared && context.policy.inferred === 'off') return [];
+  return RULES.flatMap((rule) => {
+    if (!rule.belowEdit || severityUnder(context.policy, rule.id, rule.severity) === 'off') return [];
+    const found = labelled(rule, rule.belowEdit(base, head, context));
+    return isDeclared ? found : found.map((it) => withoutContract(it, rule, context));
   });
 }
 

@@ -1,4 +1,3 @@
-import { findLostKeys } from '../../dbt/grain/lost-keys.js';
 import { findEmptied } from '../../dbt/meaning/seed.js';
 import type { Pair } from '../../dbt/pairing/pair.js';
 import { isEdited } from '../../dbt/pairing/settings.js';
@@ -47,18 +46,22 @@ export const grainChanged: Rule<'grain-changed'> = {
       },
     ];
   },
-  inProject: ({ sql }) =>
-    findLostKeys(sql).map(({ base, head, keys, reason, cause }) => ({
-      base,
-      head,
-      before: keys
-        .map((key) => key.join())
-        .sort()
-        .join('; '),
-      text: `Nothing keeps it to one row for each ${keys.map(quoteAll).join(', or for each ')} any more: ${cause ? `in ${quote(displayName(cause))}, ` : ''}${reason}`,
-      causes: cause && [cause.id],
-      at: { inCode: true },
-    })),
+  belowEdit(base, head, context) {
+    const lost = context.findLostKey(base, head);
+    if (!lost) return [];
+    const { keys, reason, cause } = lost;
+    return [
+      {
+        before: keys
+          .map((key) => key.join())
+          .sort()
+          .join('; '),
+        text: `Nothing keeps it to one row for each ${keys.map(quoteAll).join(', or for each ')} any more: ${cause ? `in ${quote(displayName(cause))}, ` : ''}${reason}`,
+        causes: cause && [cause.id],
+        at: { inCode: true },
+      },
+    ];
+  },
 };
 
 function stopsMatching(pair: Pair, context: RuleContext): boolean {

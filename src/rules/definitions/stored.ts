@@ -1,6 +1,6 @@
-import { isNamedBelow, isOwnEdit, listEditedAbove, type NextRun } from '../../dbt/stored/next-run.js';
+import { isNamedBelow, isOwnEdit, listEditedAbove } from '../../dbt/stored/next-run.js';
 import type { RunEffect } from '../../dbt/stored/effect.js';
-import { Refreshing } from '../../dbt/stored/refresh.js';
+import type { DbtNode } from '../../dbt/project.js';
 import { NOBODY, type Remedy } from '../../model/change.js';
 import { displayName } from '../../model/project.js';
 import { quoteAll } from '../../model/text.js';
@@ -19,26 +19,15 @@ export const refreshNeeded: Rule<'refresh-needed'> = {
     'The next ordinary run of an incremental model, a snapshot or a seed fails or goes wrong over [the table that the base built](stored.md). That page says when it is only a warning.',
   example: 'An incremental model selects `*` from a parent that loses a column.',
   dbt: 'Passes in CI, which builds from nothing.',
-  inProject(context) {
-    const refreshing = new Refreshing(context.sql);
-    return context.nextRuns().flatMap((run) => {
-      const { base, head } = run;
-      const effects = run.effects.filter(({ outcome }) => outcome !== 'harmless');
-      if (effects.length === 0) return [];
-      const harmsOwner = ({ outcome, subjects }: RunEffect): boolean =>
-        outcome === 'omits'
-          ? subjects.some((column) => isNamedBelow(head, column, context.sql))
-          : !['risks', 'rounds', 'ignores'].includes(outcome);
-      const isBreaking = !isOwnEdit(base, head, context) && effects.some(harmsOwner);
-      const remedy = advise(run, effects, refreshing);
-      return {
-        base,
-        head,
-        ...describe(run, effects, context),
-        remedy,
-        severity: isBreaking ? 'breaking' : 'warning',
-      };
-    });
+  belowEdit(base, head, context) {
+    const effects = context.predictRun(base, head).filter(({ outcome }) => outcome !== 'harmless');
+    if (effects.length === 0) return [];
+    const harmsOwner = ({ outcome, subjects }: RunEffect): boolean =>
+      outcome === 'omits'
+        ? subjects.some((column) => isNamedBelow(head, column, context.sql))
+        : !['risks', 'rounds', 'ignores'].includes(outcome);
+    const severity = !isOwnEdit(base, head, context) && effects.some(harmsOwner) ? 'breaking' : 'warning';
+    return [{ ...describe(base, head, effects, context), remedy: advise(head, effects, context), severity }];
   },
 };
 
@@ -50,14 +39,14 @@ export const pastRowsDiffer: Rule<'past-rows-differ'> = {
   summary: 'The next run of such a table works, but leaves it unlike one that is built from nothing.',
   example: '`append_new_columns` adds a column, which is null in the stored rows.',
   dbt: 'Reports nothing.',
-  inProject: (context) =>
-    context
-      .nextRuns()
-      .filter(({ effects }) => effects.every(({ outcome }) => outcome === 'harmless'))
-      .map((run) => ({ base: run.base, head: run.head, ...describe(run, run.effects, context) })),
+  belowEdit(base, head, context) {
+    const effects = context.predictRun(base, head);
+    // The worst comes first.
+    return effects[0]?.outcome === 'harmless' ? [describe(base, head, effects, context)] : [];
+  },
 };
 
-function describe({ base, head }: NextRun, effects: RunEffect[], context: RuleContext): ModelDifference {
+function describe(base: DbtNode, head: DbtNode, effects: RunEffect[], context: RuleContext): ModelDifference {
   const causes = isOwnEdit(base, head, context) ? [] : listEditedAbove(head, context.sql);
   const left = effects.length - MOST_SHOWN;
   const names = causes.slice(0, MOST_SHOWN).map(displayName);
@@ -81,7 +70,7 @@ function describe({ base, head }: NextRun, effects: RunEffect[], context: RuleCo
   };
 }
 
-function advise({ head }: NextRun, effects: RunEffect[], refreshing: Refreshing): Remedy {
+function advise(head: DbtNode, effects: RunEffect[], { refreshing }: RuleContext): Remedy {
   const obstacle = refreshing.findObstacle(head);
   if (obstacle === undefined)
     return {

@@ -3,6 +3,7 @@
 
 import type { Usage } from '../../model/consumer.js';
 import type { Span } from '../../model/location.js';
+import type { Fingerprints } from '../fingerprint/values.js';
 import type { Lineage } from '../lineage/lineage.js';
 import type { Call, Expression, Literal, Name, Select, SetBranch } from '../plan/plan.js';
 import type { Types } from '../types.js';
@@ -20,6 +21,7 @@ export interface BoundQuery extends Relation {
   /** What stands in a CTE that nothing reads, where the warehouse does not look into those. */
   unchecked: Set<Reference | Step | BoundSelect>;
   types: Types;
+  prints: Fingerprints;
   /** Kept here once it has been traced. */
   lineage?: Lineage;
   /** Whether its tables' columns were looked up. */

@@ -18,7 +18,9 @@ export type Fault = [at: number, message: string];
 export const SET_OPERATORS = wordSet('union intersect except minus');
 const STARTS = new Set([
   ...SET_OPERATORS,
-  ...wordSet('select from join on using where having qualify window limit for prewhere connect'),
+  ...wordSet(
+    'select from join on using where group having qualify window order limit for prewhere start connect',
+  ),
 ]);
 const OTHER_FROM = /((is|not) distinct|fill|system_time) from|from (first|last) (over|ignore|respect)/;
 const STARTS_WITH_BY = wordSet('group order');
@@ -46,14 +48,15 @@ export function readKeyword(code: Code, at: number): string {
 }
 
 function startsClause(code: Code, at: number): boolean {
+  if (!STARTS.has(code.word(at))) return false;
   const [word, before] = [readKeyword(code, at), code.word(at - 1)];
   if (STARTS_WITH_BY.has(word)) return code.word(at + 1) === 'by';
   if (word === 'start') return code.word(at + 1) === 'with';
-  if (word === 'except' && before === '*') return false;
-  if (word === 'on' && (before === 'distinct' || code.has(at - 2, 'by name'))) return false;
-  const around = [-2, -1, 0, 1, 2].map((step) => code.word(at + step)).join(' ');
-  if (word === 'from' && OTHER_FROM.test(around)) return false;
-  return STARTS.has(word);
+  if (word === 'except') return before !== '*';
+  if (word === 'on') return before !== 'distinct' && !code.has(at - 2, 'by name');
+  if (word === 'from')
+    return !OTHER_FROM.test([-2, -1, 0, 1, 2].map((step) => code.word(at + step)).join(' '));
+  return word !== '';
 }
 
 /** The clauses of each query and subquery, without parsing them. */

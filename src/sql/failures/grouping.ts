@@ -2,7 +2,7 @@ import { quote } from '../../model/change.js';
 import { columnSpan, type BoundSelect, type CallValue, type Reference, type Value } from '../bind/bound.js';
 import { isAggregate, listOperands, listParts } from '../bind/expression.js';
 import { findRoot } from '../bind/values.js';
-import { Fingerprints } from '../fingerprint/values.js';
+import type { Fingerprints } from '../fingerprint/values.js';
 import { printExpression } from '../meaning/print.js';
 import { findByWords, findFirstSpan, type CheckedQuery, type Mistake } from './mistake.js';
 import { CALLS_WITH_WORDS, mayBeWord, PLAIN_CALLS } from './words.js';
@@ -15,8 +15,8 @@ const NEEDS_OVER = /^((row_number|rank|dense_rank) 0|(lag|lead|n_?tile) \d)$/;
 
 /** Aggregates where none can stand, and columns that are neither grouped nor aggregated. */
 export function checkGrouping(checked: CheckedQuery): Mistake[] {
-  const { query, bound } = checked;
-  const prints = new Fingerprints(query.warehouse);
+  const { bound } = checked;
+  const { prints } = bound;
   const inSelects = bound.selects.flatMap((select) => {
     if (bound.unchecked.has(select)) return [];
     const misplaced = [...findMisplaced(select, checked), ...findBadPositions(select)];

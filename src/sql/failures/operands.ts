@@ -31,15 +31,17 @@ export function listValueLists(code: Code, clause: Clause): Clause[] {
   const lists = [clause];
   for (const { body } of lists)
     for (const at of body) {
+      if (code.word(at) !== '(') continue;
       const [before, end] = [code.word(at - 1), code.partner(at)];
       const holdsValues = OF_VALUES.test(before) || (PLAIN_CALLS.has(before) && !/cast|over/.test(before));
-      if (code.word(at) !== '(' || !end || !holdsValues || before === ':') continue;
+      if (!end || !holdsValues || before === ':') continue;
       if (!/^(select|with|from|values|table|pivot|unpivot|\()$/.test(code.word(at + 1)))
         lists.push({ name: '(', at, body: [...code.level(at + 1)], end });
     }
   // The commas and names in `struct<a int, b int>` belong to the type.
   return lists.filter(
-    ({ body }) => !body.some((at) => /^(array|struct|map|range)<$/.test(code.word(at) + code.word(at + 1))),
+    ({ body }) =>
+      !body.some((at) => code.word(at + 1) === '<' && /^(array|struct|map|range)$/.test(code.word(at))),
   );
 }
 

@@ -41,8 +41,13 @@ export class Fingerprints {
     let print = this.prints.get(value);
     if (print) return print;
     this.prints.set(value, ITSELF);
-    this.prints.set(value, (print = this.compute(value)));
-    return print;
+    try {
+      this.prints.set(value, (print = this.compute(value)));
+      return print;
+    } finally {
+      // One that ran out of stack must not pass for done when another pass asks.
+      if (!print) this.prints.delete(value);
+    }
   }
 
   printAll(values: Value[]): Fingerprint[] {

@@ -90,8 +90,10 @@ interface PrintedSide {
   rest: Map<string, Column>;
 }
 
-function printSide({ query, bound: { rows, columns }, tables }: QuerySide): PrintedSide {
-  const prints = new Fingerprints(query.warehouse, tables);
+function printSide({ query, bound, tables }: QuerySide): PrintedSide {
+  const { rows, columns } = bound;
+  const prints =
+    (tables.tableKey ?? tables.formerName) ? new Fingerprints(query.warehouse, tables) : bound.prints;
   const named = groupBy(columns.filter(isKnown), ({ name }) => name);
   const rest = columns.filter(({ name = '', unknown }) => unknown || named.get(name)?.length !== 1);
   return {

@@ -16,7 +16,9 @@ export function restoreSpans(tree: unknown, { text, code }: Spelling, sql: strin
     for (const key in node) {
       const child = node[key];
       if (typeof child !== 'object' || !child) continue;
-      if (key === 'span') {
+      // Nothing reads them, and they are a large part of the text that goes to the other thread.
+      if (key.endsWith('comments')) node[key] = undefined;
+      else if (key === 'span') {
         const { start, end } = child as Span;
         const span = code.toWritten({ start: offsets[start] ?? start, end: offsets[end] ?? end });
         node.span = span;

@@ -46,7 +46,10 @@ export class Code {
   /** Whether these words stand here in a row. What follows a dot is a name, and no keyword. */
   has(index: number, phrase: string): boolean {
     return (
-      this.word(index - 1) !== '.' && phrase.split(' ').every((word, at) => this.word(index + at) === word)
+      // Nearly always the first word differs, and then nothing need be split.
+      phrase.startsWith(this.word(index)) &&
+      this.word(index - 1) !== '.' &&
+      phrase.split(' ').every((word, at) => this.word(index + at) === word)
     );
   }
 
