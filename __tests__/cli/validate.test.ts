@@ -139,7 +139,7 @@ test('the schema library is in no bundle but its own', () => {
         file.endsWith('.js') &&
         fs.readFileSync(path.join(PROJECT_ROOT, 'dist', file), 'utf8').includes('strictNumbers'),
     );
-  expect(holding).toEqual(['json-schema-library.js']);
+  expect(holding).toEqual([expect.stringMatching(/^json-schema-library-\w+\.js$/)]);
 });
 
 test('an input with no records fails, unless one is expected or it is a quarantine file', async () => {

@@ -41,7 +41,8 @@ function judge(edited: string, base, head) {
     today: '2030-01-01',
   };
   const sides = { dbt: { base, head, folder: '.' }, models: analyzers(base, head), outside: [], notes: [] };
-  return compareSides(sides as any, undefined, comparison as any);
+  const { listChanges, failures } = compareSides(sides as any, undefined, comparison as any);
+  return { ...listChanges(), failures };
 }
 
 test.each([

@@ -37,11 +37,11 @@ export function edit(nodes: Raw[], edits: Raw[], { config: written, without = []
   const config = parseConfig(JSON.stringify({ ...written }), 'config');
   const world = worldOf({ base: [base], head: [head] });
   const sides: any = { dbt: { base, head, isBaseExact: true }, models: world.models, outside: [], notes: [] };
-  const compare = (named?: Map<string, string[]>) =>
-    compareSides(sides, undefined, { config, today: TODAY } as any, named);
-  const compared = compare();
-  const { changes, failures, checked } =
-    compared.listed.length > 0 ? compare(findNamedColumns(world)) : compared;
+  const { listChanges, listed, failures, checked } = compareSides(sides, undefined, {
+    config,
+    today: TODAY,
+  } as any);
+  const { changes } = listChanges(listed.length > 0 ? findNamedColumns(world) : undefined);
   const traced = traceChanges(changes, world, config.stopAtContracts, failures);
   const analysis = {
     ...summarize(traced, [], [base, head], noteOnlyWarned(traced, config), failures),

@@ -1,4 +1,5 @@
 import { readNode } from '../../src/dbt/manifest/nodes.js';
+import { readQueryNode } from '../../src/dbt/manifest/queries.js';
 import type { World } from '../../src/impact/graph/vertex.js';
 import { traceChanges } from '../../src/impact/trace.js';
 import type { Change, Reach } from '../../src/model/change.js';
@@ -58,6 +59,7 @@ export function project(raws: Raw[], { name = 'shop', schema = 'main', vars = {}
   const byName = new Map(raws.map((raw) => [`${readName(raw)} v${raw.version}`, raw]));
   for (const raw of raws) if (raw.version === raw.latest_version) byName.set(readName(raw), raw);
   const entries = new Map<string, () => Raw>();
+  const context = { project: name, projectDir: '.', groups: new Map() };
   const nodes = raws.map((raw) => {
     const reads: string[] = raw.reads ?? [];
     const full = {
@@ -70,15 +72,27 @@ export function project(raws: Raw[], { name = 'shop', schema = 'main', vars = {}
       ...raw,
     };
     entries.set(findId(raw), () => full);
-    return readNode(
-      findId(raw),
-      raw.resource_type,
-      full,
-      { project: name, projectDir: '.', groups: new Map() },
-      () => full,
-    );
+    return readNode(findId(raw), raw.resource_type, full, context, () => full);
   });
-  return { ...toProject(nodes), name, warehouse: 'duckdb', vars, macros: () => [], entries: () => entries };
+  const tests = [...entries].flatMap(([id, read]) =>
+    id.startsWith('test.') ? readQueryNode(id, read(), context) : [],
+  );
+  const queries = {
+    get: (id: string) => tests.find((test) => test.id === id),
+    all: () => tests,
+    below: (id: string) => tests.filter(({ generic }) => generic?.table === id),
+    edited: () => [],
+    disabled: () => [],
+  };
+  return {
+    ...toProject(nodes),
+    name,
+    warehouse: 'duckdb',
+    vars,
+    macros: () => [],
+    entries: () => entries,
+    queries,
+  };
 }
 
 export function toProject(nodes: Node[]): Project {

@@ -6,7 +6,6 @@ import { explain } from '../support/error.js';
 import { endIfInterrupted } from '../support/interrupt.js';
 import { plain } from '../report/escape.js';
 import { toVerdict } from '../report/report.js';
-import { runAnalyze } from './analyze/step.js';
 import { annotate } from './annotations.js';
 import { canAnalyze, findTargets, type GateTarget } from './event.js';
 import { runGate } from './gate/step.js';
@@ -36,8 +35,9 @@ export async function run(): Promise<number> {
 }
 
 async function runSteps(job: ActionJob, target: GateTarget, { mode, token }: Inputs): Promise<number> {
-  const { saved, report, uploadError } =
-    mode !== 'gate' && canAnalyze(job.event) ? await runAnalyze(job, target, token) : {};
+  // Most runs only answer a comment, and need not load the engine.
+  const step = mode !== 'gate' && canAnalyze(job.event) ? await import('./analyze/step.js') : undefined;
+  const { saved, report, uploadError } = (await step?.runAnalyze(job, target, token)) ?? {};
   if (report) annotate(report.analysis);
   const errors = [saved && 'error' in saved ? saved.error : [], uploadError ?? []].flat();
   for (const error of errors) await showError(error);

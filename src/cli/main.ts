@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { run } from './run.js';
 
 // A reader such as `head` may stop listening; that is no fault, and must not change the exit code.

@@ -61,6 +61,8 @@ export interface DbtQuery extends DbtNode {
     /** The id of the dataset that it is on. */
     table?: string;
     column?: string;
+    /** The columns that it holds to be unique over the whole table, if it does. */
+    key?: string[];
   };
   unit?: UnitTest;
 }

@@ -58,7 +58,8 @@ function hookEffect({ names, mayName, rewrites, doubt: reason, isBuild }: Hook, 
 
 /** Whether the SQL has both parts of the name, as `{{ kind }}_fee` does where `kind` is `'late'`. */
 function mayCompose(mayName: Hook['mayName'], column: string): boolean {
-  return [...column.matchAll(/(?<=.)_(?=.)/g)].some(({ index }) =>
-    [index, index + 1].some((cut) => mayName(column.slice(0, cut)) && mayName(column.slice(cut))),
-  );
+  const isCut = (at: number): boolean => mayName(column.slice(0, at)) && mayName(column.slice(at));
+  for (let at = 0; (at = column.indexOf('_', at + 1)) > 0 && at < column.length - 1;)
+    if (isCut(at) || isCut(at + 1)) return true;
+  return false;
 }

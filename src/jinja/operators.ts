@@ -86,6 +86,7 @@ function repeat(sequence: string | Value[], count: number): Value {
 }
 
 export function equals(left: Value, right: Value): boolean {
+  if (typeof left === 'string' && typeof right === 'string') return toText(left) === toText(right);
   if (isNumeric(known(left)) && isNumeric(known(right))) return asNumber(left) === asNumber(right);
   if (left instanceof Dict && right instanceof Dict) {
     const same = ([key, value]: [Value, Value]): boolean => right.has(key) && equals(value, right.get(key));

@@ -53,6 +53,7 @@ export function toText(value: Value): string {
 
 /** The values as one text, with gaps where they are not known. */
 export function concatenate(values: Value[]): Text {
+  if (values.every((value) => typeof value === 'string')) return joined(values, known, '');
   const parts = flatMap(values, (value): Text[] => {
     if (typeof value === 'string') return [value];
     if (value instanceof Unknown) return value.form.parts ?? [value];

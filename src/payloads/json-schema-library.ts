@@ -1,4 +1,4 @@
-/** A bundle of its own, so that only a run that checks records loads it. It must import none of our other code. */
+/** Only a run that checks records loads it. */
 import { _, Ajv2020, Name, type Options } from 'ajv/dist/2020.js';
 import { fullFormats, type FormatName } from 'ajv-formats/dist/formats.js';
 

@@ -1,7 +1,7 @@
 import type { ColumnPath } from '../model/change.js';
 import { folded } from '../model/names.js';
 import { withinStack } from '../support/error.js';
-import { cached, once, recentlyCached } from '../support/maps.js';
+import { cached, once } from '../support/maps.js';
 import { computedType } from '../warehouses/types/inferred.js';
 import type { Warehouse } from '../warehouses/warehouse.js';
 import type { BoundQuery, Column, Value } from './bind/bound.js';
@@ -13,16 +13,9 @@ import { NULL_TYPE } from './type-rules.js';
 /** Binds one query to one set of tables. */
 export type Binding = () => BoundQuery | undefined;
 
-/** A bound query is large, so few are kept, and the rest are bound again. */
-export class RecentQueries {
-  /** A model's two sides are compared just after they are listed. */
-  readonly listed = recentlyCached((bind: Binding) => bind(), 32);
-  /** One type may come from many tables, which are then asked again for the next column. */
-  readonly asked = recentlyCached(this.listed, 256);
-}
-
-export function listOutputs(bind: Binding, warehouse: Warehouse, recent = new RecentQueries()): ColumnList {
-  const columns = recent.listed(bind)?.columns;
+/** `rebind` is for a question about one column, which may come long after. */
+export function listOutputs(bind: Binding, warehouse: Warehouse, rebind = bind): ColumnList {
+  const columns = bind()?.columns;
   const listed = toNameList(columns);
   const structs = new Set(columns?.filter(({ value }) => openStruct(value)).map(({ name }) => name));
   if (!listed) return UNKNOWN_COLUMNS;
@@ -30,7 +23,7 @@ export function listOutputs(bind: Binding, warehouse: Warehouse, recent = new Re
     name: string,
     answer: (value: Value, bound: BoundQuery) => Answer,
   ): Answer | undefined => {
-    const bound = recent.asked(bind);
+    const bound = rebind();
     const value = bound && outputValue(bound.columns, name);
     return value && withinStack(() => answer(value, bound), undefined);
   };
@@ -39,7 +32,7 @@ export function listOutputs(bind: Binding, warehouse: Warehouse, recent = new Re
     answer: (value: Value, bound: BoundQuery) => string,
   ): (() => Map<string | undefined, string> | undefined) =>
     once(() => {
-      const bound = recent.listed(bind);
+      const bound = bind();
       return withinStack(
         () => bound && new Map(bound.columns.map(({ name, value }) => [name, answer(value, bound)])),
         undefined,

@@ -1,5 +1,5 @@
 import type { Token } from '../../sql/tokens.js';
-import { wordSet } from '../../support/maps.js';
+import { toMap, wordSet } from '../../support/maps.js';
 
 /** A statement of any kind, as queries that read the same columns. */
 export interface Rewritten {
@@ -26,6 +26,7 @@ const CREATES_UPKEEP = /^create (\w+ ){0,3}(index|statistics|stream) /i;
 /** What makes a table like another, whatever its columns. */
 const COPIES =
   /^create (?:\w+ ){0,4}?(?:if not exists )?[^\s(]+ (?:\( ?|shallow |deep )?(?:clone|copy|like) ([^\s(),]+)/i;
+const CLOSERS = toMap({ '(': ')', '[': ']', case: 'end' });
 const VERBS = ['select', 'insert', 'update', 'delete', 'merge'];
 
 export function isHousekeeping(first: Word | undefined): boolean {
@@ -59,13 +60,13 @@ export function rewriteAsQueries(tokens: Token[]): Rewritten {
 
 export function withDepths(tokens: Token[]): Word[] {
   const open: string[] = [];
-  return tokens.map((token) => {
-    const word = token.text.toLowerCase();
+  return tokens.map(({ kind, text, start }) => {
+    const word = text.toLowerCase();
     if (word === open.at(-1)) open.pop();
     const { length: depth } = open;
-    const closer = { '(': ')', '[': ']', case: 'end' }[word];
-    if (typeof closer === 'string') open.push(closer);
-    return { ...token, word, depth };
+    const closer = CLOSERS.get(word);
+    if (closer) open.push(closer);
+    return { kind, text, start, word, depth };
   });
 }
 

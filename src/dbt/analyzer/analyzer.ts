@@ -3,7 +3,7 @@ import { Reserve } from '../../jinja/limits.js';
 import type { ColumnPath } from '../../model/change.js';
 import type { CodePlace, Span } from '../../model/location.js';
 import type { BoundQuery } from '../../sql/bind/bound.js';
-import { listOutputs, RecentQueries, sharedColumns, type Binding } from '../../sql/outputs.js';
+import { listOutputs, sharedColumns, type Binding } from '../../sql/outputs.js';
 import type { SqlParser } from '../../sql/parser/parser.js';
 import {
   allNames,
@@ -28,7 +28,9 @@ import { columnSettings } from './config.js';
 import { Edits, isBuiltIn, seedText } from './edits.js';
 import { mayAlterTable, hookReader, type Hook } from './hooks.js';
 import { catalogList, declaredList, isContracted, seedList } from './listed.js';
+import { RecentQueries } from './recent.js';
 import { withRenamedAbsent } from './renamed.js';
+import { typedNameFinder } from './typed-names.js';
 import { renderCode, type ModelSql, type RenderedCode, type SqlText, type Variant } from './read.js';
 
 /** How many models may wait on each other's columns before the rest are worked out from the top down. */
@@ -68,6 +70,8 @@ export class ModelAnalyzer {
   readonly warehouse: Warehouse;
   /** Against `earlier`. */
   readonly edits?: Edits;
+  /** The names that a model's SQL may read as tables with no `ref()`. */
+  readonly listTypedNames: (node: DbtNode) => string[];
   private readonly readHooks: (config: Record<string, unknown>) => Hook[];
   private readonly base?: ModelAnalyzer;
   private readonly rendered = new Map<string, RenderedModel>();
@@ -90,6 +94,7 @@ export class ModelAnalyzer {
     this.reserve = earlier?.reserve ?? new Reserve();
     this.recent = earlier?.recent ?? new RecentQueries();
     this.warehouse = warehouseNamed(this.base?.project.warehouse ?? project.warehouse);
+    this.listTypedNames = typedNameFinder(project);
     this.readHooks = hookReader(project);
     this.edits = earlier && earlier.project !== project ? new Edits(earlier.project, project) : undefined;
   }
@@ -155,7 +160,7 @@ export class ModelAnalyzer {
 
   /** One of a model's queries, over the tables of this side. */
   bound(node: DbtNode, query: Query): BoundQuery | undefined {
-    return this.recent.listed(this.binding(node, query));
+    return this.recent.atHand(node.id, this.binding(node, query));
   }
 
   /** What one of a model's queries does with a column of a table. */
@@ -193,7 +198,13 @@ export class ModelAnalyzer {
     const sql = this.readSql(node);
     const { variants, doubt } = sql.doubt ? sql.sketches() : sql;
     const list = sharedColumns(
-      variants.map(({ query }) => listOutputs(this.binding(node, query), this.warehouse, this.recent)),
+      variants.map(({ query }) =>
+        listOutputs(
+          () => this.bound(node, query),
+          this.warehouse,
+          () => this.recent.asked(this.binding(node, query)),
+        ),
+      ),
     );
     // In a sketch, an unknown part could join or leave out what a `*` over a table gives.
     const namesAllOutputs = ({ query }: Variant): boolean =>

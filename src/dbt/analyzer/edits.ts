@@ -19,18 +19,22 @@ export function isBuiltIn(macro: Macro, { warehouse }: DbtProject): boolean {
 
 /** What a pull request edits that a model's SQL is made from. Nothing is rendered to find that out. */
 export class Edits {
+  private readonly addCallers: ReturnType<typeof callerFinder>;
+
   /** Each macro and var that differs, and each that names one of those, however indirectly. */
-  readonly names = once(() => namesReaching(editedNames(this.base, this.head), [this.base, this.head]));
+  readonly names = once(() => this.addCallers(editedNames(this.base, this.head)));
 
   /** The names through which code can look at a node's YAML or a seed's rows. */
   private readonly lookupNames = once(() =>
-    namesReaching(new Set(['graph', 'model', 'run_query', 'statement', 'execute']), [this.base, this.head]),
+    this.addCallers(new Set(['graph', 'model', 'run_query', 'statement', 'execute'])),
   );
 
   constructor(
     readonly base: DbtProject,
     private readonly head: DbtProject,
-  ) {}
+  ) {
+    this.addCallers = callerFinder([base, head]);
+  }
 
   /** Whether its own code, settings or parents differ, or a macro or a var that it may use. */
   readonly mayDiffer = cached((node: DbtNode): boolean => {
@@ -120,14 +124,19 @@ function editedNames(base: DbtProject, head: DbtProject): Set<string> {
   return new Set(isDeepStrictEqual(base.vars, head.vars) ? names : [...names, ANY_VAR]);
 }
 
-export function namesReaching(names: Set<string>, projects: DbtProject[]): Set<string> {
-  if (names.size === 0) return names;
-  const callers = new Map<string, string[]>();
-  for (const [caller, texts] of projects.flatMap((project) => [...definitions(project)])) {
-    for (const name of new Set(listJinjaWords(texts.join(' ')))) addTo(callers, name, caller);
-  }
-  for (const name of names) for (const caller of callers.get(name) ?? []) names.add(caller);
-  return names;
+/** Adds to some names each macro and var that names one of them, however indirectly. */
+export function callerFinder(projects: DbtProject[]): (names: Set<string>) => Set<string> {
+  const findCallers = once(() => {
+    const callers = new Map<string, string[]>();
+    for (const [caller, texts] of projects.flatMap((project) => [...definitions(project)])) {
+      for (const name of new Set(listJinjaWords(texts.join(' ')))) addTo(callers, name, caller);
+    }
+    return callers;
+  });
+  return (names) => {
+    for (const name of names) for (const caller of findCallers().get(name) ?? []) names.add(caller);
+    return names;
+  };
 }
 
 /** The words in a text's Jinja tags. */

@@ -136,7 +136,10 @@ export function renderCode(node: DbtNode, code: ModelCode, context: ModelReadCon
   // With its pasted copy renamed, an ephemeral parent is read like any other.
   const asCompiled = compiled === undefined ? [] : [compiled.replace(INLINED_DEFINITION, '__dbt__pasted__')];
   const isFaithful = asCompiled.length > 0 && !rendering.dependsOnRun;
-  const firstTried = isFaithful || 'reason' in rendering ? asCompiled : rendering.variants;
+  const firstTried =
+    'reason' in rendering
+      ? asCompiled
+      : [...rendering.queries.map(({ sql }) => sql), ...(isFaithful ? asCompiled : rendering.variants)];
   const finish = (): ModelSql => {
     if ('reason' in rendering) {
       const sketched = once(() => rendering.sketches?.());

@@ -9,7 +9,7 @@ import { addTo, cached, once } from '../../support/maps.js';
 import { ModelAnalyzer } from '../analyzer/analyzer.js';
 import { declaredList, isContracted } from '../analyzer/listed.js';
 import { locator } from '../pairing/locate.js';
-import { childrenById, parentsFirst } from '../pairing/order.js';
+import { childrenById, lookAhead, parentsFirst } from '../pairing/order.js';
 import type { ProjectPair } from '../pairing/projects.js';
 import type { SqlPair } from '../pairing/sql-pair.js';
 import { isEphemeral, type DbtNode, type DbtQuery } from '../project.js';
@@ -35,6 +35,7 @@ export function findNewFailures(
   visit?: (node: DbtNode) => void,
 ): { failures: FoundFailure[]; notes: string[] } {
   const { sql } = projects;
+  sql.readsWhole = true;
   const prove = prover();
   const { nodes } = sql.head.project;
   const places = new Places(sql.head.project);
@@ -82,9 +83,6 @@ function noteLostColumns(query: DbtQuery, mistakes: PlacedMistake[], sql: SqlPai
   ];
 }
 
-/** How many models the parser is given before they are needed. */
-const MOST_AHEAD = 24;
-
 /** All that would stop a build of one project. `visit` is told of each node while its query is at hand. */
 export function findAllFailures(analyzer: ModelAnalyzer, visit?: (node: DbtNode) => unknown): FoundFailure[] {
   const { nodes } = analyzer.project;
@@ -92,12 +90,14 @@ export function findAllFailures(analyzer: ModelAnalyzer, visit?: (node: DbtNode)
   const prove = prover();
   const tests = analyzer.project.queries?.all().filter(({ role }) => role === 'test') ?? [];
   const ordered = [...parentsFirst([...nodes.values()], ({ id }) => children.get(id) ?? []), ...tests];
-  const positions = new Map(ordered.map((node, position) => [node, position]));
+  const anticipateFrom = lookAhead(ordered, (next) => {
+    if (next.code) analyzer.anticipate(next);
+    return next.code !== undefined;
+  });
+  let position = 0;
   const places = new Places(analyzer.project);
   return collect(ordered, analyzer, (node) => {
-    const position = positions.get(node) ?? 0;
-    for (const next of ordered.slice(position, position + MOST_AHEAD))
-      if (next.code) analyzer.anticipate(next);
+    anticipateFrom((position = ordered.indexOf(node, position)));
     if (!isQuery(node)) visit?.(node);
     const found = prove(node, analyzer, (each, side) => checkNode(each, side, () => true));
     return found.map((mistake) => ({ mistake, failure: describe(node, locate(mistake, places)) }));

@@ -1,10 +1,10 @@
 import { displayName } from '../../model/project.js';
 import { explainLoss, listRowClauses } from '../../sql/keys/explain.js';
 import type { Proof } from '../../sql/keys/keys.js';
-import { cached, once } from '../../support/maps.js';
+import { cached } from '../../support/maps.js';
 import type { SqlPair } from '../pairing/sql-pair.js';
 import type { DbtNode } from '../project.js';
-import { listDeclaredKeys, listTableKeys, readTestedKeys } from './declared.js';
+import { listDeclaredKeys, listTableKeys } from './declared.js';
 import { KeyProver } from './prover.js';
 
 /** Keys that the head still declares, and that were proved on the base and are no longer. */
@@ -18,16 +18,18 @@ export interface LostKey {
 
 export function lostKeyFinder(sql: SqlPair): (base: DbtNode, head: DbtNode) => LostKey | undefined {
   const { nodes } = sql.head.project;
-  const wasTested = once(() => readTestedKeys(sql.base.project));
-  const isTested = once(() => readTestedKeys(sql.head.project));
-  const before = new KeyProver(sql.base, (table) => listTableKeys(table, wasTested()), false);
+  const before = new KeyProver(
+    sql.base,
+    cached((table) => listTableKeys(table, sql.base.project)),
+    false,
+  );
   // Deleting a parent's test changes none of its rows.
   const listKeys = (table: DbtNode): string[][] => {
     const old = sql.isEdited(table) ? undefined : sql.findPredecessor(table);
-    return [...listTableKeys(table, isTested()), ...(old ? listTableKeys(old, wasTested()) : [])];
+    return [...listTableKeys(table, sql.head.project), ...(old ? listTableKeys(old, sql.base.project) : [])];
   };
   // A parent that it read before, and that no edit reaches, proves no more than it did then.
-  const after = new KeyProver(sql.head, listKeys, true, ({ id }, consumer) =>
+  const after = new KeyProver(sql.head, cached(listKeys), true, ({ id }, consumer) =>
     !sql.places().has(id) && sql.findPredecessor(consumer)?.parents.includes(id) ? before : undefined,
   );
   const nameTable = (id: string): string => {
@@ -47,7 +49,7 @@ export function lostKeyFinder(sql: SqlPair): (base: DbtNode, head: DbtNode) => L
   // An edit reaches as far as the next declared key, which then answers for those below it.
   const passesEditOn = sql.passDown((node, isAbove) => {
     if (!node.code || !sql.children().has(node.id)) return false;
-    if (isAbove) return sql.isEdited(node) || listDeclaredKeys(node, isTested()).length === 0;
+    if (isAbove) return sql.isEdited(node) || listDeclaredKeys(node, sql.head.project).length === 0;
     return sql.findPredecessor(node)?.code !== undefined && sql.isEdited(node) && mayChangeGrain(node, sql);
   });
 
@@ -56,7 +58,7 @@ export function lostKeyFinder(sql: SqlPair): (base: DbtNode, head: DbtNode) => L
     passesEditOn(head.id);
     if (!base.code || !head.code || !(sql.isEdited(head) || head.parents.some(passesEditOn)))
       return undefined;
-    const lost = listDeclaredKeys(head, isTested()).flatMap((columns): LostKey[] => {
+    const lost = listDeclaredKeys(head, sql.head.project).flatMap((columns): LostKey[] => {
       const key = columns.map((column) => ({ column, isFilled: true }));
       const now = after.prove(head, key);
       if (now.isUnique) return [];

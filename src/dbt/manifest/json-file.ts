@@ -1,5 +1,6 @@
 import { InputError } from '../../support/error.js';
 import { asFields, asText, type Fields } from '../../support/json.js';
+import { recentlyCached } from '../../support/maps.js';
 import { openBytes, type Bytes, type NamedFile } from './bytes.js';
 import { MAX_DEPTH } from './scanner.js';
 import { JsonFault, MAX_VALUE_BYTES, parseValue, Splitter, type ByteRange } from './splitter.js';
@@ -76,6 +77,12 @@ export class DbtJsonFile {
       throw this.explain(error);
     }
   }
+
+  /** An entry, after the file has been read through. Several passes ask for one model in a row. */
+  readonly reread = recentlyCached((span: ByteRange): Fields => {
+    this.assertUnchanged();
+    return asFields(this.parse(span));
+  }, 4);
 
   /** Offsets hold only for the file as it was split. */
   assertUnchanged(): void {

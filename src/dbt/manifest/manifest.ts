@@ -127,10 +127,7 @@ function checked(artifact: DbtJsonFile, id: string, entry: unknown): Fields {
 }
 
 function rereader(artifact: DbtJsonFile, span: ByteRange): () => Fields {
-  return () => {
-    artifact.assertUnchanged();
-    return asFields(artifact.parse(span));
-  };
+  return () => artifact.reread(span);
 }
 
 function macroLoader(artifact: DbtJsonFile, spans: ByteRange[]): () => Macro[] {

@@ -9,6 +9,8 @@ import type { ByteRange } from './splitter.js';
 
 const QUERY_ID = /^(test|unit_test|analysis)\./;
 const DISABLED_ID = /^(model|snapshot)\./;
+const UNIQUE_TEST =
+  /^(unique(_combination_of_columns)?|expect_(column_values|compound_columns)_to_be_unique)$/;
 const TEST_TEXT = /"(?:raw_code|where|enabled)":\s*(?:"(?:[^"\\]|\\.)*"|\w+)|"nodes":\s*\[[^\]]*\]/g;
 
 /** A project may have many thousands of tests, so an entry is parsed only once it is known to be wanted. */
@@ -74,7 +76,7 @@ export function openQueries(
   };
 }
 
-function readQueryNode(id: string, raw: Fields, context: NodeContext): DbtQuery {
+export function readQueryNode(id: string, raw: Fields, context: NodeContext): DbtQuery {
   const { name, kwargs } = asFields(raw.test_metadata);
   const code = asText(raw.raw_code) ?? '';
   const entry = { ...raw, raw_code: kwargs ? writeTestCall(code, asFields(kwargs)) : code };
@@ -97,9 +99,16 @@ function readQueryNode(id: string, raw: Fields, context: NodeContext): DbtQuery 
           entry: asText(raw.file_key_name) ?? '',
           column: asText(raw.column_name),
           table: asText(raw.attached_node) ?? node.parents.at(-1),
+          key: UNIQUE_TEST.test(name) ? readTestedKey(asFields(kwargs), asFields(raw.config)) : undefined,
         }
       : undefined;
   return { ...node, role: id.startsWith('test.') ? 'test' : 'analysis', generic };
+}
+
+function readTestedKey(kwargs: Fields, config: Fields): string[] | undefined {
+  const args = { ...kwargs, ...asFields(kwargs.arguments) };
+  const columns = asTexts(args.combination_of_columns ?? args.column_list ?? args.column_name);
+  return columns.length === 0 || (config.where ?? args.row_condition) ? undefined : columns;
 }
 
 /** dbt has already turned CSV, in the YAML or in a file, into rows. */

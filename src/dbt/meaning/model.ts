@@ -6,6 +6,7 @@ import {
   type MeaningDifference,
 } from '../../sql/meaning/compare.js';
 import { identify } from '../../sql/fingerprint/id.js';
+import type { BoundQuery } from '../../sql/bind/bound.js';
 import type { ModelSql, RenderedVariant } from '../analyzer/read.js';
 import type { ProjectPair } from '../pairing/projects.js';
 import type { DbtNode } from '../project.js';
@@ -101,7 +102,10 @@ function compareVariants(
   const { sql } = projects;
   const readsSameTables = head.parents.every((id) => keyOnHead(id, sql) === id);
   if (old.sql === now.sql && readsSameTables && !sql.touched(head.id)?.causes.size) return undefined;
-  const bound = [sql.base.bound(base, old.query), sql.head.bound(head, now.query)];
+  const [before, after] = [sql.base.bound(base, old.query), sql.head.bound(head, now.query)];
+  // To name a column that a parent has lost is a failure, and no change of this model's logic.
+  const namesLost = Boolean(sql.touched(head.id)?.causes.size) && countMissing(after) > countMissing(before);
+  const bound = [before, namesLost ? sql.restored.boundWith(head, now.query) : after];
   const difference = compareQueries(old.query, now.query, sideTables(base, head, projects), bound);
   const inlined =
     difference && base.code?.digest !== head.code?.digest ? modelsToInline(base, head, projects) : undefined;
@@ -121,4 +125,8 @@ function compareVariants(
     ),
   );
   return columns.size > 0 ? { ...difference, rows: undefined, columns } : undefined;
+}
+
+function countMissing(bound: BoundQuery | undefined): number {
+  return bound?.references.filter(({ binding }) => binding === 'missing').length ?? 0;
 }

@@ -23,3 +23,24 @@ export function parentsFirst(starts: DbtNode[], childrenOf: (node: DbtNode) => D
   }
   return [...new Set([...ordered, ...parentsLeft.keys()])];
 }
+
+/** How many models the parser is given before they are needed. Rendering one may take its parents' columns, out of turn. */
+const MOST_AHEAD = { withParentsRead: 200, others: 16 };
+
+/**
+ * Gives a function to call with each place in `order`, before that node is read. It offers the next nodes to
+ * `anticipate`, which says whether it took them.
+ */
+export function lookAhead(order: DbtNode[], anticipate: (node: DbtNode) => boolean): (place: number) => void {
+  const places = new Map(order.map(({ id }, place) => [id, place]));
+  const taken: number[] = [];
+  let looked = 0;
+  return (place) => {
+    while ((taken[0] ?? place) < place) taken.shift();
+    for (let next; (next = order[looked]); looked++) {
+      const isReady = next.parents.every((id) => (places.get(id) ?? -1) < place);
+      if (taken.length >= MOST_AHEAD[isReady ? 'withParentsRead' : 'others']) return;
+      if (anticipate(next)) taken.push(looked);
+    }
+  };
+}

@@ -7,7 +7,7 @@ import type { Warehouse } from '../../warehouses/warehouse.js';
 import { ModelAnalyzer } from '../analyzer/analyzer.js';
 import { isContracted, readSeedColumn } from '../analyzer/listed.js';
 import type { DbtNode } from '../project.js';
-import { childrenById, parentsFirst } from './order.js';
+import { childrenById, lookAhead, parentsFirst } from './order.js';
 
 /** A model whose columns may differ, and why. */
 interface Touched {
@@ -17,19 +17,14 @@ interface Touched {
   hasRetypedInput: boolean;
 }
 
-/** How many models the parser is given before they are needed. */
-const MOST_AHEAD = 16;
-
 /** Both sides of a project's SQL. It reads only models that are edited, or below one whose columns changed. */
 export class SqlPair {
   /** The head as it would be if each parent still had its columns and their types, so that a change shows only where it starts. */
   readonly restored: ModelAnalyzer;
   private readonly found = new Map<string, Touched>();
-  /** How many places have been visited, and how many looked at ahead of that. */
   private visited = 0;
-  private looked = 0;
-  /** The places of the models that the parser has been given, and that are still to be visited. */
-  private readonly anticipated: number[] = [];
+  /** Set before any model is read, if each that is touched will be checked for failures, over its parents' columns. */
+  readsWhole = false;
 
   constructor(
     readonly base: ModelAnalyzer,
@@ -152,19 +147,22 @@ export class SqlPair {
   /** Finds how a node's columns have changed, and passes that on to its consumers. */
   private visit(place: number): void {
     const node = this.order()[place] as DbtNode;
-    this.lookAhead(place);
+    this.lookAhead()(place);
     const isEdited = this.candidates().has(node) && (this.isEdited(node) || this.isRedeclared(node));
     const own =
       this.found.get(node.id) ??
       (isEdited ? { causes: new Set<string>(), hasRetypedInput: false } : undefined);
     if (!own) return;
     this.found.set(node.id, own);
-    this.head.readWhole(node);
-    this.base.readWhole(this.findPredecessor(node) ?? node);
+    if (this.readsWhole) {
+      for (const side of [this.head, this.restored]) side.readWhole(node);
+      this.base.readWhole(this.findPredecessor(node) ?? node);
+    }
     const consumers = this.listConsumers(node);
     const change = consumers.length > 0 && this.reshaping(node, own.hasRetypedInput);
     for (const consumer of change ? consumers : []) {
       const known = this.found.get(consumer.id);
+      if (!known && !this.candidates().has(consumer)) this.anticipate(consumer);
       this.found.set(consumer.id, {
         causes: new Set([...(known?.causes ?? []), ...own.causes, ...(isEdited ? [node.id] : [])]),
         hasRetypedInput: change === 'types' || known?.hasRetypedInput === true,
@@ -172,21 +170,24 @@ export class SqlPair {
     }
   }
 
-  /** Renders the next edited models, so that the parser works on them while this one is resolved. */
-  private lookAhead(place: number): void {
-    if ((this.anticipated[0] ?? place) < place) this.anticipated.shift();
-    for (
-      let next;
-      this.anticipated.length < MOST_AHEAD && (next = this.order()[this.looked]);
-      this.looked++
-    ) {
-      const before =
-        next.code && this.candidates().has(next) && this.isEdited(next) && this.findPredecessor(next);
-      if (!before || !before.code) continue;
-      this.base.anticipate(before);
-      this.head.anticipate(next);
-      this.anticipated.push(this.looked);
-    }
+  /** Renders the next edited models, so that the parser works on them while this one is bound. */
+  private readonly lookAhead = once(() =>
+    lookAhead(this.order(), (next) => {
+      const isEdited = next.code !== undefined && this.candidates().has(next) && this.isEdited(next);
+      if (isEdited) this.anticipate(next);
+      return isEdited;
+    }),
+  );
+
+  /** For a model that will be read on both sides. */
+  private anticipate(node: DbtNode): void {
+    const before = this.findPredecessor(node);
+    const parents = this.readsWhole
+      ? node.parents.flatMap((id) => this.head.project.nodes.get(id) ?? [])
+      : [];
+    for (const parent of parents) if (parent.code && !isContracted(parent)) this.head.anticipate(parent);
+    if (before?.code) this.base.anticipate(before);
+    this.head.anticipate(node);
   }
 
   /** How the columns that its consumers see have changed, if they have. */

@@ -1,5 +1,5 @@
 import type { ModelAnalyzer } from '../../dbt/analyzer/analyzer.js';
-import { isOnlyCte, typedNameFinder } from '../../dbt/analyzer/typed-names.js';
+import { isOnlyCte } from '../../dbt/analyzer/typed-names.js';
 import {
   mergeUses,
   statementsIn,
@@ -44,12 +44,11 @@ export function connectTypedNames(
 ): void {
   const built = once(() => groupBy([...graph.values()].filter(isBuiltByDbt), (it) => findTable(it).at(-1)));
   const { warehouse, parser } = analyzer;
-  const typedNames = typedNameFinder(analyzer.project);
   for (const to of graph.values()) {
     if (to.project !== analyzer.project || to.removed) continue;
     const known = [to, ...to.inputs.map(({ from }) => from)];
     // Rendering is slow, and most such names are CTEs, often with a parent's name.
-    const names = typedNames(to.node).filter(
+    const names = analyzer.listTypedNames(to.node).filter(
       (name) =>
         built()
           .get(name)

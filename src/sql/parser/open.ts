@@ -4,7 +4,7 @@ import { Thread } from './thread.js';
 
 const PARSE_DEADLINE_MS = 10_000;
 /** More would only hold their trees in memory for longer. */
-const MOST_AHEAD = 64;
+const MOST_AHEAD = 1024;
 
 /** The parser's code is compiled on first use, which takes longer than parsing ten models. */
 const WARM_UP = `with a as (select distinct t.*, cast(b as date) as c, coalesce(d, 'e') || f, if(g, 1, 2.5) * 3,

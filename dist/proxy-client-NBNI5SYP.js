@@ -1,0 +1,2 @@
+import { createRequire as createBundleRequire } from 'node:module';const require = createBundleRequire(import.meta.url);
+import{a as p,c as n}from"./chunk-2ON4IJW7.js";import"./chunk-WA5SQEZH.js";import{d as c}from"./chunk-BCQWW65U.js";var t=c(p(),1),s=new t.Agent({factory(e,o){let r=n(String(e));return r?new t.ProxyAgent(r):new t.Pool(e,o)}}),x=(e,o)=>(0,t.fetch)(e,{...o,dispatcher:s});export{x as proxiedFetch};
