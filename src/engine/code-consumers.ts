@@ -148,7 +148,10 @@ function filesOnBothSides(
 ): Record<Side, ConsumerFiles> {
   const entryFor = entryFinder(config);
   const nodes = [models.base, models.head].flatMap(({ project }) => [...project.nodes.values()]);
-  const ofDbt = new Set(nodes.flatMap(({ file, dataset }) => [file, dataset?.contractFile]));
+  const ofDbt = new Set([
+    ...nodes.map(({ file }) => file),
+    ...nodes.map(({ dataset }) => dataset?.contractFile),
+  ]);
   // Lightdash keeps its fields in these.
   const ofModels = new Set(nodes.map(({ kind, dataset }) => kind === 'model' && dataset?.contractFile));
   const isCandidate = (file: string): boolean =>

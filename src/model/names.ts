@@ -1,3 +1,4 @@
+import { flatMap } from '../support/lists.js';
 import type { ColumnPath } from './change.js';
 import type { TableName } from './dataset.js';
 import type { Span } from './location.js';
@@ -17,7 +18,7 @@ export function folded(name: string): string {
 /** A dotted name's folded parts. */
 export function splitParts(name: string | TableName): string[] {
   const parts = typeof name === 'string' ? [name] : [name.database, name.schema, name.name];
-  return parts.flatMap((part) => (part ? folded(part.trim()).split('.') : []));
+  return flatMap(parts, (part) => (part ? folded(part.trim()).split('.') : []));
 }
 
 /** Whether two names agree in every part that both give. */

@@ -20,7 +20,7 @@ export function asText(value: unknown): string | undefined {
 
 /** One text or a list of them. */
 export function asTexts(value: unknown): string[] {
-  return (Array.isArray(value) ? value : [value]).flatMap((item) => asText(item) ?? []);
+  return (Array.isArray(value) ? value : [value]).map(asText).filter((text) => text !== undefined);
 }
 
 /** `true`, or a word for it that YAML left as text. */

@@ -55,13 +55,13 @@ export class Edits {
   mayReadEditedNode({ id, parents, code }: DbtNode): boolean {
     return (
       code !== undefined &&
-      [id, ...parents].some(this.isEditedNode) &&
+      (this.isEditedNode(id) || parents.some(this.isEditedNode)) &&
       listJinjaWords(code.load().raw).some((name) => this.lookupNames().has(name))
     );
   }
 
   private readonly isEditedNode = cached((id: string): boolean => {
-    const [before, after] = [this.base, this.head].map(({ nodes }) => nodes.get(id));
+    const [before, after] = [this.base.nodes.get(id), this.head.nodes.get(id)];
     const described = (node?: DbtNode): unknown[] => [
       node?.dataset?.columns,
       node?.dataset?.meta,
@@ -116,6 +116,7 @@ export function definitions(project: DbtProject): Map<string, string[]> {
 }
 
 function editedNames(base: DbtProject, head: DbtProject): Set<string> {
+  if (base.macros === head.macros && isDeepStrictEqual(base.vars, head.vars)) return new Set();
   const [before, after] = [definitions(base), definitions(head)];
   const joinSorted = (texts: string[] = []): string => texts.toSorted().join('\0');
   const names = [...before.keys(), ...after.keys()].filter(

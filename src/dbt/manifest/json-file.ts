@@ -12,6 +12,7 @@ const REGENERATE = {
 type DbtFileKind = keyof typeof REGENERATE;
 
 const MAX_SECTIONS = 1000;
+const READ_AHEAD_BYTES = 2 ** 17;
 
 /** What people give by mistake, told by its first bytes. */
 const LOOKALIKES: [start: RegExp, problem: string, nextStep?: string][] = [
@@ -42,6 +43,8 @@ export class DbtJsonFile {
   /** What each top-level key holds. */
   readonly sections = new Map<string, 'object' | 'nothing' | 'other'>();
   private scratch = Buffer.alloc(0);
+  /** The part of the file that `scratch` holds. */
+  private held = { start: 0, end: 0 };
 
   private constructor(
     private readonly label: string,
@@ -63,11 +66,16 @@ export class DbtJsonFile {
   }
 
   /** The bytes hold until the next call. A new buffer for each entry would pile up until garbage is collected. */
-  bytesAt(span: ByteRange): Buffer {
-    if (this.scratch.length < span.length) this.scratch = Buffer.allocUnsafe(span.length * 2);
-    const bytes = this.scratch.subarray(0, span.length);
-    if (this.bytes.read(bytes, span.offset) < span.length) throw this.overwritten();
-    return bytes;
+  bytesAt({ offset, length }: ByteRange): Buffer {
+    if (offset < this.held.start || offset + length > this.held.end) {
+      // The passes over all entries go in order, and one large read is much quicker than many small ones.
+      const isInOrder = offset >= this.held.start && offset < this.held.end + READ_AHEAD_BYTES;
+      const wanted = length + (isInOrder ? READ_AHEAD_BYTES : 0);
+      if (this.scratch.length < wanted) this.scratch = Buffer.allocUnsafe(wanted * 2);
+      this.held = { start: offset, end: offset + this.bytes.read(this.scratch.subarray(0, wanted), offset) };
+      if (this.held.end < offset + length) throw this.overwritten();
+    }
+    return this.scratch.subarray(offset - this.held.start, offset - this.held.start + length);
   }
 
   parse(span: ByteRange): unknown {

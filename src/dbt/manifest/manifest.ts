@@ -60,10 +60,11 @@ export async function readManifests(
     );
   }
   const baseProject = readProject(before, { headNodes: after.nodes });
-  return [
-    baseProject,
-    readProject(after, { findUnchanged: unchangedFinder(before, baseProject, after.context), base: before }),
-  ];
+  const findUnchanged = unchangedFinder(before, baseProject, after.context);
+  const headProject = readProject(after, { findUnchanged, base: before });
+  if (before.macros.size === after.macros.size && [...after.macros.values()].every(({ isSame }) => isSame))
+    headProject.macros = baseProject.macros;
+  return [baseProject, headProject];
 }
 
 async function open(file: ManifestFile, onEnd: OnEnd, earlier?: Outline): Promise<OpenManifest> {

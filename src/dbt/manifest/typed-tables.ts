@@ -11,7 +11,7 @@ const AFTER_FROM = new RegExp(
 );
 /** A table that ends such a list, after a subquery or a join's condition. */
 const LAST_IN_LIST =
-  /,\s*([\w"`-]+\.[\w"`.-]+)(?:\s+as)?(?:\s+\w+)?\s*(?:$|\b(?:where|group|left|inner|join)\b)/gi;
+  /,\s*([\w"`-]+\.[\w"`.-]+)(?![\w"`.-])(?:\s+as)?(?:\s+\w+)?\s*(?:$|\b(?:where|group|left|inner|join)\b)/gi;
 /** A table that Jinja gives or chooses, other than by a plain `ref()`, `source()` or `this`. */
 const BY_JINJA = /\b(?:from|join)\s+[\w"`.-]*\{(?!\{-?\s*(?:(?:ref|source)\s*\([^()]*\)|this)\s*-?\}\})/i;
 /** A name in a string, or in a branch. */

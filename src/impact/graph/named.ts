@@ -6,7 +6,7 @@ import type { TableName } from '../../model/dataset.js';
 import { folded, overlaps, splitParts, sameTable } from '../../model/names.js';
 import { displayName } from '../../model/project.js';
 import type { NamedRead, NamedWrite } from '../../model/usage.js';
-import { groupBy } from '../../support/maps.js';
+import { groupBy, once } from '../../support/maps.js';
 import { columnFlow, WHOLE, type Effect, type SignalFlow } from '../effect.js';
 import { isBuiltByDbt, findTable, type TableMatch, type TableFinder } from './tables.js';
 import { addEdge, type Graph, type Vertex } from './vertex.js';
@@ -16,11 +16,11 @@ const UNKNOWN_OUTPUTS: Doubt = { reason: 'a job on the way reports no column lin
 
 /** Adds each table that a job writes, but for those that dbt builds: dbt's own lineage speaks for them. */
 export function addWrittenTables(graph: Graph): void {
-  const built = groupBy([...graph.values()].filter(isBuiltByDbt), (vertex) => findTable(vertex).at(-1));
+  const built = once(() => groupBy([...graph.values()].filter(isBuiltByDbt), (it) => findTable(it).at(-1)));
   for (const job of [...graph.values()]) {
     for (const { table } of job.node.usage?.writes ?? []) {
       const parts = splitParts(table);
-      const namesakes = parts.length > 1 ? (built.get(parts.at(-1) ?? '') ?? []) : [];
+      const namesakes = parts.length > 1 ? (built().get(parts.at(-1) ?? '') ?? []) : [];
       if (namesakes.some((vertex) => sameTable(findTable(vertex), parts))) continue;
       const to = graph.get(findId(table)) ?? writtenTable(table, job);
       graph.set(to.id, to);

@@ -1,6 +1,6 @@
 import type { DbtNode } from '../../dbt/project.js';
 import { isLatest, versionlessKey } from '../../dbt/versions.js';
-import { groupBy } from '../../support/maps.js';
+import { groupBy, once } from '../../support/maps.js';
 import { exposureEffect } from './exposures.js';
 import { addEdge, type Graph, type Vertex } from './vertex.js';
 
@@ -8,8 +8,10 @@ import { addEdge, type Graph, type Vertex } from './vertex.js';
 export function connectParents(graph: Graph): void {
   const byId = groupBy(graph.values(), ({ node }) => node.id);
   const isAtHome = ({ node, project }: Vertex): boolean => project.name === node.package;
-  const latest = groupBy(graph.values(), (vertex) =>
-    isAtHome(vertex) && !vertex.removed && isLatest(vertex.node) ? versionlessKey(vertex.node) : undefined,
+  const latest = once(() =>
+    groupBy(graph.values(), (vertex) =>
+      isAtHome(vertex) && !vertex.removed && isLatest(vertex.node) ? versionlessKey(vertex.node) : undefined,
+    ),
   );
 
   function verticesFor(parent: DbtNode, consumer: Vertex, { pinned, unpinned }: Pinning): Vertex[] {
@@ -17,15 +19,16 @@ export function connectParents(graph: Graph): void {
     const local = candidates.filter(({ project }) => project === consumer.project);
     if (local.length > 0) return local;
     // Another project's manifest may be older than ours: its unpinned ref means what is the latest now.
-    const current = (unpinned && latest.get(versionlessKey(parent))) || [];
+    const current = (unpinned && latest().get(versionlessKey(parent))) || [];
     const named = pinned || current.length === 0 ? candidates.filter(isAtHome) : [];
     return [...new Set([...named, ...current])];
   }
 
   for (const to of graph.values()) {
     const byName = to.node.kind === 'exposure';
-    const parents = to.removed ? [] : to.node.parents.flatMap((id) => to.project.nodes.get(id) ?? []);
-    for (const parent of parents) {
+    for (const id of to.removed ? [] : to.node.parents) {
+      const parent = to.project.nodes.get(id);
+      if (!parent) continue;
       const pinning = readPinning(to.node, parent);
       for (const from of verticesFor(parent, to, pinning)) {
         const unpinned = pinning.unpinned && isLatest(from.node);

@@ -53,7 +53,10 @@ export function tableFinder(graph: Graph, productionNames: boolean | undefined):
       return mayDiffer && !hasProductionNames() ? [{ vertex, doubt: BY_NAME_ALONE }] : [];
     });
   };
-  return (name, consumer) => [findTables, findPointers].flatMap((find) => find(splitParts(name), consumer));
+  return (name, consumer) => {
+    const parts = splitParts(name);
+    return [...findTables(parts, consumer), ...findPointers(parts, consumer)];
+  };
 }
 
 /** The parts of its table's name. The base's, since the head is seldom built under production's target. */
