@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { openSqlParser } from '../../src/sql/parser/open.js';
+import { parser } from '../support/parser.js';
 import { afterTest } from '../support/sandbox.js';
 import { readWith, reachOf, read, tryRead } from '../support/sql-query.js';
 
@@ -118,11 +119,19 @@ describe('large queries', () => {
 
 describe('the parser', () => {
   test('gives up at its deadline, and starts afresh for the next query', () => {
-    const parser = openSqlParser(0);
-    afterTest(() => parser.close());
+    const hasty = openSqlParser(0);
+    afterTest(() => hasty.close());
     const long = `select ${times(5000, (i) => `c${i}`)} from t`;
     const late = { reason: 'its SQL could not be parsed in time' };
-    expect([parser.parse(long, 'duckdb'), parser.parse(long, 'duckdb')]).toEqual([late, late]);
+    expect([hasty.parse(long, 'duckdb'), hasty.parse(long, 'duckdb')]).toEqual([late, late]);
+  });
+
+  test('gives each text its own tree, whatever was sent ahead of it', () => {
+    const select = (name: string) => `select ${name}, ${times(300, (i) => `c${i}`)} from t`;
+    const ahead = times(30, (i) => `ahead${i}_`);
+    for (const name of ahead) parser.anticipate(select(name), 'duckdb');
+    for (const name of ['first_', ...ahead.slice(20), 'second_', ...ahead.slice(0, 20)])
+      expect(JSON.stringify(parser.parse(select(name), 'duckdb'))).toContain(`"${name}"`);
   });
 
   test('still works after SQL that is nested too deeply for it', () => {

@@ -5,7 +5,7 @@ import type { Project } from '../model/project.js';
 import { openSqlParser } from '../sql/parser/open.js';
 import type { SqlParser } from '../sql/parser/parser.js';
 import type { OnEnd } from '../support/clean-up.js';
-import { optimiseOnlyHotCode } from '../support/v8.js';
+import { tuneV8 } from '../support/v8.js';
 import type { DbtPlan } from './dbt-plan.js';
 import { followRename, loadDbtSides, type DbtSides } from './dbt-sides.js';
 import { loadOutside } from './outside.js';
@@ -48,7 +48,7 @@ export function openAnalyzer(project: DbtProject, onEnd: OnEnd, readsAll?: true)
 }
 
 function openParser(onEnd: OnEnd): SqlParser {
-  optimiseOnlyHotCode();
+  tuneV8();
   const parser = openSqlParser();
   onEnd(() => parser.close());
   return parser;

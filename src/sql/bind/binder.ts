@@ -1,4 +1,4 @@
-import { cached, groupBy, remembered } from '../../support/maps.js';
+import { cached, groupBy } from '../../support/maps.js';
 import type { Dialect } from '../../warehouses/dialect.js';
 import type { Warehouse } from '../../warehouses/warehouse.js';
 import type { Cte } from '../plan/plan.js';
@@ -23,7 +23,7 @@ export type ColumnMode = 'known' | 'unknown' | 'unneeded';
 
 export const COLUMNS_NEEDED = new Error('the columns of its tables are needed');
 
-/** A shorter list is quicker to search than to index. */
+/** A list that is shorter, or searched less often, is quicker to search than to index. */
 const FEWEST_INDEXED = 16;
 const MOST_STEPS = 100_000;
 
@@ -42,7 +42,8 @@ export class Binder {
   /** As `table name`: unknown columns that must exist, since the query names them and nothing else could be meant. */
   readonly proven = new Set<string>();
   hasUnreadPart = false;
-  private readonly indexes = new Map<Column[], Map<string, Column[]>>();
+  /** Until a list has an index: how often it was searched. */
+  private readonly indexes = new Map<Column[], Map<string, Column[]> | number>();
   private stepCount = 0;
 
   constructor(
@@ -86,8 +87,11 @@ export class Binder {
 
   /** The columns of this name. The empty name finds the unknown ones, and those that have no name. */
   findNamed(columns: Column[], name: string): Column[] {
-    if (columns.length < FEWEST_INDEXED) return columns.filter((column) => indexKey(column) === name);
-    return remembered(this.indexes, columns, () => groupBy(columns, indexKey)).get(name) ?? [];
+    const index = this.indexes.get(columns) ?? 0;
+    if (typeof index !== 'number') return index.get(name) ?? [];
+    if (columns.length >= FEWEST_INDEXED)
+      this.indexes.set(columns, index < FEWEST_INDEXED ? index + 1 : groupBy(columns, indexKey));
+    return columns.filter((column) => indexKey(column) === name);
   }
 
   /** The same columns each time, by which two readings of one table are known to line up. */

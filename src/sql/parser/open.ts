@@ -17,43 +17,47 @@ type Parsed = ReturnType<SqlParser['parse']>;
 /** The parser runs in a thread, so that it can be stopped. That starts on first use. */
 export function openSqlParser(deadlineMs = PARSE_DEADLINE_MS): SqlParser {
   let thread: Thread | undefined;
-  /** What the thread is working through, oldest first. */
+  /** What the thread was given ahead of need, and is working through, oldest first. */
   const queue = new Set<string>();
   const replies = new Map<string, ParseReply | undefined>();
+  const send = (request: ParseRequest): void => (thread ??= new Thread()).send(request);
 
-  function send(request: ParseRequest): string {
-    const key = `${request.warehouse} ${request.sql}`;
-    if (!queue.has(key) && !replies.has(key)) {
-      (thread ??= new Thread()).send(request);
-      queue.add(key);
-    }
-    return key;
+  function anticipate(sql: string, warehouse: string): void {
+    const key = `${warehouse} ${sql}`;
+    if (queue.size + replies.size >= MOST_AHEAD || queue.has(key) || replies.has(key)) return;
+    send({ sql, warehouse });
+    queue.add(key);
   }
 
-  function takeReply(): void {
-    const [oldest = ''] = queue;
-    const reply = thread?.receive(deadlineMs);
-    queue.delete(oldest);
-    replies.set(oldest, reply);
-    if (reply?.kind === 'parsed' || reply?.kind === 'refused') return;
-    // What was queued behind it is sent again when it is asked for.
-    void thread?.stop();
-    thread = undefined;
-    queue.clear();
+  /** Takes replies until the wanted one, or until the thread must be stopped. */
+  function awaitReply(wanted: string, request: ParseRequest): void {
+    const isUrgent = !queue.has(wanted);
+    if (isUrgent) send({ ...request, isUrgent });
+    while (thread && !replies.has(wanted)) {
+      const reply = thread.receive(deadlineMs);
+      const [oldest] = queue;
+      const key = reply?.isUrgent || oldest === undefined ? wanted : oldest;
+      queue.delete(key);
+      // With no reply, the thread may be stuck on either, so each is tried again alone.
+      if (reply || !isUrgent || oldest === undefined) replies.set(key, reply);
+      if (reply?.kind === 'parsed' || reply?.kind === 'refused') continue;
+      // What was queued behind it is sent again when it is asked for.
+      void thread.stop();
+      thread = undefined;
+      queue.clear();
+    }
   }
 
   return {
-    anticipate(sql, warehouse) {
-      if (queue.size + replies.size < MOST_AHEAD) send({ sql, warehouse });
-    },
+    anticipate,
     parse(sql, warehouse) {
-      let key: string;
-      while (!replies.has((key = send({ sql, warehouse })))) takeReply();
+      const key = `${warehouse} ${sql}`;
+      while (!replies.has(key)) awaitReply(key, { sql, warehouse });
       const reply = replies.get(key);
       replies.delete(key);
       return toParsed(reply);
     },
-    start: () => void send({ sql: WARM_UP, warehouse: 'bigquery' }),
+    start: () => anticipate(WARM_UP, 'bigquery'),
     close: async () => thread?.stop(),
   };
 }

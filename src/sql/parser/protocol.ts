@@ -11,11 +11,15 @@ export interface WorkerSetup {
 export interface ParseRequest {
   sql: string;
   warehouse: string;
+  /** It is waited for, and goes before those that were sent ahead of need. Its reply says so too. */
+  isUrgent?: boolean;
 }
 
-export type ParseReply =
-  | { kind: 'ready' }
-  | { kind: 'parsed'; json: string; omissions: Omissions }
-  | { kind: 'refused' }
-  /** The WebAssembly instance cannot be trusted again. */
-  | { kind: 'crashed'; message: string };
+export type ParseReply = Pick<ParseRequest, 'isUrgent'> &
+  (
+    | { kind: 'ready' }
+    | { kind: 'parsed'; json: string; omissions: Omissions }
+    | { kind: 'refused' }
+    /** The WebAssembly instance cannot be trusted again. */
+    | { kind: 'crashed'; message: string }
+  );

@@ -5,7 +5,7 @@ import type { ParseReply, ParseRequest, WorkerSetup } from './protocol.js';
 
 const START_DEADLINE_MS = 60_000;
 
-/** The parser's worker, which answers in order, and is waited for without an event loop. */
+/** The parser's worker, which is waited for without an event loop. */
 export class Thread {
   private readonly worker: Worker;
   private readonly port: MessagePort;

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { workerData } from 'node:worker_threads';
+import { receiveMessageOnPort, workerData } from 'node:worker_threads';
 import { type Dialect, init, parse } from '@polyglot-sql/sdk/manual';
 import { asList } from '../../support/json.js';
 import { warehouseNamed } from '../../warehouses/find.js';
@@ -38,10 +38,20 @@ function attempt(request: ParseRequest): ParseReply {
   }
 }
 
+function answerAll(first: ParseRequest): void {
+  const pending = [first];
+  while (pending.length > 0) {
+    for (let next; (next = receiveMessageOnPort(port));) pending.push(next.message as ParseRequest);
+    const urgent = pending.findIndex(({ isUrgent }) => isUrgent);
+    for (const request of pending.splice(Math.max(0, urgent), 1))
+      reply({ ...attempt(request), isUrgent: request.isUrgent });
+  }
+}
+
 try {
   // The SDK passes anything but an address straight to WebAssembly.instantiate.
   await init({ wasmUrl: fs.readFileSync(wasmFile) as unknown as URL });
-  port.on('message', (request: ParseRequest) => reply(attempt(request)));
+  port.on('message', answerAll);
   reply({ kind: 'ready' });
 } catch (error) {
   reply({ kind: 'crashed', message: String(error) });
