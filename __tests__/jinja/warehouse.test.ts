@@ -58,9 +58,9 @@ describe('star', () => {
   });
 
   test.each([
-    ['', '*'],
-    [`, 'o', ['note']`, 'o.* except ("skip:note")'],
-    [`, rename={'id': 'order_id'}`, '* except ("skip:id"), "id" as order_id'],
+    ['', '* except ("contract gate list")'],
+    [`, 'o', ['note']`, 'o.* except ("skip:note", "contract gate list")'],
+    [`, rename={'id': 'order_id'}`, '* except ("skip:id", "contract gate list"), "id" as order_id'],
   ])('with unknown columns and (ref%s) it is %s', (args, sql) => {
     expect(readSql(`select f(a), ${utils('star', `ref('open')${args}`)}`, world)).toEqual([
       `select f(a), ${sql}`,

@@ -222,6 +222,24 @@ describe('a branch', () => {
   });
 });
 
+describe("a macro's list of a source's columns", () => {
+  const macros = [macro('dbt_utils.default__star(from, relation_alias=false, except=[])')];
+  const base = { warehouse: 'postgres', macros: () => macros };
+  const star = "{{ dbt_utils.default__star(source('raw', 'people')) }}";
+
+  test.each([
+    `select ${star}, o.amount from [raw.people] cross join [orders] o`,
+    `with p as (select *, 1 as one from [raw.people]) select one, ${star} from p`,
+  ])('does not repeat what else is in sight: %s', (sql) => {
+    expect(inNewModel(sql, {}, { base })).toEqual([]);
+  });
+
+  test('hides no name that is written twice', () => {
+    const sql = `select ${star}, o.amount, o.amount from [raw.people] cross join [orders] o`;
+    expect(inNewModel(sql, {}, { base })).toEqual([expect.stringContaining('2 columns called `amount`')]);
+  });
+});
+
 describe('what may be out of date proves nothing', () => {
   test('a catalog', () => {
     const base = { catalog: new Map([['source.shop.raw.orders', [{ name: 'id' }]]]) };

@@ -93,8 +93,27 @@ test.each([
   'select v, any(a) as first, sumIf(a, b > 0) as s from t array join [1, 2] as v group by v with totals',
   'select later + 1 as x, a as later from t final',
   'select a from t where a in allowed_ids',
+  'select untuple(a) from t union all select a, b from t',
+  'select dummy',
 ])('ClickHouse takes %s', (sql) => {
   expect(findMistakes(sql, 'clickhouse', TABLES).mistakes).toEqual([]);
+});
+
+test.each([
+  ['postgres', 'select a, uniq(b) as u from t'],
+  ['postgres', 'select a from t where util.max(b) > 1'],
+  ['bigquery', 'select a, util.median(b) as m from t'],
+  ['bigquery', 'from t as x |> rename a as c |> select x.b'],
+  ['bigquery', 'from t as x |> drop a |> select x.*'],
+  ['bigquery', 'from t join u on a = c |> order by a |> select t.a, u.c'],
+])('%s may take %s', (name, sql) => {
+  expect(findMistakes(sql, name, TABLES)).toEqual({ isRead: true, mistakes: [] });
+});
+
+test('a star over a name that no table has says which tables there are', () => {
+  expect(findMistakes('select x.* from t', 'snowflake', TABLES).mistakes).toMatchObject([
+    { kind: 'unknown-table', message: 'No table here is called `x`. The tables here are called `t`.' },
+  ]);
 });
 
 test.each([

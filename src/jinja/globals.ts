@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { parseDocument } from 'yaml';
+import { parseDocument, type Document } from 'yaml';
 import { toMap, recentlyCached } from '../support/maps.js';
 import { asNumber, derive, fromData, isTrue, toItems } from './convert.js';
 import { toJson } from './filters.js';
@@ -17,8 +17,7 @@ export class Return implements Error {
   constructor(readonly value: Value) {}
 }
 
-/** The functions of Jinja and dbt that need to know nothing of a project. */
-export const FUNCTIONS = toMap<Callable>({
+const FUNCTIONS = toMap<Callable>({
   range: (args) => withForm(pure('range', range)(args), { item: NUMBER }),
   dict: pure('dict', (args) => new Dict(listEntries(args))),
   zip: pure('zip', zip),
@@ -27,7 +26,6 @@ export const FUNCTIONS = toMap<Callable>({
   set_strict: pure('set', distinct),
   tojson: pure('tojson', (args) => toJson(args.get(0, 'value'), isTrue(args.get(2, 'sort_keys')))),
   fromjson: pure('fromjson', fromJson),
-  fromyaml: pure('fromyaml', fromYaml),
   namespace: (args) => {
     const slots = new Dict(listEntries(args));
     return new TemplateObject('a namespace', (name) => slots.get(name), {
@@ -50,6 +48,19 @@ export const FUNCTIONS = toMap<Callable>({
   log: () => '',
   print: () => '',
 });
+
+/** The functions of Jinja and dbt that need to know nothing of a project. */
+export function createFunctions(): Map<string, Callable> {
+  // A macro that holds its settings as YAML reads the same text on every call.
+  const parseYaml = recentlyCached(
+    (text: string) => parseDocument(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' }),
+    4,
+  );
+  return new Map(FUNCTIONS).set(
+    'fromyaml',
+    pure('fromyaml', (args) => fromYaml(args, parseYaml)),
+  );
+}
 
 export function pure(name: string, work: Callable): Callable {
   return (args) => derive(name, args.all(), () => work(args));
@@ -84,7 +95,7 @@ function fromJson(args: Args): Value {
   }
 }
 
-function fromYaml(args: Args): Value {
+function fromYaml(args: Args, parseYaml: (text: string) => Document): Value {
   const text = toText(args.get(0, 'value'));
   spend(text.length * 4);
   const document = parseYaml(text);
@@ -96,12 +107,6 @@ function fromYaml(args: Args): Value {
     throw error;
   }
 }
-
-/** A macro that holds its settings as YAML reads the same text on every call. */
-const parseYaml = recentlyCached(
-  (text: string) => parseDocument(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' }),
-  4,
-);
 
 const LOOP_MEMBERS = toMap<(items: Value[], index: number) => Value>({
   index: (_, index) => index + 1,

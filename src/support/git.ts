@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
 import { InputError } from './error.js';
 import { createRedactor } from './redact.js';
@@ -5,11 +6,11 @@ import { createRedactor } from './redact.js';
 const MAX_OUTPUT_BYTES = 2 ** 31;
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
 
-let sharedEnvironment: NodeJS.ProcessEnv = {};
+const environment = new AsyncLocalStorage<NodeJS.ProcessEnv>();
 
-/** Gives every later git call these variables. They stay out of `process.env`, which dbt inherits. */
-export function setGitEnvironment(variables: NodeJS.ProcessEnv): void {
-  sharedEnvironment = variables;
+/** Gives these variables to every git call of `work`. They stay out of `process.env`, which dbt inherits. */
+export function withGitEnvironment<Result>(variables: NodeJS.ProcessEnv, work: () => Result): Result {
+  return environment.run(variables, work);
 }
 
 export interface GitOptions {
@@ -20,7 +21,7 @@ export interface GitOptions {
 function runGit(root: string, args: string[], { env, input }: GitOptions = {}): SpawnSyncReturns<Buffer> {
   return spawnSync('git', args, {
     cwd: root,
-    env: { ...process.env, GIT_TERMINAL_PROMPT: '0', ...sharedEnvironment, ...env },
+    env: { ...process.env, GIT_TERMINAL_PROMPT: '0', ...environment.getStore(), ...env },
     input,
     maxBuffer: MAX_OUTPUT_BYTES,
   });
@@ -29,7 +30,7 @@ function runGit(root: string, args: string[], { env, input }: GitOptions = {}): 
 export function gitBytes(root: string, args: string[], options?: GitOptions): Buffer {
   const result = runGit(root, args, options);
   if (result.status === 0) return result.stdout;
-  const redact = createRedactor(Object.entries({ ...process.env, ...sharedEnvironment }));
+  const redact = createRedactor(Object.entries({ ...process.env, ...environment.getStore() }));
   const cause = result.error?.message ?? redact(result.stderr.toString().trim());
   throw new InputError(
     root,

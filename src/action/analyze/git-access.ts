@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { withScratch } from '../../sources/scratch.js';
-import { git, setGitEnvironment, tryGit } from '../../support/git.js';
+import { git, tryGit, withGitEnvironment } from '../../support/git.js';
 
 // In a container job the workspace belongs to another user, and git would refuse it.
 const TRUST = 'safe.directory=*';
@@ -19,23 +19,14 @@ export function withGitAccess<Result>(
   token: string,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  return withScratch(async (scratch) => {
+  return withScratch((scratch) => {
     const trusting = { XDG_CONFIG_HOME: writeTrustingConfig(scratch), ...withSettings([TRUST]) };
     const header = `http.${serverUrl}/.extraheader`;
     const login = Buffer.from(`x-access-token:${token}`).toString('base64');
-    try {
-      setGitEnvironment(trusting);
-      if (!tryGit(root, ['config', '--get', header])) {
-        // In git's environment only, so that the token is never on disk where dbt could read it.
-        setGitEnvironment({
-          ...trusting,
-          ...withSettings([TRUST, `${header}=AUTHORIZATION: basic ${login}`]),
-        });
-      }
-      return await work();
-    } finally {
-      setGitEnvironment({});
-    }
+    const isSignedIn = tryGit(root, ['config', '--get', header], { env: trusting });
+    // In git's environment only, so that the token is never on disk where dbt could read it.
+    const signIn = isSignedIn ? {} : withSettings([TRUST, `${header}=AUTHORIZATION: basic ${login}`]);
+    return withGitEnvironment({ ...trusting, ...signIn }, work);
   });
 }
 

@@ -17,7 +17,9 @@ export function findCause(
 ): { cause: Failure['cause']; hint: string } | undefined {
   const { kind, subject, column: field = subject } = mistake;
   if (kind === 'wrong-type') return findRetyped(node, mistake, sql);
-  const isLost: Difference = (before, after) => mayHave(before, field) && !mayHave(after, field);
+  // In `a.b`, `a` is far more often a table than one of a parent's unknown columns.
+  const had = kind === 'unknown-table' ? hasColumn : mayHave;
+  const isLost: Difference = (before, after) => had(before, field) && !mayHave(after, field);
   const isGained: Difference = (before, after) => !mayHave(before, field) && hasColumn(after, field);
   const isReshaped: Difference = (before, after) =>
     kind === 'union-mismatch'

@@ -1,5 +1,4 @@
 import { fromData } from '../../jinja/convert.js';
-import { FUNCTIONS } from '../../jinja/globals.js';
 import { TemplateFrame, type Host } from '../../jinja/interpreter.js';
 import { fail, inMacro, nested, Refusal, runningMacro } from '../../jinja/limits.js';
 import { parseTemplate } from '../../jinja/parse.js';
@@ -32,6 +31,7 @@ export interface RenderContext {
   project: ProjectContext;
   model: ModelContext;
   macros: Macros;
+  functions: Map<string, Callable>;
   askedWarehouse: boolean;
   readsOtherNodes: boolean;
   /** The queries that read a table, by their SQL. */
@@ -121,7 +121,7 @@ export class Compilation implements Host, Adapter {
       return this.graph() ?? ofProject('it reads graph');
     }
     if (OF_PROJECT.has(name)) return ofProject(`it reads ${name}`);
-    return OF_RUN.has(name) ? ofRun(`it reads ${name}`) : FUNCTIONS.get(name);
+    return OF_RUN.has(name) ? ofRun(`it reads ${name}`) : this.setting.functions.get(name);
   }
 
   unionByName(): string {

@@ -4,7 +4,7 @@ import { item } from '../../jinja/members.js';
 import { join } from '../../jinja/strings.js';
 import { concatenate, toText, valueKey } from '../../jinja/text.js';
 import { Dict, Unknown, type TemplateObject, type Value } from '../../jinja/values.js';
-import { SKIP_MARK } from '../../sql/plan/star.js';
+import { LIST_MARK, SKIP_MARK } from '../../sql/plan/star.js';
 import { toMap } from '../../support/maps.js';
 
 export interface Adapter {
@@ -90,10 +90,11 @@ function among(names: string[]): (name: string) => boolean {
 }
 
 /** The SQL parser reads `except` after a star in every dialect. */
-function starWithout(names: string[], adapter: Adapter): string {
-  return names.length === 0
+function starWithout(names: string[], adapter: Adapter, ...marks: string[]): string {
+  const excluded = [...names.map((name) => SKIP_MARK + name), ...marks];
+  return excluded.length === 0
     ? '*'
-    : `* except (${names.map((name) => written(SKIP_MARK + name, adapter)).join(', ')})`;
+    : `* except (${excluded.map((name) => written(name, adapter)).join(', ')})`;
 }
 
 function written(name: string, adapter: Adapter): string {
@@ -112,7 +113,7 @@ function star(parameters: TemplateFrame, adapter: Adapter): Value {
     .map(([from, to]) => ({ from: toText(from), to: toText(to) }))
     .filter(({ from }) => !among(except)(from));
   const sql = [
-    qualifier + starWithout([...except, ...renamed.map(({ from }) => from)], adapter),
+    qualifier + starWithout([...except, ...renamed.map(({ from }) => from)], adapter, LIST_MARK),
     ...renamed.map(({ from, to }) => `${qualifier}${written(from, adapter)} as ${to}`),
   ].join(', ');
   return new Unknown(columns.origin, `${columns.key} ${sql}`, {

@@ -1,4 +1,4 @@
-import { Return } from '../../jinja/globals.js';
+import { createFunctions, Return } from '../../jinja/globals.js';
 import { TemplateFrame, type Piece } from '../../jinja/interpreter.js';
 import { Refusal, Reserve, spend, withinLimits } from '../../jinja/limits.js';
 import { parseTemplate } from '../../jinja/parse.js';
@@ -27,11 +27,13 @@ export function createRenderer(
   reserve = new Reserve(),
 ): (code: string, model: ModelContext) => Rendering {
   const macros = new Macros(project);
+  const functions = createFunctions();
   return (code, model) => {
     const setting: RenderContext = {
       project,
       model,
       macros,
+      functions,
       askedWarehouse: false,
       readsOtherNodes: false,
       queries: new Map(),

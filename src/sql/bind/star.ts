@@ -5,10 +5,11 @@ import type { Column, Value } from './bound.js';
 import { amendUnknown, dropColumns, isKnown, unknownColumns, withValue } from './columns.js';
 import { bindValue } from './expression.js';
 import { bindName, fieldValue, findRange, matchColumn, refer, type Scope } from './names.js';
-import { doubted, opaque, openValue, passed, wholeRow } from './values.js';
+import { doubted, findRoot, opaque, openValue, passed, wholeRow } from './values.js';
 
 export function bindStar(star: Star, scope: Scope, binder: Binder): Column[] {
   let columns = dropColumns(columnsUnder(star, scope, binder), star.skipped ?? []);
+  if (star.isOfOneTable) columns = keepOneTable(columns, binder);
   for (const name of star.except) columns = exclude(columns, name, scope, binder);
   const replaced = star.replace.map(([name, expression]): [Name, Column] => {
     referToColumn(name, columns, binder);
@@ -35,6 +36,22 @@ export function bindStar(star: Star, scope: Scope, binder: Binder): Column[] {
   if (!all.every(isKnown)) binder.needColumns();
   const picked = all.filter(({ name = '', unknown }) => unknown || filter.test(name));
   return amendUnknown(picked, () => ({ pattern: filter }));
+}
+
+/** What a join or a CTE adds to the table is in its list only if the table has a column of that name too. */
+function keepOneTable(columns: Column[], binder: Binder): Column[] {
+  if (!columns.every(isKnown)) binder.needColumns();
+  const findTable = ({ name, value, unknown }: Column): string | undefined => {
+    const root = findRoot(value);
+    return root.kind === 'column' && (unknown || root.name === name) ? root.table : undefined;
+  };
+  const [table, another] = new Set(columns.filter(({ unknown }) => unknown).map(findTable));
+  const isSure = (column: Column): boolean =>
+    !isKnown(column) || (!!table && !another && findTable(column) === table);
+  const others = columns.filter((column) => !isSure(column));
+  return others.length === 0
+    ? columns
+    : [...columns.filter(isSure), unknownColumns(wholeRow(others), { areScattered: true })];
 }
 
 /** Binds a name that can only be one of these columns. */

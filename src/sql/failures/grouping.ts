@@ -10,6 +10,9 @@ import { CALLS_WITH_WORDS, mayBeWord, PLAIN_CALLS } from './words.js';
 /** These stand round an aggregate, and are no second one. */
 const WRAPPERS = /^(within_group|filter|ignore_nulls|respect_nulls|named|list)$/;
 
+/** A function in a schema, or of a name that only some warehouses give to an aggregate, may be the user's own. */
+const MAY_BE_PLAIN = /^(\.|(list|first|last|arbitrary|median|percentile|uniq\w*|hash_agg)$)/;
+
 /** By a function's name and its number of arguments. With any, `rank` may be an aggregate. */
 const NEEDS_OVER = /^((row_number|rank|dense_rank) 0|(lag|lead|n_?tile) \d)$/;
 
@@ -55,7 +58,12 @@ function mayBeOuter(value: Value): boolean {
 }
 
 function isOwnAggregate(value: Value): value is CallValue {
-  return value.kind === 'call' && isAggregate(value) && !listParts(value.args).some(mayBeOuter);
+  return (
+    value.kind === 'call' &&
+    isAggregate(value) &&
+    !MAY_BE_PLAIN.test(value.written.name) &&
+    !listParts(value.args).some(mayBeOuter)
+  );
 }
 
 function findMisplaced(

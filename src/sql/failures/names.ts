@@ -24,13 +24,19 @@ export function checkNames(checked: CheckedQuery): Mistake[] {
     ({ kind, inputs, detail = '' }) => kind === 'other' && inputs.length === 0 && !TAKES_COLUMNS.test(detail),
   );
   const options = new Set<Value>(listParts(functions.flatMap(({ values }) => values)));
+  // Tables keep their aliases through most pipe operators, and lose them in the nested queries that stand for those.
+  const hasPipes = query.warehouse.dialect.pipes === true && query.sql.includes('|>');
   const mistakes = bound.references.flatMap((reference) => {
     const { binding, columns } = reference;
     const isFine =
       binding === 'candidates' || (binding === 'column' && !query.warehouse.dialect.refuses?.otherCase);
     if (isFine || bound.unchecked.has(reference) || mayBeWord(reference, query.warehouse.dialect)) return [];
-    if (binding === 'missing')
-      return options.has(reference) && reference.part === 0 ? [] : describeMissing(reference, checked);
+    if (binding === 'missing') {
+      const mayBeKept = hasPipes && (reference.written.parts.length > 1 || isTableName(reference));
+      return mayBeKept || (options.has(reference) && reference.part === 0)
+        ? []
+        : describeMissing(reference, checked);
+    }
     return (
       (columns &&
         (binding === 'ambiguous' ? describeAmbiguous : describeOtherCase)(reference, columns, checked)) ??
@@ -73,12 +79,17 @@ function isSwapped(word: string, name: string): boolean {
   return word.length === name.length && [...word].sort().join() === [...name.toLowerCase()].sort().join();
 }
 
+/** Whether what is missing stands before a column's name, or before a `*`. */
+function isTableName({ written, part, guesses }: Reference): boolean {
+  return part === 0 && (written.parts.length > 1 || guesses?.[0]?.kind === 'row');
+}
+
 function describeMissing(reference: Reference, checked: CheckedQuery): Mistake {
   const { written, part, scope } = reference;
   const [subject = '', text] = [written.parts[part], spell(reference, part, checked)];
   const inSight = listScopes(scope).flatMap(({ ranges }) => ranges);
   const span = columnSpan(reference);
-  if (part === 0 && written.parts.length > 1) {
+  if (isTableName(reference)) {
     const names = inSight.map(({ name }) => name);
     const hint = names.length > 0 ? ` The tables here are called ${quoteAll(names)}.` : '';
     return {

@@ -1,5 +1,5 @@
 import { quote } from '../../model/change.js';
-import { addTo, cached, wordSet } from '../../support/maps.js';
+import { cached, wordSet } from '../../support/maps.js';
 import { NUMBER_FAMILIES } from '../../warehouses/types/inferred.js';
 import type { WrongTypes } from '../../warehouses/wrong-types.js';
 import type { Column, Value } from '../bind/bound.js';
@@ -27,25 +27,27 @@ function readTypes(list: string): Families {
   return list.match(/\w+/g)?.flatMap((word) => (word === 'number' ? NUMBER_FAMILIES : word)) ?? [];
 }
 
-/** By the name of a use. */
-const indexRules = cached(({ mixes, calls }: WrongTypes) => {
-  const index = { kinds: new Map<string, Families[][]>(), patterns: new Map<string, Families[][]>() };
-  for (const [names, kinds] of mixes)
-    for (const name of names) addTo(index.kinds, name, kinds.split(',').map(readTypes));
-  for (const [names, ...lists] of calls)
-    for (const name of wordSet(names)) addTo(index.patterns, name, lists.map(readTypes));
-  return index;
-});
+/** What the warehouse refuses in a use of this name. */
+function findRules(name: string, { mixes, calls }: WrongTypes): Record<'mixes' | 'calls', Families[][]> {
+  return {
+    mixes: mixes
+      .filter(([names]) => names.some((each) => each === name))
+      .map(([, kinds]) => kinds.split(',').map(readTypes)),
+    calls: calls
+      .filter(([names]) => names.includes(name) && wordSet(names).has(name))
+      .map(([, ...lists]) => lists.map(readTypes)),
+  };
+}
 
 /** Known types where the warehouse will not take them. */
 export function checkTypes(checked: CheckedQuery): Mistake[] {
   const { query, bound, isUseOld } = checked;
   const { wrongTypes } = query.warehouse;
   if (!wrongTypes) return [];
-  const { kinds, patterns } = indexRules(wrongTypes);
+  const rulesFor = cached((name: string) => findRules(name, wrongTypes));
   const lookUp = createFamilyLookup(bound.types, query.warehouse);
   const found = listTypedUses(bound).flatMap((use) => {
-    const [mixes = [], calls = []] = [kinds.get(use.name), patterns.get(use.name)];
+    const { mixes, calls } = rulesFor(use.name);
     if (mixes.length + calls.length === 0 || isUseOld?.(identifyUse(use, bound))) return [];
     const [refusal] = [
       ...mixes.flatMap((each) => checkMix(use, each, lookUp) ?? []),

@@ -182,6 +182,8 @@ export interface Star {
   except: Name[];
   /** Left out by a macro, which does not mind if they are missing. */
   skipped?: string[];
+  /** It stands for a macro's list of one table's columns, which are not all known. */
+  isOfOneTable?: boolean;
   replace: [Name, Expression][];
   rename: [Name, string][];
   /** Which columns it picks by their names. */

@@ -266,7 +266,7 @@ function planItems(node: unknown, context: Context): Item[] {
   const spreads = partsWithin([expression]).some(
     (part) =>
       (part.kind === 'star' && part.repeats) ||
-      (part.kind === 'call' && part.role === 'generator' && generatorSpreads),
+      (part.kind === 'call' && (part.name === 'untuple' || (part.role === 'generator' && generatorSpreads))),
   );
   const identifier = alias === undefined ? impliedName(node, context) : fields.alias;
   const written = writtenName(identifier);

@@ -15,6 +15,9 @@ export const STAR_OF_MARK = 'contract gate star of';
 /** Starts an excluded column that a macro leaves out, whether or not it is there. */
 export const SKIP_MARK = 'skip:';
 
+/** As an excluded column: the `*` stands for a macro's list of one table's columns, which are not all known. */
+export const LIST_MARK = 'contract gate list';
+
 const MOST_QUANTIFIERS = 4;
 
 export function makeStar(of?: Expression): Star {
@@ -31,8 +34,11 @@ export function planStar(fields: Fields, context: Context): Star {
   const [like] = marked(LIKE_MARK);
   return {
     ...makeStar(name.parts.length > 0 ? qualifier : undefined),
-    except: except.filter(({ parts }) => ![SKIP_MARK, LIKE_MARK].some((mark) => parts[0]?.startsWith(mark))),
+    except: except.filter(
+      ({ parts }) => ![SKIP_MARK, LIKE_MARK, LIST_MARK].some((mark) => parts[0]?.startsWith(mark)),
+    ),
     skipped: marked(SKIP_MARK),
+    isOfOneTable: marked(LIST_MARK).length > 0,
     replace: asList(fields.replace)
       .map(asFields)
       .map((each) => [planName([each.alias]), planExpression(each.this, context)]),

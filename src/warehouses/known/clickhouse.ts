@@ -27,8 +27,8 @@ export const clickhouse: Warehouse = {
     aliasesAnywhere: true,
     qualifiesOutputs: true,
     refuses: { nestedAggregates: true },
-    // Its virtual columns, and two numbers.
-    pseudoColumns: /^(_.*|inf|nan)$/,
+    // Its virtual columns, two numbers, and the column of a query with no FROM.
+    pseudoColumns: /^(_.*|inf|nan|dummy)$/,
   },
   typeLabels: { STRING: 'String', TIMESTAMP: 'DateTime', FLOAT: 'Float32', INTEGER: 'Int32' },
   types: [

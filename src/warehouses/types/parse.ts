@@ -1,6 +1,6 @@
-import { cached, toMap } from '../../support/maps.js';
+import { toMap } from '../../support/maps.js';
 import { foldName, type Warehouse } from '../warehouse.js';
-import { unsized, type TypeRow } from './sizes.js';
+import { unsized } from './sizes.js';
 import { isQuotedName, isWord, joinTypeTokens, splitWords, unquoteToken } from './tokens.js';
 import { UNDECLARED, type DataType, type Field } from './type.js';
 
@@ -17,16 +17,6 @@ interface Group {
 
 const CLOSERS = toMap({ '(': ')', '<': '>', '[': ']' });
 const STRUCT_WORDS = new Set(['struct', 'record', 'row', 'object']);
-
-const scalarsBySpelling = cached(
-  (rows: TypeRow[]) =>
-    new Map(
-      rows.flatMap(([list, resolve = unsized, name]) => {
-        const spellings = list.split(', ');
-        return spellings.map((spelling) => [spelling, { name: name ?? spellings[0] ?? '', resolve }]);
-      }),
-    ),
-);
 
 /** Never fails: what it cannot read is `opaque`. */
 export function parseType(text: string, warehouse: Warehouse): DataType {
@@ -143,14 +133,18 @@ function scalar(written: Term[], warehouse: Warehouse): DataType | undefined {
   const collation = isCollated ? ` collate ${joinTypeTokens(flatten(written.slice(-1)))}` : '';
   const words = terms.filter((term) => typeof term === 'string');
   const [group, extra] = terms.filter((term) => typeof term === 'object');
-  const spec = scalarsBySpelling(warehouse.types).get(words.join(' ').toLowerCase());
-  if (!spec || extra || (group && group.open !== '(')) return undefined;
+  const spelling = words.join(' ').toLowerCase();
+  const row = warehouse.types.findLast(
+    ([list]) => list.includes(spelling) && list.split(', ').includes(spelling),
+  );
+  if (!row || extra || (group && group.open !== '(')) return undefined;
   // `DateTime64(3, 'UTC')` ends with a time zone.
   const [last] = group?.items.at(-1) ?? [];
   const zone = typeof last === 'string' && last.startsWith("'") ? ` ${last.toLowerCase()}` : '';
   const numbers = group ? readNumbers(zone ? { ...group, items: group.items.slice(0, -1) } : group) : [];
-  const resolved = numbers && spec.resolve(numbers);
-  const name = (resolved?.name ?? spec.name) + zone + collation;
+  const [list, resolve = unsized, canonical = list.replace(/,.*/, '')] = row;
+  const resolved = numbers && resolve(numbers);
+  const name = (resolved?.name ?? canonical) + zone + collation;
   return resolved && { kind: 'scalar', name, sizes: resolved.sizes };
 }
 
