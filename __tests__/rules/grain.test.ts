@@ -182,6 +182,20 @@ test("the model's own clause is named before one above", () => {
   ]);
 });
 
+test("a `unique_key` that follows its column's rename is the same key, and one that moves to another column is not", () => {
+  const keyed = (list: string, unique_key: string) =>
+    model('spend', `select ${list} from [orders]`, { config: { materialized: 'incremental', unique_key } });
+  const rulesAfter = (head: object) =>
+    edit([...PARENTS, keyed('id, customer', 'id')], [head])
+      .analysis.changes.map(({ rule }) => rule)
+      .filter((rule) => /grain|logic/.test(rule));
+  expect(rulesAfter(keyed('id as order_id, customer', 'order_id'))).toEqual([]);
+  expect(rulesAfter(keyed('channel as order_id, customer', 'order_id'))).toEqual([
+    'grain-changed',
+    'logic-changed',
+  ]);
+});
+
 test('an edited `unique_key` is reported with no contract', () => {
   const keyed = (unique_key: string) =>
     model('spend', 'select id, customer from [raw.all]', {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { edit } from '../support/edited-project.js';
 import { macro } from '../support/jinja.js';
-import { exposure, model, source } from '../support/lineage.js';
+import { contracted, exposure, model, source } from '../support/lineage.js';
 
 const raw = source('raw.orders', 'raw.orders');
 const orders = (columns: string, more = {}) => model('orders', `select ${columns} from [raw.orders]`, more);
@@ -353,4 +353,18 @@ describe('a row that is picked whole, as BigQuery code does to drop duplicates',
       ['id', 'amount', 'note'],
     ]);
   });
+});
+
+test("a foreign key that follows its target's rename is the same constraint", () => {
+  const people = (list: string) => model('people', `select ${list} from [raw.orders]`);
+  const visits = (column: string) =>
+    contracted('visits', ['person'], 'select 1 as person', {
+      constraints: [{ type: 'foreign_key', columns: ['person'], to: "ref('people')", to_columns: [column] }],
+    });
+  const rulesAfter = (list: string) =>
+    edit([raw, people('id'), visits('id')], [people(list), visits('person_id')]).analysis.changes.map(
+      ({ rule }) => rule,
+    );
+  expect(rulesAfter('id as person_id')).not.toContain('constraint-removed');
+  expect(rulesAfter('id, amount as person_id')).toContain('constraint-removed');
 });

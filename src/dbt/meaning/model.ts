@@ -23,7 +23,7 @@ export function compareModelMeaning(
   const settings = sql.head.edits?.mayDiffer(head)
     ? compareWhole(
         runSettings(base, projects.base),
-        runSettings(head, projects.head),
+        runSettings(head, projects.head, (text) => sql.withFormerNames(head.id, text)),
         'its hooks, or how a run merges rows, changed',
       )
     : undefined;

@@ -29,7 +29,11 @@ export function sourceText(code: string, { project, macros }: IndexedProject): s
 }
 
 /** What decides a table's contents beside its query. Empty for a plain table or view. */
-export function runSettings({ code }: DbtNode, side: IndexedProject): unknown[] {
+export function runSettings(
+  { code }: DbtNode,
+  side: IndexedProject,
+  rename = (text: string) => text,
+): unknown[] {
   const config = code?.load().config ?? {};
   const { materialized, incremental_strategy: strategy } = config;
   const keepsRows = materialized === 'incremental' || materialized === 'snapshot';
@@ -38,7 +42,7 @@ export function runSettings({ code }: DbtNode, side: IndexedProject): unknown[] 
         materialized,
         strategy ?? config.strategy,
         mergeSettings(config)
-          .map((text) => plainJinja(text).toLowerCase())
+          .map((text) => rename(plainJinja(text)).toLowerCase())
           .sort(),
       ]
     : [];

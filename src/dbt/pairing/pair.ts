@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Column } from '../../model/dataset.js';
+import type { Column, Constraint } from '../../model/dataset.js';
 import { once } from '../../support/maps.js';
 import { typeDifferences, type TypeDifference } from '../../warehouses/types/compare.js';
 import type { Model } from '../versions.js';
@@ -36,7 +36,11 @@ export function pairModels(base: Model, head: Model, projects: ProjectPair, isLo
   const declaresColumns = after.enforced || after.columns.length > 0 || !isLossReported;
   const guarantees = once(() => ({
     base: listGuarantees(before.constraints, projects.declaredColumns(base), projects.base.foreignTarget),
-    head: listGuarantees(after.constraints, projects.declaredColumns(head), projects.head.foreignTarget),
+    head: listGuarantees(
+      after.constraints.map((it) => withFormerTarget(it, projects)),
+      projects.declaredColumns(head),
+      projects.head.foreignTarget,
+    ),
   }));
   const isSamePromise = isSameShape && isDeepStrictEqual(before.constraints, after.constraints);
   return {
@@ -53,6 +57,16 @@ export function pairModels(base: Model, head: Model, projects: ProjectPair, isLo
     ),
     guarantees: isSamePromise ? () => NO_GUARANTEES : guarantees,
   };
+}
+
+/** A foreign key that follows its target's renamed column promises what it did. */
+function withFormerTarget(constraint: Constraint, { head, sql }: ProjectPair): Constraint {
+  const name = constraint.to && head.foreignTarget(constraint.to);
+  const [target, other] = name
+    ? [...head.project.nodes.values()].filter((it) => it.name.toLowerCase() === name)
+    : [];
+  if (!target || other) return constraint;
+  return { ...constraint, toColumns: constraint.toColumns.map((it) => sql.withFormerNames(target.id, it)) };
 }
 
 function listDifferences(base: Model, head: Model, projects: ProjectPair): ColumnDifference[] {

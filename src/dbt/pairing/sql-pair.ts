@@ -1,3 +1,4 @@
+import { WORDS } from '../../model/names.js';
 import { isTypedAlike, lowerCaseNames, mayHave, withColumnsBack } from '../../sql/outputs.js';
 import type { ColumnList } from '../../sql/query.js';
 import { cached, groupBy, once } from '../../support/maps.js';
@@ -89,6 +90,11 @@ export class SqlPair {
       }),
     );
   });
+
+  /** SQL in a setting, as it would read with a table's columns under their former names. */
+  withFormerNames(id: string, text: string): string {
+    return text.replace(WORDS, (word) => this.formerNames(id).get(word.toLowerCase()) ?? word);
+  }
 
   /** By id on the head. Nothing for a model that is the same, and reads the same columns. */
   touched(id: string): Touched | undefined {

@@ -35,7 +35,8 @@ export const grainChanged: Rule<'grain-changed'> = {
           at: { setting: 'incremental_strategy' },
         },
       ];
-    if (before.join() === after.join() || isFirstStated || isNoLongerUsed) return [];
+    const former = after.map((key) => context.sql.withFormerNames(pair.head.id, key)).sort();
+    if ([after.join(), former.join()].includes(before.join()) || isFirstStated || isNoLongerUsed) return [];
     if (!isEdited(pair, 'unique_key', context)) return [];
     return [
       {
