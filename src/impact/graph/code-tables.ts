@@ -1,10 +1,10 @@
 import type { TableName } from '../../model/dataset.js';
 import { splitParts, sameTable } from '../../model/names.js';
-import { groupBy, once } from '../../support/maps.js';
+import { once } from '../../support/maps.js';
 import { PLACEHOLDER } from '../../warehouses/warehouse.js';
 import type { DatasetFinder } from './named.js';
 import { findProduction } from './production.js';
-import { isBuiltByDbt, meansSource, findTable, type TableMatch } from './tables.js';
+import { isBuiltByDbt, meansSource, findTable, namesakeFinder, type TableMatch } from './tables.js';
 import type { Graph, Vertex } from './vertex.js';
 
 export interface CodeMatch extends TableMatch {
@@ -22,17 +22,16 @@ export function codeTableFinder(graph: Graph, findDatasets: DatasetFinder): Code
   const own = [...graph.values()].filter(
     (it) => !it.outside && (isBuiltByDbt(it) || it.node.kind === 'source'),
   );
-  const byName = groupBy(own, (vertex) => findTable(vertex).at(-1));
-  const byHeadName = groupBy(own, (vertex) => vertex.before && findHeadTable(vertex).at(-1));
+  const [findNamesakes, findHeadNamesakes] = [namesakeFinder(own), namesakeFinder(own, findHeadTable)];
   const fitting = (parts: string[]): Vertex[] =>
-    (byName.get(parts.at(-1) ?? '') ?? []).filter((vertex) => fits(findTable(vertex), parts));
+    findNamesakes(parts).filter((vertex) => fits(findTable(vertex), parts));
   const production = once(() => findProduction(graph, fitting));
   return (name, consumer) => {
     const parts = splitParts(name);
     const isCopy = (vertex: Vertex): boolean =>
       !sameTable(findTable(vertex), parts) && production().isCopy(vertex, parts, consumer);
     const exact = fitting(parts).filter((vertex) => !isCopy(vertex));
-    const moved = (byHeadName.get(parts.at(-1) ?? '') ?? []).filter(
+    const moved = findHeadNamesakes(parts).filter(
       (vertex) =>
         !isCopy(vertex) &&
         !exact.includes(vertex) &&
@@ -58,8 +57,9 @@ export function codeTableFinder(graph: Graph, findDatasets: DatasetFinder): Code
   };
 }
 
-function findHeadTable({ node }: Vertex): string[] {
-  return node.dataset?.relation ? splitParts(node.dataset.relation) : [];
+/** Nothing for a node that is not on both sides. */
+function findHeadTable({ node, before }: Vertex): string[] {
+  return before && node.dataset?.relation ? splitParts(node.dataset.relation) : [];
 }
 
 /** Whether a name with a schema is that table's. dbt puts a model's own schema after the target's: `placeholder_marts`. */

@@ -10,26 +10,21 @@ import {
 import { splitTableKey, TableNames } from '../../consumers/sql/table-names.js';
 import type { ColumnPath } from '../../model/change.js';
 import { splitParts, sameTable } from '../../model/names.js';
-import { groupBy, once, remembered } from '../../support/maps.js';
+import { remembered } from '../../support/maps.js';
 import { columnFlow, NO_EFFECT, uncertain, WHOLE, withHarm, type Effect } from '../effect.js';
 import type { CodeTableFinder } from './code-tables.js';
-import { isBuiltByDbt, findTable } from './tables.js';
+import { isBuiltByDbt, findTable, namesakeFinder } from './tables.js';
 import { addEdge, type Edge, type Graph } from './vertex.js';
 
 /** Joins views, cubes, files and a warehouse's users to the tables that their code names. */
 export function connectCodeConsumers(graph: Graph, find: () => CodeTableFinder): void {
   for (const to of graph.values()) {
     for (const { target, code } of to.node.usage?.reads ?? []) {
-      for (const { vertex: from, doubt, unpinned, followsMove } of code ? find()(target, to) : []) {
-        if (code && !(doubt && code.needsSameSchema))
-          addEdge({
-            from,
-            to,
-            doubt,
-            unpinned,
-            byName: !followsMove && !code.followsModel,
-            readCode: codeEffect(code.findUse),
-          });
+      if (!code) continue;
+      for (const { vertex: from, doubt, unpinned, followsMove } of find()(target, to)) {
+        if (doubt && code.needsSameSchema) continue;
+        const byName = !followsMove && !code.followsModel;
+        addEdge({ from, to, doubt, unpinned, byName, readCode: codeEffect(code.findUse) });
       }
     }
   }
@@ -42,18 +37,15 @@ export function connectTypedNames(
   analyzer: ModelAnalyzer,
   parsed: Map<string, Statement[]>,
 ): void {
-  const built = once(() => groupBy([...graph.values()].filter(isBuiltByDbt), (it) => findTable(it).at(-1)));
+  const findBuilt = namesakeFinder([...graph.values()].filter(isBuiltByDbt));
   const { warehouse, parser } = analyzer;
   for (const to of graph.values()) {
     if (to.project !== analyzer.project || to.removed) continue;
     const known = [to, ...to.inputs.map(({ from }) => from)];
     // Rendering is slow, and most such names are CTEs, often with a parent's name.
-    const names = analyzer.listTypedNames(to.node).filter(
-      (name) =>
-        built()
-          .get(name)
-          ?.some((it) => !known.includes(it)) && !isOnlyCte(to.node, name),
-    );
+    const names = analyzer
+      .listTypedNames(to.node)
+      .filter((name) => findBuilt([name]).some((it) => !known.includes(it)) && !isOnlyCte(to.node, name));
     if (names.length === 0) continue;
     const context = { tables: new TableNames(names), warehouse, parser };
     const { raw, variants, doubt: unread } = analyzer.readSql(to.node);

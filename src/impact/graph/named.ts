@@ -6,22 +6,21 @@ import type { TableName } from '../../model/dataset.js';
 import { folded, overlaps, splitParts, sameTable } from '../../model/names.js';
 import { displayName } from '../../model/project.js';
 import type { NamedRead, NamedWrite } from '../../model/usage.js';
-import { groupBy, once } from '../../support/maps.js';
 import { columnFlow, WHOLE, type Effect, type SignalFlow } from '../effect.js';
-import { isBuiltByDbt, findTable, type TableMatch, type TableFinder } from './tables.js';
-import { addEdge, type Graph, type Vertex } from './vertex.js';
+import { isBuiltByDbt, findTable, namesakeFinder, type TableMatch, type TableFinder } from './tables.js';
+import { addEdge, groupByNames, type Graph, type Vertex } from './vertex.js';
 
 const UNKNOWN_INPUTS: Doubt = { reason: 'it does not say which columns it reads' };
 const UNKNOWN_OUTPUTS: Doubt = { reason: 'a job on the way reports no column lineage' };
 
 /** Adds each table that a job writes, but for those that dbt builds: dbt's own lineage speaks for them. */
 export function addWrittenTables(graph: Graph): void {
-  const built = once(() => groupBy([...graph.values()].filter(isBuiltByDbt), (it) => findTable(it).at(-1)));
+  const findBuilt = namesakeFinder([...graph.values()].filter(isBuiltByDbt));
   for (const job of [...graph.values()]) {
     for (const { table } of job.node.usage?.writes ?? []) {
       const parts = splitParts(table);
-      const namesakes = parts.length > 1 ? (built().get(parts.at(-1) ?? '') ?? []) : [];
-      if (namesakes.some((vertex) => sameTable(findTable(vertex), parts))) continue;
+      if (parts.length > 1 && findBuilt(parts).some((vertex) => sameTable(findTable(vertex), parts)))
+        continue;
       const to = graph.get(findId(table)) ?? writtenTable(table, job);
       graph.set(to.id, to);
       addEdge({ from: job, to, follow: (column) => ({ usage: [], flows: [columnFlow(column)] }) });
@@ -59,23 +58,20 @@ export type DatasetFinder = (read: NamedRead, consumer: Vertex) => TableMatch[];
 
 export function datasetFinder(graph: Graph, findTables: TableFinder): DatasetFinder {
   const datasets = [...graph.values()].filter(({ node, written }) => node.dataset && !written);
-  const byName = groupBy(
-    datasets.flatMap((vertex) => listNames(vertex).map((name) => ({ name, vertex }))),
-    ({ name }) => name,
-  );
-  const sources = groupBy(datasets, (it) => (it.node.kind === 'source' ? findTable(it).at(-1) : undefined));
+  const byName = groupByNames(datasets, listNames);
+  const findSources = namesakeFinder(datasets.filter(({ node }) => node.kind === 'source'));
   return ({ target, version }, consumer) => {
     if (typeof target !== 'string') {
       // A contract may be known by its table only through the source that it feeds.
       const parts = splitParts(target);
-      const fed = (sources.get(parts.at(-1) ?? '') ?? []).filter(
+      const fed = findSources(parts).filter(
         (it) =>
           sameTable(findTable(it), parts) && it.inputs.some(({ from }) => from.node.kind === 'contract'),
       );
       return [...findTables(target, consumer), ...fed.map((vertex) => ({ vertex }))];
     }
     const name = folded(target.trim());
-    const named = (byName.get(name) ?? []).map(({ vertex }) => vertex);
+    const named = byName.get(name) ?? [];
     const tables = findTables(target, consumer);
     if (named.length === 0) return tables.filter(({ vertex }) => pinned([vertex], version).length > 0);
     if (version !== undefined) return pinned(named, version).map((vertex) => ({ vertex }));

@@ -1,12 +1,13 @@
 import { splitParts } from '../../model/names.js';
 import { wordSet } from '../../support/maps.js';
-import { isBuiltByDbt, saysProduction, findTable } from './tables.js';
+import { isBuiltByDbt, saysProduction, findTable, joinPlace } from './tables.js';
 import type { Graph, Vertex } from './vertex.js';
 
 /** In the name of a schema or a database, these mark a copy of production's tables. */
 const COPY_WORDS = wordSet('backup backups bak ci clone copy dev pr qa sandbox scratch temp test tmp uat');
 /** These may be production's or not, so a query there shows nothing. */
 const UNCLEAR_WORDS = wordSet('dbt pre preview stage staging');
+const SHOWS_PRODUCTION = /^(lookml|cube|query|(powerbi|tableau|superset)_\w+)$/;
 
 /** What the names in views, cubes and a query log show about where production's tables are. */
 export interface Production {
@@ -23,9 +24,8 @@ export function findProduction(graph: Graph, fitting: (name: string[]) => Vertex
   const tables = new Set<string | undefined>();
   for (const consumer of graph.values()) {
     const { kind, usage } = consumer.node;
-    for (const { target } of /^(lookml|cube|query|(powerbi|tableau|superset)_\w+)$/.test(kind)
-      ? (usage?.reads ?? [])
-      : []) {
+    if (!usage || !SHOWS_PRODUCTION.test(kind)) continue;
+    for (const { target } of usage.reads) {
       const name = splitParts(target);
       if (name.length < 2 || findCopyWords(name, consumer).length > 0) continue;
       const found = fitting(name);
@@ -55,10 +55,6 @@ export function findProduction(graph: Graph, fitting: (name: string[]) => Vertex
       return consumer.node.kind === 'query' && isMarked && tables.has(name.at(-1));
     },
   };
-}
-
-function joinPlace(table: string[]): string {
-  return table.slice(0, -1).join('.');
 }
 
 function wordsIn(name: string): string[] {

@@ -11,15 +11,12 @@ import {
   withHarm,
   type Effect,
 } from '../effect.js';
-import { addEdge, type Edge, type Graph, type Vertex } from './vertex.js';
+import { addEdge, groupByNames, type Edge, type Graph, type Vertex } from './vertex.js';
 
 /** A semantic model's elements are its columns. A manifest leaves out what filters join, so those edges are added. */
 export function connectSemanticLayer(graph: Graph): void {
   const layer = [...graph.values()].filter((vertex) => vertex.node.semantic && !vertex.removed);
-  const definitions = groupBy(
-    layer.flatMap((vertex) => listElements(vertex).map((name) => ({ name, vertex }))),
-    ({ name }) => name,
-  );
+  const definitions = groupByNames(layer, listElements);
   const metrics = groupBy(layer, ({ node }) => (node.kind === 'metric' ? node.name : undefined));
   const owned = new Map(layer.map((vertex) => [vertex, semanticModelsUnder(vertex)]));
   for (const to of layer) {
@@ -31,9 +28,9 @@ export function connectSemanticLayer(graph: Graph): void {
       path
         .slice(1)
         .flatMap((name, index) =>
-          (definitions.get(name) ?? [])
-            .map(({ vertex }) => vertex)
-            .filter((vertex) => inProject(vertex) && listElements(vertex).includes(path[index] ?? '')),
+          (definitions.get(name) ?? []).filter(
+            (vertex) => inProject(vertex) && listElements(vertex).includes(path[index] ?? ''),
+          ),
         ),
     );
     const own = owned.get(to) ?? [];

@@ -3,7 +3,7 @@ import { isEphemeral } from '../../dbt/project.js';
 import type { Doubt } from '../../model/consumer.js';
 import type { TableName } from '../../model/dataset.js';
 import { splitParts, sameTable } from '../../model/names.js';
-import { groupBy } from '../../support/maps.js';
+import { groupBy, once } from '../../support/maps.js';
 import type { Graph, Vertex } from './vertex.js';
 
 export interface TableMatch {
@@ -16,13 +16,15 @@ export interface TableMatch {
 /** The datasets that a consumer may mean by a table's name. */
 export type TableFinder = (name: string | TableName, consumer: Vertex) => TableMatch[];
 
+/** The vertices whose table's name ends in the same part as this one. */
+type NamesakeFinder = (parts: string[]) => Vertex[];
+
 const BY_NAME_ALONE: Doubt = { reason: "the table's name matches, but its schema is missing or differs" };
 
 export function tableFinder(graph: Graph, productionNames: boolean | undefined): TableFinder {
   const vertices = [...graph.values()];
-  const byName = groupBy(vertices, (vertex) => findTable(vertex).at(-1));
-  let isProduction = productionNames;
-  const hasProductionNames = (): boolean => (isProduction ??= looksLikeProduction(vertices, byName));
+  const findNamesakes = namesakeFinder(vertices);
+  const hasProductionNames = once(() => productionNames ?? looksLikeProduction(vertices, findNamesakes));
   const byPointer = groupBy(vertices, ({ node, project }) => findPointer(node, project)?.key);
   const findPointers = (parts: string[], consumer: Vertex): TableMatch[] =>
     (byPointer.get(parts.at(-1) ?? '') ?? []).flatMap((vertex) => {
@@ -32,7 +34,7 @@ export function tableFinder(graph: Graph, productionNames: boolean | undefined):
       return { vertex, unpinned: true, doubt: isExact ? undefined : BY_NAME_ALONE };
     });
   const findTables = (parts: string[], consumer: Vertex): TableMatch[] => {
-    const namesakes = (byName.get(parts.at(-1) ?? '') ?? []).filter((vertex) => vertex !== consumer);
+    const namesakes = findNamesakes(parts).filter((vertex) => vertex !== consumer);
     const isExact = (vertex: Vertex): boolean => sameTable(findTable(vertex), parts);
     const built = namesakes.filter((vertex) => vertex.node.kind !== 'source');
     const isAnotherTable = (model: Vertex): boolean =>
@@ -59,6 +61,11 @@ export function tableFinder(graph: Graph, productionNames: boolean | undefined):
   };
 }
 
+export function namesakeFinder(vertices: Vertex[], findName = findTable): NamesakeFinder {
+  const byName = once(() => groupBy(vertices, (vertex) => findName(vertex).at(-1)));
+  return (parts) => byName().get(parts.at(-1) ?? '') ?? [];
+}
+
 /** The parts of its table's name. The base's, since the head is seldom built under production's target. */
 export function findTable(vertex: Vertex): string[] {
   const first = vertex.before ?? vertex;
@@ -78,18 +85,20 @@ export function meansSource(parts: string[], source: Vertex, model: Vertex): boo
   return parts.length > 2 || findTable(source).at(-3) === findTable(model).at(-3);
 }
 
-function looksLikeProduction(vertices: Vertex[], byName: Map<string, Vertex[]>): boolean {
+function looksLikeProduction(vertices: Vertex[], findNamesakes: NamesakeFinder): boolean {
   const isOurs = (vertex: Vertex): boolean => !vertex.outside && vertex.node.kind === 'model';
-  const places = vertices.filter(isOurs).map((vertex) => findTable(vertex).slice(0, -1).join('.'));
+  const places = vertices.filter(isOurs).map((vertex) => joinPlace(findTable(vertex)));
   const placed = places.filter((place) => place !== '');
   if (placed.length > 0 && placed.every(saysProduction)) return true;
   return vertices
     .filter((vertex) => vertex.outside)
     .flatMap(tablesReadBy)
     .filter((parts) => parts.length > 1)
-    .some((parts) =>
-      byName.get(parts.at(-1) ?? '')?.some((it) => isOurs(it) && sameTable(findTable(it), parts)),
-    );
+    .some((parts) => findNamesakes(parts).some((it) => isOurs(it) && sameTable(findTable(it), parts)));
+}
+
+export function joinPlace(table: string[]): string {
+  return table.slice(0, -1).join('.');
 }
 
 /** `prod.dbt_pr_12` and `non_prod.sales` are not production, whatever they say. */

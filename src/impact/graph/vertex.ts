@@ -3,6 +3,7 @@ import type { ModelAnalyzer } from '../../dbt/analyzer/analyzer.js';
 import type { DbtNode, DbtProject } from '../../dbt/project.js';
 import type { ColumnPath, Harm, Side } from '../../model/change.js';
 import type { Doubt } from '../../model/consumer.js';
+import { addTo } from '../../support/maps.js';
 import type { Effect, Signal } from '../effect.js';
 
 export interface World {
@@ -63,6 +64,16 @@ export function addEdge(edge: Edge): void {
   if (edge.from === edge.to) return;
   edge.from.consumers.push(edge);
   edge.to.inputs.push(edge);
+}
+
+/** Each vertex under each of its names. */
+export function groupByNames(
+  vertices: Iterable<Vertex>,
+  listNames: (vertex: Vertex) => string[],
+): Map<string, Vertex[]> {
+  const groups = new Map<string, Vertex[]>();
+  for (const vertex of vertices) for (const name of listNames(vertex)) addTo(groups, name, vertex);
+  return groups;
 }
 
 /** A source that is read only passes a change on. Its consumers' owners are asked, and its own is not. */
