@@ -148,10 +148,7 @@ function filesOnBothSides(
 ): Record<Side, ConsumerFiles> {
   const entryFor = entryFinder(config);
   const nodes = [models.base, models.head].flatMap(({ project }) => [...project.nodes.values()]);
-  const ofDbt = new Set([
-    ...nodes.map(({ file }) => file),
-    ...nodes.map(({ dataset }) => dataset?.contractFile),
-  ]);
+  const ofDbt = new Set(nodes.flatMap(({ file, dataset }) => [file, dataset?.contractFile]));
   // Lightdash keeps its fields in these.
   const ofModels = new Set(nodes.map(({ kind, dataset }) => kind === 'model' && dataset?.contractFile));
   const isCandidate = (file: string): boolean =>
@@ -166,7 +163,7 @@ function filesOnBothSides(
       );
   }
   const paths = head.list().filter(isCandidate);
-  const onHead = ownFiles('head', head, paths, config, search, ofDbt);
+  const onHead = ownFiles('head', head, paths, entryFor, search, ofDbt);
   const { baseCommit } = workspace;
   if (!base || !(baseCommit ?? head.unsaved)) return { base: onHead, head: onHead };
 
@@ -181,7 +178,7 @@ function filesOnBothSides(
   const same = new Set(basePaths.filter(isSame));
   const onBase = [
     ...onHead.filter(({ file }) => same.has(file.path)),
-    ...ownFiles('base', base, edited, config, { ...search, unread: () => undefined }, ofDbt),
+    ...ownFiles('base', base, edited, entryFor, { ...search, unread: () => undefined }, ofDbt),
   ];
   return { base: onBase.sort((a, b) => (a.file.path < b.file.path ? -1 : 1)), head: onHead };
 }

@@ -4,6 +4,7 @@ import picomatch from 'picomatch';
 import type { Config } from '../config/config.js';
 import type { ConsumerFile, ReadContext } from '../consumers/reader.js';
 import { isZipped } from '../consumers/tableau/archive.js';
+import { unifyLineEnds } from '../jinja/line-ends.js';
 import { quote, type Side } from '../model/change.js';
 import { readCodeowners } from '../owners/codeowners.js';
 import { repositoryPath } from '../sources/source.js';
@@ -26,9 +27,9 @@ const NOBODYS =
   /(^|\/)((dbt_packages|dbt_modules|node_modules|site-packages)\/|(manifest|catalog|run_results)\.json$|contract-gate\.ya?ml$)/;
 
 /** The entry of `consumers` that lists a file. A folder's name stands for all that is in it. */
-export function entryFinder({
-  consumerFiles,
-}: Config): (file: string) => Config['consumerFiles'][number] | undefined {
+type EntryFinder = (file: string) => Config['consumerFiles'][number] | undefined;
+
+export function entryFinder({ consumerFiles }: Config): EntryFinder {
   const entries = consumerFiles.map((entry) => {
     const globs = entry.files.map((glob) => repositoryPath(glob).replace(/^\//, ''));
     return {
@@ -48,11 +49,10 @@ export function ownFiles(
   side: Side,
   tree: Tree,
   paths: string[],
-  config: Config,
+  entryFor: EntryFinder,
   search: FileSearch,
   ofDbt: Set<string | undefined>,
 ): ConsumerFiles {
-  const entryFor = entryFinder(config);
   return sorted(paths, tree, search, (file) => ({
     isListed: entryFor(file) !== undefined,
     isOfDbt: ofDbt.has(file),
@@ -131,7 +131,7 @@ function sorted(
     const file: ConsumerFile = { path: each, text: '', ...about };
     try {
       if (isZipped(each)) file.readArchive = () => tree.readBytes?.(each);
-      else file.text = tree.read(each)?.replace(/\r\n?/g, '\n') ?? '';
+      else file.text = unifyLineEnds(tree.read(each) ?? '');
     } catch {
       unread(each, `${quote(each)} could not be opened, so it was not searched for tables.`);
     }

@@ -10,6 +10,7 @@ import { tableau } from '../consumers/tableau/read.js';
 export interface FileReader {
   /** By its name alone. */
   mayHold: (path: string) => boolean;
+  /** Asked only where `mayHold`. */
   holds: (file: ConsumerFile) => boolean;
   /** `earlier` has the files that the pull request edits or deletes, as the base has them. */
   read: (files: ConsumerFile[], context: ReadContext, earlier: ConsumerFile[]) => Promise<FileNode[]>;
@@ -18,7 +19,7 @@ export interface FileReader {
 /** The kinds of file that are found with no setting. The first that holds a file reads it. */
 export const FILE_READERS: FileReader[] = [
   { mayHold: isLookml, holds: () => true, read: readLookml },
-  { mayHold: mayHoldCubes, holds: (file) => !file.isOfDbt && holdsCubes(file), read: readCubes },
+  { mayHold: mayHoldCubes, holds: holdsCubes, read: readCubes },
   ...[lightdash, superset, tableau, powerBi].map((tool): FileReader => ({
     ...tool,
     read: (...given) => readDashboards(tool, ...given),

@@ -33,10 +33,10 @@ export function mayHoldCubes(path: string): boolean {
   return /\.ya?ml(\.jinja)?$|(^|\/)((cubes?|model|schema)\/.*\.js|globals\.py)$/i.test(path);
 }
 
-export function holdsCubes({ path, text }: ConsumerFile): boolean {
-  if (/\.js$/i.test(path))
+export function holdsCubes({ path, text, isOfDbt }: ConsumerFile): boolean {
+  if (isOfDbt) return false;
+  if (isScript(path))
     return /(?<![\w.])(cube\s*\(\s*[`'"\w{]|view\s*\([^]{0,2000}\b(includes|extends)\s*:)/.test(text);
-  if (!mayHoldCubes(path)) return false;
   if (isPython(path)) return /\bcube_dbt\b/.test(text);
   const [, key] = /^(?:\{\s*)?["']?(cubes|views)["']?\s*:/m.exec(text.trimStart()) ?? [];
   // Other tools have `views` too.
@@ -44,6 +44,10 @@ export function holdsCubes({ path, text }: ConsumerFile): boolean {
     key === 'cubes' ||
     (key === 'views' && /\b(join_path|includes|extends|cubes)["']?\s*:|\{\w+\.\w+\}/.test(text))
   );
+}
+
+function isScript(path: string): boolean {
+  return /\.js$/i.test(path);
 }
 
 function isPython(path: string): boolean {
@@ -82,8 +86,7 @@ function findInUnread(file: ConsumerFile, problem: string, context: ReadContext)
 
 /** Or why it cannot be read. */
 async function parse({ path, text }: ConsumerFile): Promise<YamlFile | string> {
-  const isScript = /\.js$/i.test(path);
-  const plain = isScript
+  const plain = isScript(path)
     ? text
     : withoutStrayMarks(text, CAUTIOUS)
         .replace(JINJA_TAG, lineBreaks)
@@ -92,7 +95,7 @@ async function parse({ path, text }: ConsumerFile): Promise<YamlFile | string> {
           return yamlForOutput(output, indent) + lineBreaks(output);
         });
   try {
-    const parsed = isScript ? await parseJavaScript(text) : parseYaml(plain, path);
+    const parsed = isScript(path) ? await parseJavaScript(text) : parseYaml(plain, path);
     return holdsItself(parsed.value) ? 'a YAML alias in it refers to what holds it' : parsed;
   } catch (error) {
     if (error instanceof SyntaxError) return 'it is not valid JavaScript';
@@ -128,14 +131,13 @@ function cubesIn(
     !hasUnknownTable(cube) &&
     !(cube.doubt && cube.sources.length + cube.extends.length === 0);
   if (written.length > 0 && all.every(isKnown)) return { cubes: all };
-  const isCode = /\.js$/i.test(file.path) || /\{[{%]/.test(file.text);
+  const isCode = isScript(file.path) || /\{[{%]/.test(file.text);
   return {
     // One with no name may still take its table from a cube in another file.
-    cubes: all.flatMap((cube) =>
-      isKnown(cube) || cube.extends.length > 0
-        ? { ...cube, name: isKnown(cube) ? cube.name : file.path }
-        : [],
-    ),
+    cubes: all.flatMap((cube) => {
+      if (isKnown(cube)) return cube;
+      return cube.extends.length > 0 ? { ...cube, name: file.path } : [];
+    }),
     problem: isCode ? GENERATED.reason : 'its `cubes` is not a list of named cubes',
   };
 }

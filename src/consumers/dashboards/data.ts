@@ -16,20 +16,16 @@ export class Data {
   constructor(
     private readonly kind?: 'map' | 'list',
     private readonly read?: () => Written | undefined,
-    private readonly plain?: string,
+    readonly text?: string,
   ) {}
 
   get written(): Written | undefined {
     return this.read?.();
   }
 
-  get text(): string | undefined {
-    return this.plain;
-  }
-
   /** One value by itself is a list of one. */
   get items(): Data[] {
-    return this.kind === 'list' ? this.parts : this.kind || this.plain !== undefined ? [this] : [];
+    return this.kind === 'list' ? this.parts : this.kind || this.text !== undefined ? [this] : [];
   }
 
   get entries(): [key: Written, value: Data][] {
@@ -44,7 +40,7 @@ export class Data {
   get(key: string): Data {
     let merged = NOTHING;
     for (let index = 0; this.kind === 'map' && index < this.parts.length; index += 2) {
-      const [name, value = NOTHING] = [this.parts[index]?.plain, this.parts[index + 1]];
+      const [name, value = NOTHING] = [this.parts[index]?.text, this.parts[index + 1]];
       if (name === key) return value;
       if (name === '<<') merged = value;
     }
@@ -63,6 +59,11 @@ export class Data {
 }
 
 export const NOTHING = new Data();
+
+/** Those of the values that are texts. */
+export function listWritten(values: Data[]): Written[] {
+  return values.flatMap(({ written }) => written ?? []);
+}
 
 export type DataParser = (source: Written, syntax?: 'YAML' | 'JSON') => Data;
 

@@ -4,12 +4,13 @@ import { cached } from '../../support/maps.js';
 import {
   mergeUses,
   statementsInTemplate,
+  withTables,
   type SqlContext,
   type SqlUse,
   type Statement,
 } from '../sql/statement.js';
-import { splitTableKey, tableKey, TableNames } from '../sql/table-names.js';
-import { OTHER_FIELD, OWN_TABLE } from '../views/definition.js';
+import { splitTableKey, tableKey } from '../sql/table-names.js';
+import { aroundField, OWN_TABLE } from '../views/definition.js';
 import { passOn } from '../views/sources.js';
 import type { Source, SourceUse } from './model.js';
 import { join, slice, standIn, type Written } from './written.js';
@@ -38,7 +39,7 @@ export class Flow {
   readonly expressionContext: SqlContext;
 
   constructor(private readonly context: SqlContext) {
-    this.expressionContext = { ...context, tables: new TableNames([...context.tables.names, OWN_TABLE]) };
+    this.expressionContext = withTables(context, [OWN_TABLE]);
   }
 
   /** Those of the context's tables that it reads. */
@@ -51,10 +52,9 @@ export class Flow {
     'sql' in source ? source.sql.flatMap((sql) => readStatements(sql, this.context, source.schema)) : [],
   );
 
-  readonly readExpression = cached((use: SourceUse): WrittenStatement[] => {
-    const { sql } = use;
+  readonly readExpression = cached(({ sql, alias }: SourceUse): WrittenStatement[] => {
     if (!sql) return [];
-    const [start, end] = asQuery(use);
+    const [start, end] = aroundField(alias);
     return readStatements(join(standIn(start, sql), sql, standIn(end, sql)), this.expressionContext);
   });
 
@@ -106,11 +106,6 @@ export class Flow {
     const table = tableKey(source.table.text);
     return this.context.tables.areIn(splitTableKey(table).name) ? [table] : [];
   });
-}
-
-/** What stands before and after an expression to make a query of it. */
-export function asQuery({ alias = '' }: SourceUse): [string, string] {
-  return ['select (', `\n) as ${OTHER_FIELD} from ${OWN_TABLE}${/^\w+$/.test(alias) ? ` as ${alias}` : ''}`];
 }
 
 export function withSchema(table: string, schema?: string): string {

@@ -1,3 +1,4 @@
+import { LineCounter } from 'yaml';
 import type { ColumnPath } from '../../model/change.js';
 import type { Doubt, Place } from '../../model/consumer.js';
 import { folded, sameTable, splitParts } from '../../model/names.js';
@@ -6,7 +7,7 @@ import { addTo, cached, remembered } from '../../support/maps.js';
 import type { ConsumerFile, FileNode } from '../reader.js';
 import type { SqlContext } from '../sql/statement.js';
 import { splitTableKey, tableKey } from '../sql/table-names.js';
-import { pickStrongestUse, withDependents } from '../sql/uses.js';
+import { listSurest, pickStrongestUse, withDependents } from '../sql/uses.js';
 import { OTHER_FIELD, OWN_TABLE } from '../views/definition.js';
 import { Flow, type FoundUse } from './flow.js';
 import type { DashboardConsumer, Dashboards, Field, Source, SourceUse, Use } from './model.js';
@@ -106,14 +107,9 @@ class Fields {
 
   private createFinder(table: string, column?: ColumnPath): UseFinder {
     const findDirect = this.flow.useFinder(table, column);
-    const byField = withDependents<Field, FoundUse>(
-      this.direct.get(table) ?? [],
-      this.dependents,
-      ({ uses }) => {
-        const all = uses.flatMap((use) => ('source' in use && isRealUse(use) && findDirect(use)) || []);
-        return all.find(({ isNamed }) => isNamed) ?? all.find(({ usage }) => usage) ?? all[0];
-      },
-    );
+    const findOwn = ({ uses }: Field): FoundUse | undefined =>
+      listSurest(uses.map((use) => ('source' in use && isRealUse(use) ? findDirect(use) : undefined)))[0];
+    const byField = withDependents(this.direct.get(table) ?? [], this.dependents, findOwn);
     return (use) => {
       if ('source' in use) return findDirect(use);
       const found = byField.get(use.field);
@@ -143,19 +139,15 @@ class Fields {
 
   private findPlace(written: Written): Place {
     const { file, offset } = written.locate(0);
-    const ends = this.listLineEnds(file);
-    let [low, high] = [0, ends.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((ends[middle] ?? 0) < offset) low = middle + 1;
-      else high = middle;
-    }
-    return file.findPlace(low + 1);
+    return file.findPlace(this.indexLines(file).linePos(offset).line);
   }
 
-  private readonly listLineEnds = cached(({ text }: ConsumerFile) =>
-    Array.from(text.matchAll(/\n/g), ({ index }) => index),
-  );
+  private readonly indexLines = cached(({ text }: ConsumerFile) => {
+    const lines = new LineCounter();
+    lines.addNewLine(0);
+    for (const { index } of text.matchAll(/\n/g)) lines.addNewLine(index + 1);
+    return lines;
+  });
 }
 
 /** Its own, and those of the fields that it is built on. */

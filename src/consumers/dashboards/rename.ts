@@ -2,10 +2,10 @@ import { agree, matchCase, type Edit, type Rename, type SpanEdit } from '../../m
 import { folded, mentions } from '../../model/names.js';
 import { cached, groupBy, once } from '../../support/maps.js';
 import { renameInSql, type RenamedSql } from '../sql/rename.js';
-import { statementsInTemplate } from '../sql/statement.js';
+import { statementsInTemplate, type Statement } from '../sql/statement.js';
 import { tableKey } from '../sql/table-names.js';
-import { OWN_TABLE } from '../views/definition.js';
-import { asQuery, withSchema, type Flow } from './flow.js';
+import { aroundField, OWN_TABLE } from '../views/definition.js';
+import { withSchema, type Flow } from './flow.js';
 import type { Source, SourceUse } from './model.js';
 import type { Written } from './written.js';
 
@@ -69,7 +69,7 @@ export class DashboardRenamer {
     }
     if (sql && mentions(sql.text, this.rename.from)) {
       const isRenamed = (table: string): boolean => (table === OWN_TABLE ? passesOn : table === this.table);
-      const { edits } = this.renameIn(sql, (text) => asQuery(use).join(text), isRenamed);
+      const { edits } = this.renameIn(sql, (text) => aroundField(use.alias).join(text), isRenamed);
       return edits.flatMap((edit) => place(sql, edit));
     }
     if (!column || !passesOn || folded(column.text) !== this.rename.from) return [];
@@ -88,13 +88,8 @@ export class DashboardRenamer {
     isRenamed: (table: string) => boolean,
   ): RenamedSql {
     const context = this.flow.expressionContext;
-    return renameInSql(
-      sql.text,
-      this.rename,
-      (text) => statementsInTemplate(wrap(text), context),
-      isRenamed,
-      context,
-    );
+    const read = (text: string): Statement[] => statementsInTemplate(wrap(text), context);
+    return renameInSql(sql.text, this.rename, read, isRenamed, context);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Usage } from '../../model/consumer.js';
-import type { Data } from '../dashboards/data.js';
+import { listWritten, type Data } from '../dashboards/data.js';
 import { asLeftovers, type Field, type Use } from '../dashboards/model.js';
 import { matchAll, slice, type Written } from '../dashboards/written.js';
 import type { Model, Models } from './models.js';
@@ -29,16 +29,12 @@ export function readChart(chart: Data, models: Models): Use[] {
     .flatMap((key) => query.get(key).items)
     .map((item) => {
       const model = scope(item.get('table').text ?? '') ?? explore;
-      const [name = '', references] = [item.get('name').text, item.findAll('fieldRef')];
+      const [name = '', references] = [item.get('name').text, listWritten(item.findAll('fieldRef'))];
       const uses = [
         ...model.useSql(item.get('sql').written, scope),
-        ...references.flatMap(({ written }) =>
-          written ? model.useReference(written, scope, 'filtered') : [],
-        ),
+        ...references.flatMap((it) => model.useReference(it, scope, 'filtered')),
         ...useId(item.get('dimensionId').written),
-        ...asLeftovers(
-          item.get('baseDimensionName').items.flatMap(({ written }) => (written ? model.use(written) : [])),
-        ),
+        ...asLeftovers(listWritten(item.get('baseDimensionName').items).flatMap((it) => model.use(it))),
       ];
       own.set(item.get('id').text ?? `${item.get('table').text ?? ''}_${name}`, { name, uses });
       return uses;
@@ -49,10 +45,8 @@ export function readChart(chart: Data, models: Models): Use[] {
     ...useAll(query.get('metrics').items, 'selected'),
     ...useAll(query.get('sorts').findAll('fieldId'), 'ordered'),
     ...useAll(query.get('filters').findAll('fieldId'), 'filtered'),
-    ...query
-      .get('tableCalculations')
-      .findAll('sql')
-      .flatMap(({ written }) => (written ? matchAll(written, REFERENCE).flat() : []))
+    ...listWritten(query.get('tableCalculations').findAll('sql'))
+      .flatMap((sql) => matchAll(sql, REFERENCE).flat())
       .flatMap((name) =>
         name && !own.has(name.text.replace('.', '_')) ? explore.useReference(name, scope) : [],
       ),

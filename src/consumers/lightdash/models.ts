@@ -1,5 +1,5 @@
 import { remembered } from '../../support/maps.js';
-import { NOTHING, type Data } from '../dashboards/data.js';
+import { listWritten, NOTHING, type Data } from '../dashboards/data.js';
 import { asLeftovers, type Field, type Source, type Use } from '../dashboards/model.js';
 import { matchAll, replace, join, slice, standIn, type Written } from '../dashboards/written.js';
 import { OTHER_FIELD } from '../views/definition.js';
@@ -92,7 +92,6 @@ export class Models {
     const model = this.find(name.text);
     const [uses, scope] = [[] as Use[], this.scope(model)];
     const taken = new Set([...model.fields.keys(), ...model.columns]);
-    const later = (read: () => Use[]): void => void this.pending.push(() => uses.push(...read()));
     const define = (key: Written, read: () => Use[]): void => {
       if (taken.has(key.text)) return;
       const field: Field = { name: key.text, uses: [] };
@@ -106,9 +105,7 @@ export class Models {
         define(key, () => [
           ...(sql ? model.useSql(sql, scope) : byDefault()),
           ...listKeys(field.get('filters')).flatMap((it) => model.useReference(it, scope, 'filtered')),
-          ...field
-            .get('distinct_keys')
-            .items.flatMap(({ written }) => (written ? model.useReference(written, scope) : [])),
+          ...listWritten(field.get('distinct_keys').items).flatMap((it) => model.useReference(it, scope)),
           ...asLeftovers(listHints(field).flatMap((it) => model.useReference(it, scope))),
         ]);
       }
@@ -123,7 +120,7 @@ export class Models {
       if (key === own && !taken.has(own.text)) model.columns.add(own.text);
       // Without `meta`, the entry may be there for dbt alone.
       const only = sql || key !== own ? 'leftover' : dimension === NOTHING ? 'listed' : undefined;
-      later(() => [{ source: model.source, column: own, only }]);
+      this.pending.push(() => uses.push({ source: model.source, column: own, only }));
       defineAll(meta('additional_dimensions'), useColumn);
       defineAll(meta('metrics'), () => model.use(key));
     }
@@ -156,17 +153,13 @@ export class Models {
       if (!name || explore.joins.has(alias)) continue;
       const [model, field] = [this.find(name.text), { name: `join ${alias}`, uses: [] as Use[] }];
       explore.joins.set(alias, { model, field, isAlways: isFirst && entry.get('always').text === 'true' });
-      uses.push({ field, at: entry.get('sql_on').written ?? name });
+      const [condition, shown] = [entry.get('sql_on').written, entry.get('fields').listTexts()];
+      uses.push({ field, at: condition ?? name });
       this.pending.push(() =>
         field.uses.push(
           { source: model.source, at: name },
-          ...own.useSql(entry.get('sql_on').written, scope, 'joined'),
-          ...asLeftovers(
-            entry
-              .get('fields')
-              .listTexts()
-              .flatMap((it) => model.use(it)),
-          ),
+          ...own.useSql(condition, scope, 'joined'),
+          ...asLeftovers(shown.flatMap((it) => model.use(it))),
         ),
       );
     }
@@ -178,7 +171,7 @@ export class Models {
           .flatMap((key) => listKeys(meta(key)))
           .flatMap((key) => (key.text === 'required' ? [] : own.useReference(key, scope, 'filtered'))),
       );
-      const keys = meta('primary_key').items.flatMap(({ written }) => (written ? own.use(written) : []));
+      const keys = listWritten(meta('primary_key').items).flatMap((it) => own.use(it));
       const hints = meta('default_time_dimension').get('field').written;
       uses.push(...explore.filters.uses, ...keys, ...asLeftovers(hints ? own.use(hints) : []));
     });

@@ -1,6 +1,6 @@
 import { splitParts } from '../../model/names.js';
 import { addTo } from '../../support/maps.js';
-import { loadDataParser, NOTHING, type Data } from '../dashboards/data.js';
+import { listWritten, loadDataParser, NOTHING, type Data } from '../dashboards/data.js';
 import type { DashboardConsumer, SourceUse, Tool } from '../dashboards/model.js';
 import { namesTable } from '../dashboards/read.js';
 import { slice, standIn, wholeFile } from '../dashboards/written.js';
@@ -150,12 +150,7 @@ function readContent(
   const about = { key, name, file, owners: [data.get('owner'), data.get('ownerEmail')].flatMap(listNames) };
   if (IS_CHART.test(file.text))
     return { kind: 'lightdash_chart', ...about, dashboards: shownOn.get(key), uses: readChart(data, models) };
-  for (const slug of new Set(
-    data
-      .get('tiles')
-      .findAll('chartSlug')
-      .flatMap(({ text }) => text ?? []),
-  ))
-    addTo(shownOn, slug, name);
+  const slugs = listWritten(data.get('tiles').findAll('chartSlug')).map(({ text }) => text);
+  for (const slug of new Set(slugs)) addTo(shownOn, slug, name);
   return { kind: 'lightdash_dashboard', ...about, uses: readFilters(data, models) };
 }

@@ -20,9 +20,10 @@ const HAS_TABLE = /\b(from|join)\b/i;
 export function refinementsBy(explore: Block): ViewDefinition[] {
   const { file, settings } = explore;
   const own = explore.name.replace(/^\+/, '');
-  const sql = textsUnder(settings, SQL_KEY)
-    .join('\n')
-    .replace(REFERENCE, (_, name) => (name === 'TABLE' ? own : OTHER_FIELD));
+  const texts = textsUnder(settings, SQL_KEY);
+  const sql = texts.join('\n').replace(REFERENCE, (_, name) => (name === 'TABLE' ? own : OTHER_FIELD));
+  // A fix edits only the columns that have a view's name before them.
+  const written = texts.map((text) => ({ text, file, line: findLine(explore), expand: () => '0' }));
   return [explore, ...blocksIn(explore, 'join')].flatMap((block): ViewDefinition | [] => {
     const alias = block === explore ? (asText(settings.view_name) ?? own) : block.name;
     const names = [...new Set([alias, block === explore ? own : alias])].map(escapeRegExp).join('|');
@@ -31,13 +32,6 @@ export function refinementsBy(explore: Block): ViewDefinition[] {
     );
     const line = findLine(block);
     const field = { name: `explore ${own}`, place: file.findPlace(line), references: [] };
-    // A fix edits only the columns that have a view's name before them.
-    const written = textsUnder(settings, SQL_KEY).map((text) => ({
-      text,
-      file,
-      line: findLine(explore),
-      expand: () => '0',
-    }));
     const fields = [
       { ...field, sql: [...columns].map(([, column = '']) => OWN_TABLE + column), written },
       { ...field, sql: listConditions(block), isShared: true },

@@ -15,7 +15,6 @@ export function isLookml(path: string): boolean {
 
 /** The views in these files, which may be of several projects and repositories. */
 export const readLookml = (async (files, context): Promise<FileNode[]> => {
-  if (files.length === 0) return [];
   const { default: parse } = await import('lookml-parser/lib/parse/index.js');
   const parsed = cached((file: ConsumerFile): Block | string => {
     try {

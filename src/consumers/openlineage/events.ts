@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import type { NamedFile } from '../../dbt/manifest/bytes.js';
 import { InputError, errorMessage } from '../../support/error.js';
-import { asFields, isFields, asList, asText, type Fields } from '../../support/json.js';
+import { asFields, isFields, asText, type Fields } from '../../support/json.js';
 import { decodeText } from '../../support/text.js';
 
 const MAX_BYTES = 256 * 2 ** 20;
@@ -13,7 +13,7 @@ export function* eventsIn(file: NamedFile): Generator<Fields> {
   const text = decodeText(readBytes(file));
   for (const { value, line } of valuesIn(text, file.label)) {
     const held = Array.isArray(value) ? value : (asFields(value).events ?? [value]);
-    for (const event of Array.isArray(held) ? asList(held) : [held]) {
+    for (const event of [held].flat()) {
       if (!isFields(event) || asText(asFields(event.job ?? event.dataset).name) === undefined) {
         throw new InputError(
           file.label,

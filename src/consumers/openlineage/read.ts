@@ -51,20 +51,19 @@ function record(event: Fields, job: LineageJob): void {
   job.isDbt ||=
     /^dbt$/i.test(asText(asFields(facets.jobType).integration) ?? '') ||
     /\/integration\/dbt\b/.test(asText(event.producer) ?? '');
-  const read = (dataset: Fields): void =>
-    listTables(dataset).forEach((table) => job.inputs.set(toKey(table), table));
-  asList(event.inputs).map(asFields).forEach(read);
+  for (const table of asList(event.inputs).map(asFields).flatMap(listTables))
+    job.inputs.set(toKey(table), table);
   for (const dataset of asList(event.outputs).map(asFields)) {
-    const lineage = readLineage(asFields(asFields(dataset.facets).columnLineage));
+    const facet = asFields(asFields(dataset.facets).columnLineage);
+    const lineage = readLineage(facet);
     for (const { from } of lineage) job.inputs.set(toKey(from), from);
-    if (job.ownersTime === -Infinity && job.owners.length === 0)
-      job.owners = ownersIn(asFields(dataset.facets));
+    if (job.owners.length === 0) job.owners = ownersIn(asFields(dataset.facets));
     for (const table of listTables(dataset)) {
       const output = job.outputs.get(toKey(table)) ?? { table, lineage: new Map(), hasRowLineage: false };
       job.outputs.set(toKey(table), output);
       for (const line of lineage)
         output.lineage.set(JSON.stringify([toKey(line.from), line.column, line.to]), line);
-      output.hasRowLineage ||= tellsOfRows(asFields(asFields(dataset.facets).columnLineage));
+      output.hasRowLineage ||= tellsOfRows(facet);
     }
   }
 }

@@ -1,4 +1,4 @@
-import type { Data } from '../dashboards/data.js';
+import { listWritten, type Data } from '../dashboards/data.js';
 import { UnreadableFile } from '../dashboards/model.js';
 import { join, replace, slice, standIn, wholeFile, type Written } from '../dashboards/written.js';
 import type { ConsumerFile } from '../reader.js';
@@ -26,7 +26,7 @@ interface Block {
   children: Block[];
 }
 
-const LINE = /^([ \t]*)(\w+)(?:\s*:\s*(.*)|[ \t]+((?:'[^']*'|[^='])+?)?\s*(?:=\s*(.*))?|=\s*(.*))?$/d;
+const LINE = /^([ \t]*)(\w+)(?:\s*:\s*(.*)|[ \t]+((?:'[^']*'|[^='])+?)?\s*(?:=\s*(.*))?|=\s*(.*))?$/;
 const FENCE = '```';
 
 export function readBim(data: Data, file: ConsumerFile): Definition[] {
@@ -34,9 +34,7 @@ export function readBim(data: Data, file: ConsumerFile): Definition[] {
   if (model.entries.length === 0) throw new UnreadableFile('it has no `model`');
   // An expression is a string or a list of lines.
   const readLines = (lines: Data): Written[] => {
-    const [first, ...others] = lines.items.flatMap(({ written }) =>
-      written ? [written, standIn('\n', written)] : [],
-    );
+    const [first, ...others] = listWritten(lines.items).flatMap((line) => [line, standIn('\n', line)]);
     return first ? [join(first, ...others)] : [];
   };
   const describe = (item: Data): Definition => ({

@@ -1,5 +1,6 @@
 import type { Language } from '@microsoft/powerquery-parser';
 import { UNKNOWN_NAME } from '../../sql/query.js';
+import { isFields } from '../../support/json.js';
 import { once } from '../../support/maps.js';
 import { UnreadableFile } from '../dashboards/model.js';
 import { join, replace, slice, standIn, type Written } from '../dashboards/written.js';
@@ -92,7 +93,7 @@ export class Evaluator {
         // Brackets, `try` and `??` give what their parts do, and the others give nothing that is followed.
         return Object.values(node)
           .flat()
-          .flatMap((part: unknown) => (isNode(part) ? evaluate(part) : []));
+          .flatMap((part: unknown) => (isFields(part) && 'kind' in part ? evaluate(part) : []));
     }
   }
 
@@ -227,8 +228,4 @@ export class Evaluator {
             .join(''),
     );
   }
-}
-
-function isNode(value: unknown): boolean {
-  return typeof value === 'object' && value !== null && 'kind' in value;
 }

@@ -51,11 +51,10 @@ function rowReader(headers: string[], label: string, line?: number): (values: un
   const findHeading = (known: string[]): number =>
     known.map((it) => names.indexOf(it)).find((at) => at >= 0) ?? -1;
   if (findHeading(COLUMNS.text) < 0 || findHeading(COLUMNS.user) < 0) {
-    const listed = (known: string[]): string => known.join(', ');
     throw new InputError(
       label,
       `it has no column for ${findHeading(COLUMNS.text) < 0 ? "the query's text" : 'the user'}`,
-      `The text's column is one of ${listed(COLUMNS.text)}. The user's is one of ${listed(COLUMNS.user)}. The time's, which may be left out, is one of ${listed(COLUMNS.time)}.`,
+      `The text's column is one of ${COLUMNS.text.join(', ')}. The user's is one of ${COLUMNS.user.join(', ')}. The time's, which may be left out, is one of ${COLUMNS.time.join(', ')}.`,
       line,
     );
   }
@@ -98,15 +97,9 @@ async function* csvRows(bytes: Bytes, start: string, label: string): AsyncGenera
     }
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    const isLong = error.code === 'CSV_MAX_RECORD_SIZE';
-    throw isLong
-      ? rowTooLong(label, parser.info.lines)
-      : new InputError(
-          label,
-          'its quotes do not pair up, so it is cut off or is not CSV',
-          EXPORT_AGAIN,
-          parser.info.lines,
-        );
+    if (error.code === 'CSV_MAX_RECORD_SIZE') throw rowTooLong(label, parser.info.lines);
+    const problem = 'its quotes do not pair up, so it is cut off or is not CSV';
+    throw new InputError(label, problem, EXPORT_AGAIN, parser.info.lines);
   }
   if (!header) throw new InputError(label, 'it is empty', EXPORT_AGAIN);
 }

@@ -10,7 +10,14 @@ import type { ReadContext } from '../reader.js';
 import { hasUnknownColumn } from './placeholders.js';
 import { rewriteAsQueries, joinTokens } from './queries.js';
 import { splitStatements } from './script.js';
-import { followsKeyword, hasSchema, tableKey, splitTableKey, type Mention } from './table-names.js';
+import {
+  followsKeyword,
+  hasSchema,
+  tableKey,
+  splitTableKey,
+  TableNames,
+  type Mention,
+} from './table-names.js';
 import { expandTemplate, lineBreaks } from './template.js';
 
 export type SqlContext = Pick<ReadContext, 'tables' | 'warehouse' | 'parser'>;
@@ -38,6 +45,13 @@ const CATALOG_FUNCTION = /^(get_ddl|object_id|to_regclass|has_\w+_privilege|pg_\
 const IN_TEXT: Doubt = { reason: 'it names the table outside a query' };
 const UNKNOWN_COLUMN: Doubt = { reason: 'a placeholder in its SQL may stand for a column' };
 const UNCLOSED: Doubt = { reason: 'a comment in its SQL is never closed', unreadable: true };
+
+/** A context in which these names are tables too. */
+export function withTables(context: SqlContext, names: string[]): SqlContext {
+  return names.length > 0
+    ? { ...context, tables: new TableNames([...context.tables.names, ...names]) }
+    : context;
+}
 
 /** The statements that name one of the tables. `script` may hold several. */
 export function statementsIn(script: string, context: SqlContext): Statement[] {
@@ -68,7 +82,7 @@ export function statementsInTemplate(template: string, context: SqlContext): Sta
 }
 
 /** The tables that SQL may read. Only parsing can tell them from CTEs and columns of the same name. */
-export function tablesNamedIn(sql: string, { tables }: Pick<SqlContext, 'tables'>): string[] {
+export function tablesNamedIn(sql: string, { tables }: SqlContext): string[] {
   const mentions = tables.mentionsIn(sql).filter((it) => isSurelyTable(it) || /^[,(]$/.test(it.before));
   return [...new Set(mentions.map(({ table }) => table))];
 }

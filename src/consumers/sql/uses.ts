@@ -1,13 +1,20 @@
 import type { CodeUse } from '../../model/usage.js';
 import { mergeUses, type SqlUse } from './statement.js';
 
+function rank({ isNamed, usage }: SqlUse): number {
+  return isNamed ? 2 : usage ? 1 : 0;
+}
+
+export function listSurest<Use extends SqlUse>(all: (Use | undefined)[]): Use[] {
+  const uses = all.filter((use) => use !== undefined);
+  const best = uses.reduce((most, use) => Math.max(most, rank(use)), 0);
+  return uses.filter((use) => rank(use) === best);
+}
+
 /** One use for a consumer, from those of its parts. The evidence is that of the surest parts. */
 export function pickStrongestUse(all: (SqlUse | undefined)[]): CodeUse | undefined {
-  const uses = all.filter((use) => use !== undefined);
-  const surest = [uses.filter(({ isNamed }) => isNamed), uses.filter(({ usage }) => usage), uses].find(
-    (some) => some.length > 0,
-  );
-  if (!surest) return undefined;
+  const surest = listSurest(all);
+  if (surest.length === 0) return undefined;
   const { usage, doubt, isNamed } = mergeUses(surest) ?? {};
   return { usage, doubt, isNamed, places: surest.flatMap(({ places = [] }) => places) };
 }
@@ -18,7 +25,6 @@ export function withDependents<Field, Use extends SqlUse>(
   dependents: Map<Field, Field[]>,
   ownUse: (field: Field) => Use | undefined,
 ): Map<Field, Use> {
-  const rank = ({ isNamed, usage }: SqlUse): number => (isNamed ? 2 : usage ? 1 : 0);
   const own = [...fields].flatMap((field) => {
     const use = ownUse(field);
     return use ? { field, use } : [];

@@ -1,5 +1,5 @@
 import type { Usage } from '../../model/consumer.js';
-import type { Data, DataParser } from '../dashboards/data.js';
+import { listWritten, type Data, type DataParser } from '../dashboards/data.js';
 import { asLeftovers, type Field, type Source, type SourceUse, type Use } from '../dashboards/model.js';
 import type { Written } from '../dashboards/written.js';
 
@@ -37,6 +37,11 @@ const ONLY_AGGREGATED = /^(groupby|metrics|percent_metrics|timeseries_limit_metr
 /** These are maps by a column's name, and keep one that the chart has dropped. */
 const BY_COLUMN = /^(column_config|temporal_columns_lookup)$/;
 
+/** A value may also be kept as JSON in a string. */
+export function openJson(value: Data, parse: DataParser): Data {
+  return value.written ? parse(value.written, 'JSON') : value;
+}
+
 /** What a chart's `params`, or a dashboard's filter, takes from its dataset. */
 export function readParams(params: Data, dataset: Dataset, parse: DataParser): Use[] {
   const isTree = params.get('viz_type').text === 'tree_chart';
@@ -53,14 +58,10 @@ export function readParams(params: Data, dataset: Dataset, parse: DataParser): U
 function readSetting(key: string, value: Data, dataset: Dataset, parse: DataParser): Use[] {
   if (key === 'adhoc_filters') return value.items.flatMap((filter) => readFilter(filter, dataset));
   if (key === 'filters')
-    return value
-      .findAll('col')
-      .flatMap(({ written }) => (written ? useColumn(written, dataset, 'filtered') : []));
+    return listWritten(value.findAll('col')).map((name) => useColumn(name, dataset, 'filtered'));
   if (BY_COLUMN.test(key)) return asLeftovers(value.entries.map(([name]) => useColumn(name, dataset)));
   if (key === 'order_by_cols') {
-    const names = value.items.flatMap(
-      (it) => (it.written ? parse(it.written, 'JSON') : it).items[0]?.written ?? [],
-    );
+    const names = value.items.flatMap((it) => openJson(it, parse).items[0]?.written ?? []);
     return names.map((name) => useColumn(name, dataset, 'ordered'));
   }
   if (key.endsWith('spatial')) {
@@ -87,8 +88,7 @@ function readAdHoc(item: Data, dataset: Dataset, usage: Usage): Use | [] {
     item.get('column').get('column_name').written ??
     item.get('column_name').written;
   if (!sql) return name ? useColumn(name, dataset, usage) : [];
-  const field = dataset.columns.get(sql.text);
-  return field ? { field, at: sql, usage } : useSql(sql, dataset, usage);
+  return dataset.columns.has(sql.text) ? useColumn(sql, dataset, usage) : useSql(sql, dataset, usage);
 }
 
 function readFilter(filter: Data, dataset: Dataset): Use[] {

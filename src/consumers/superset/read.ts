@@ -12,7 +12,7 @@ import {
 import { namesTable } from '../dashboards/read.js';
 import { slice, standIn, wholeFile } from '../dashboards/written.js';
 import type { ConsumerFile } from '../reader.js';
-import { readParams, useColumn, useSql, type Dataset } from './params.js';
+import { openJson, readParams, useColumn, useSql, type Dataset } from './params.js';
 
 const IS_CHART = /^["']?(slice_name|dataset_uuid)["']?\s*:/m;
 const IS_DASHBOARD = /^(["']?dashboard_title["']?| +native_filter_configuration)\s*:/m;
@@ -142,12 +142,11 @@ function readDataset(data: Data, file: ConsumerFile): { dataset: Dataset; consum
 function readChart(data: Data, file: ConsumerFile, { datasets, parse, shownOn }: Reader): DashboardConsumer {
   const about = describe(data, 'slice_name', file);
   const [dataset, params] = [datasets.get(data.get('dataset_uuid').text ?? ''), data.get('params')];
-  const open = (value: Data): Data => (value.written ? parse(value.written, 'JSON') : value);
   const read = (settings: Data): Use[] => (dataset ? readParams(settings, dataset, parse) : []);
   // It repeats `params`, for reports and alerts.
-  const saved = open(data.get('query_context'));
+  const saved = openJson(data.get('query_context'), parse);
   const repeated = [...saved.get('form_data').items, ...saved.get('queries').items].flatMap(read);
-  const uses = [...read(open(params)), ...asLeftovers(repeated)];
+  const uses = [...read(openJson(params, parse)), ...asLeftovers(repeated)];
   return { kind: 'superset_chart', ...about, dashboards: shownOn.get(about.key), uses };
 }
 

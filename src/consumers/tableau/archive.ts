@@ -1,3 +1,4 @@
+import { unifyLineEnds } from '../../jinja/line-ends.js';
 import { errorMessage } from '../../support/error.js';
 import { decodeText } from '../../support/text.js';
 import type { ConsumerFile } from '../reader.js';
@@ -28,7 +29,7 @@ export async function unzip(file: ConsumerFile): Promise<ConsumerFile | string> 
     if (!bytes)
       return size ? `its ${extension} is larger than the limit of 50 MiB` : `it holds no ${extension}`;
     // No line of an archive can be linked to.
-    return { ...file, text: decodeText(bytes).replace(/\r\n?/g, '\n'), findPlace: () => file.findPlace(1) };
+    return { ...file, text: unifyLineEnds(decodeText(bytes)), findPlace: () => file.findPlace(1) };
   } catch (error) {
     return `it cannot be unzipped (${errorMessage(error)})`;
   }

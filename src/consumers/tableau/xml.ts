@@ -63,9 +63,8 @@ export class Element {
 
   /** Those of that name, or all, at any depth. */
   findAll(name?: string): Element[] {
-    const below = (element: Element): Element[] =>
-      element.children.flatMap((child) => [child, ...below(child)]);
-    return below(this).filter((element) => (name ?? element.name) === element.name);
+    const all = this.children.flatMap((child) => [child, ...child.findAll()]);
+    return name === undefined ? all : all.filter((element) => element.name === name);
   }
 }
 

@@ -39,8 +39,13 @@ export function inBrackets(query: string): string {
   return `(${query.replace(/;\s*$/, '')}\n)`;
 }
 
+/** What stands before and after an expression to make a query of it. It may call its table `alias`. */
+export function aroundField(alias = ''): [string, string] {
+  return ['select (', `\n) as ${OTHER_FIELD} from ${OWN_TABLE}${/^\w+$/.test(alias) ? ` as ${alias}` : ''}`];
+}
+
 export function asFieldQuery(sql: string): string {
-  return `select (${sql}\n) as ${OTHER_FIELD} from ${OWN_TABLE}`;
+  return aroundField().join(sql);
 }
 
 /** SQL as its file gives it, which a fix can edit. */

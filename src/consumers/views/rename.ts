@@ -2,7 +2,7 @@ import { agree, leaveAll, writeLike, type Edit, type Rename, type SpanEdit } fro
 import { escapeRegExp, findMentions, mentions } from '../../model/names.js';
 import { cached } from '../../support/maps.js';
 import { renameInSql, type RenamedSql } from '../sql/rename.js';
-import type { SqlContext } from '../sql/statement.js';
+import type { SqlContext, Statement } from '../sql/statement.js';
 import {
   asFieldQuery,
   OWN_TABLE,
@@ -97,14 +97,10 @@ export class ViewRenamer {
     const { inputs } = sources.read([expand(text)], view, context);
     const isRenamed = (table: string): boolean => {
       const input = inputs.get(table);
-      return input
-        ? this.editSources(input).passesOn
-        : table === OWN_TABLE
-          ? isOverRenamed
-          : table === this.table;
+      if (input) return this.editSources(input).passesOn;
+      return table === OWN_TABLE ? isOverRenamed : table === this.table;
     };
-    const read = (marked: string): ReturnType<ViewSources['read']>['statements'] =>
-      sources.read([expand(marked)], view, context).statements;
+    const read = (marked: string): Statement[] => sources.read([expand(marked)], view, context).statements;
     return renameInSql(text, this.rename, read, isRenamed, context);
   }
 

@@ -5,11 +5,12 @@ import { cached, remembered } from '../../support/maps.js';
 import {
   mergeUses,
   statementsInTemplate,
+  withTables,
   type SqlContext,
   type SqlUse,
   type Statement,
 } from '../sql/statement.js';
-import { splitTableKey, TableNames } from '../sql/table-names.js';
+import { splitTableKey } from '../sql/table-names.js';
 import { joinWithOr, OTHER_FIELD, replaceSources, type ViewDefinition } from './definition.js';
 import type { ViewFinder } from './inherit.js';
 
@@ -60,11 +61,8 @@ export class ViewSources {
       }),
     );
     const names = [...inputs.keys()].map((table) => splitTableKey(table).name);
-    const tables = names.length > 0 ? new TableNames([...context.tables.names, ...names]) : context.tables;
-    return {
-      inputs,
-      statements: texts.flatMap((text) => statementsInTemplate(text, { ...context, tables })),
-    };
+    const withInputs = withTables(context, names);
+    return { inputs, statements: texts.flatMap((text) => statementsInTemplate(text, withInputs)) };
   }
 
   /** Those of the context's tables that it reads, itself or through other views. */

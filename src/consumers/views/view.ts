@@ -3,8 +3,8 @@ import { mentions, overlaps } from '../../model/names.js';
 import type { CodeUse, NamedRead } from '../../model/usage.js';
 import { addTo, cached, groupBy, once } from '../../support/maps.js';
 import type { FileNode } from '../reader.js';
-import { mergeUses, type SqlContext, type SqlUse } from '../sql/statement.js';
-import { splitTableKey, TableNames } from '../sql/table-names.js';
+import { mergeUses, withTables, type SqlContext, type SqlUse } from '../sql/statement.js';
+import { splitTableKey } from '../sql/table-names.js';
 import { pickStrongestUse, withDependents } from '../sql/uses.js';
 import {
   ALL_FIELDS,
@@ -70,7 +70,7 @@ class Views {
     private readonly context: SqlContext,
   ) {
     this.sources = new ViewSources(find, context);
-    this.fieldContext = { ...context, tables: new TableNames([...context.tables.names, OWN_TABLE]) };
+    this.fieldContext = withTables(context, [OWN_TABLE]);
   }
 
   listReads(view: ViewDefinition): NamedRead[] {
