@@ -69,6 +69,12 @@ describe('a chart', () => {
     expect(Sales.node.owners[0]).toEqual({ origin: 'dashboard', names: ['Ann'] });
   });
 
+  test('is shown at the line with the column, and not at a longer name above it', async () => {
+    const files = filesFor({ metric: { sqlExpression: 'max(channel_id)\n+ max(channel)' } });
+    const line = files['c.yaml'].split('\n').findIndex((text) => text.includes('max(channel)')) + 1;
+    expect((await findReaders({ files })).consumers.Sales.places).toMatchObject([{ file: 'c.yaml', line }]);
+  });
+
   test('keeps metrics and columns of one name apart', async () => {
     const metrics = [
       { metric_name: 'channel', expression: 'sum(amount)' },

@@ -1,5 +1,5 @@
 import type { ColumnPath } from '../../model/change.js';
-import { folded, mentions, overlaps } from '../../model/names.js';
+import { findMentions, folded, mentions, overlaps } from '../../model/names.js';
 import { cached } from '../../support/maps.js';
 import {
   mergeUses,
@@ -135,8 +135,9 @@ function findInStatements(all: WrittenStatement[], table: string, column?: Colum
   );
 }
 
-function findMention(written: Written, name = ''): Written {
-  return slice(written, Math.max(0, written.text.toLowerCase().indexOf(name.toLowerCase())));
+function findMention(written: Written, name?: string): Written {
+  const [first] = name ? findMentions(written.text, name) : [];
+  return slice(written, first?.start ?? 0);
 }
 
 function merge(uses: (FoundUse | undefined)[]): FoundUse | undefined {
