@@ -171,6 +171,14 @@ describe('a table', () => {
     const { Sales } = (await read(last)).consumers;
     expect(Sales).toMatchObject({ impact: 'possible', reason: expect.stringContaining(reason) });
   });
+
+  test('whose query is not M may use a query with quotes in its name', async () => {
+    const files = {
+      [TABLE]: 'table Sales\n\tpartition P = m\n\t\tsource = Table.Sort(#"All ""open"" rows"\n',
+      [SHARED]: `expression 'All "open" rows' = ${navigate('ORDERS')}\n`,
+    };
+    expect((await findReaders({ files })).resultOf('Sales')).toBe('possible');
+  });
 });
 
 describe('a file', () => {

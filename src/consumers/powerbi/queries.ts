@@ -40,11 +40,7 @@ export class Queries implements Evaluation {
     for (const { name, queries, sql, entities } of this.definitions) {
       const code = [...queries, ...sql, ...entities].map(({ text }) => text).join('\n');
       if (this.context.tables.areIn(code)) reached.add(name);
-      const words = Array.from(
-        code.matchAll(IDENTIFIER),
-        ([word, quoted]) => quoted?.replaceAll('""', '"') ?? word,
-      );
-      for (const other of new Set(words.filter((word) => this.byName.has(word)))) {
+      for (const other of new Set(listIdentifiers(code).filter((word) => this.byName.has(word)))) {
         addTo(uses, name, other);
         addTo(usedBy, other, name);
       }
@@ -130,10 +126,7 @@ export class Queries implements Evaluation {
 
   /** Code that cannot be followed may use any column of the tables and the queries that it names. */
   private guess(code: Written, reason: string): Values {
-    const others = Array.from(
-      code.text.matchAll(IDENTIFIER),
-      ([word, quoted]) => this.scope(quoted ?? word) ?? [],
-    ).flat();
+    const others = listIdentifiers(code.text).flatMap((name) => this.scope(name) ?? []);
     const named = this.context.tables
       .mentionsIn(code.text)
       .map(({ table, index }) => ({ table: standIn(table, slice(code, index)) }));
@@ -141,4 +134,8 @@ export class Queries implements Evaluation {
     this.need({ source, doubt: { reason, unreadable: true }, at: code });
     return [];
   }
+}
+
+function listIdentifiers(code: string): string[] {
+  return Array.from(code.matchAll(IDENTIFIER), ([word, quoted]) => quoted?.replaceAll('""', '"') ?? word);
 }
