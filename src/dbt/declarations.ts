@@ -24,7 +24,7 @@ export class Declarations {
     return text === undefined ? undefined : unlessInvalid(() => parseYaml(text, file));
   });
 
-  constructor(private readonly project: DbtProject) {}
+  constructor(readonly project: DbtProject) {}
 
   root(file: string): Item {
     return { file, path: [], value: this.yaml(file)?.value };
@@ -35,7 +35,8 @@ export class Declarations {
   }
 
   /** A node's entry, after that of its version. */
-  findEntries(node: DbtNode, file = node.dataset?.contractFile ?? node.file): Item[] {
+  findEntries(node: DbtNode): Item[] {
+    const file = node.dataset?.contractFile ?? node.file;
     if (file === undefined || !/\.ya?ml$/i.test(file)) return [];
     const section = inner(this.root(file), `${node.kind}s`);
     if (node.kind !== 'source') return named(section, node.name).flatMap((entry) => withVersion(entry, node));
@@ -45,9 +46,9 @@ export class Declarations {
 
   /** The tests of this one's name, on its column or else on its table. */
   findTests({ file, generic }: DbtQuery): { tests: Item[]; column?: Item; entry?: Item } {
-    const [section = '', ...name] = generic?.entry.split('.') ?? [];
-    const table = this.project.nodes.get(generic?.table ?? '');
     if (file === undefined || !generic) return { tests: [] };
+    const [section = '', ...name] = generic.entry.split('.');
+    const table = this.project.nodes.get(generic.table ?? '');
     const entries = named(inner(this.root(file), section), name.join('.')).flatMap((item) =>
       section === 'sources'
         ? named(inner(item, 'tables'), table?.name.split('.').at(-1))
@@ -64,12 +65,10 @@ export class Declarations {
   }
 
   findFixtureFile({ file, sql }: Fixture): string | undefined {
-    const folders = asTexts(inner(this.projectFile(), 'test-paths').value ?? 'tests');
-    return folders
-      .map((folder) =>
-        this.inProject(`${folder}/fixtures/${file ?? ''}.${sql === undefined ? 'csv' : 'sql'}`),
-      )
-      .find((each) => file !== undefined && this.text(each) !== undefined);
+    if (file === undefined) return undefined;
+    return asTexts(inner(this.projectFile(), 'test-paths').value ?? 'tests')
+      .map((folder) => this.inProject(`${folder}/fixtures/${file}.${sql === undefined ? 'csv' : 'sql'}`))
+      .find((each) => this.text(each) !== undefined);
   }
 
   /** Its rows, or else the name of its file. */
@@ -104,8 +103,7 @@ export class Declarations {
       'gm',
     );
     setting.lastIndex = own;
-    const isSet = code.load().raw.includes(key) && setting.test(text);
-    if (!isSet) return undefined;
+    if (!code.load().raw.includes(key) || !setting.test(text)) return undefined;
     const start = setting.lastIndex;
     const length = text.slice(start).search(/\)\s*-?\}\}|$/);
     return { start, end: start + length };
@@ -151,11 +149,9 @@ function testName(value: unknown): string | undefined {
 }
 
 export function listArguments(test: Item): Item[] {
-  const open = (item: Item): Item[] =>
-    Object.keys(asFields(item.value)).flatMap((key) => {
-      if (/^(name|test_name|description|to|alias|tags|meta)$/.test(key)) return [];
-      const child = inner(item, key);
-      return Object.keys(asFields(child.value)).length > 0 ? open(child) : child;
-    });
-  return open(test);
+  return Object.keys(asFields(test.value)).flatMap((key) => {
+    if (/^(name|test_name|description|to|alias|tags|meta)$/.test(key)) return [];
+    const child = inner(test, key);
+    return Object.keys(asFields(child.value)).length > 0 ? listArguments(child) : child;
+  });
 }

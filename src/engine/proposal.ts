@@ -1,12 +1,11 @@
 import type { SqlPair } from '../dbt/pairing/sql-pair.js';
-import { findBegunRenames, type Renames } from '../fix/begun.js';
+import { findBegunRenames } from '../fix/begun.js';
 import { fixConsumers } from '../fix/consumers.js';
-import { applyToFiles, writePatch } from '../fix/files.js';
+import { applyToFiles, writePatch, type FileChange } from '../fix/files.js';
 import { keepOldNames } from '../fix/keep-old-name.js';
 import { fixProject } from '../fix/project.js';
 import type { World } from '../impact/graph/vertex.js';
 import { isAsked, nodeIn, type Analysis, type Proposal } from '../model/analysis.js';
-import type { Edit } from '../model/edit.js';
 import { fairDate } from '../rules/notice.js';
 import { unlessInvalid } from '../support/error.js';
 import type { Comparison, Request } from './request.js';
@@ -22,13 +21,13 @@ export function proposeFix(
   { workspace, head, baseRef, config, today }: Comparison,
 ): Proposal | undefined {
   const hasAsked = analysis.changes.some(({ consumers }) => consumers.some(isAsked));
-  const begun: Renames =
-    hasAsked || analysis.failures?.length ? findBegunRenames(sql) : new Map<string, never>();
+  if (!hasAsked && !analysis.failures?.length) return undefined;
+  const begun = findBegunRenames(sql);
   // The files may be of another commit than the manifest.
   const fix = begun.size > 0 ? unlessInvalid(() => fixProject(sql.head, { begun })) : undefined;
   if (!fix) return undefined;
-  const apply = (edits: Edit[]): ReturnType<typeof applyToFiles> => applyToFiles(edits, workspace.root, head);
-  const { changes, left } = apply([...fix.edits, ...fixConsumers(world, fix.renames)]);
+  const edits = [...fix.edits, ...fixConsumers(world, fix.renames)];
+  const { changes, left } = applyToFiles(edits, workspace.root, head);
   const edited = new Set<string | undefined>(changes.map(({ file }) => file));
   const hasOtherConsumers = (id: string): boolean =>
     analysis.changes.some(
@@ -41,8 +40,6 @@ export function proposeFix(
     const isWanted = node && sql.isEdited(node) && (left.length > 0 || hasOtherConsumers(id));
     return isWanted ? keepOldNames(node, renames, fairDate({ today, policy: config }), sql.head) : [];
   });
-  const fitting = (patch: string): string | undefined =>
-    patch && patch.length <= MOST_PATCH_CHARACTERS ? patch : undefined;
   const options = [
     ...(baseRef ? ['--base-ref', baseRef] : []),
     ...(projectDir ? ['--project-dir', projectDir] : []),
@@ -51,10 +48,15 @@ export function proposeFix(
     command: ['contract-gate', 'fix', ...options.map(quoteForShell)].join(' '),
     files: changes.length,
     byHand: left.length,
-    patch: fitting(writePatch(changes)),
-    keepOldNames: fitting(writePatch(apply(kept).changes)),
+    patch: writeShortPatch(changes),
+    keepOldNames: writeShortPatch(applyToFiles(kept, workspace.root, head).changes),
   };
   return proposal.files > 0 || proposal.keepOldNames ? proposal : undefined;
+}
+
+function writeShortPatch(changes: FileChange[]): string | undefined {
+  const patch = writePatch(changes);
+  return patch && patch.length <= MOST_PATCH_CHARACTERS ? patch : undefined;
 }
 
 export function quoteForShell(word: string): string {

@@ -6,6 +6,7 @@ import { agree, leaveAll, type Rename, type SpanEdit } from '../model/edit.js';
 import { covers, type Span } from '../model/location.js';
 import { findMentions, folded } from '../model/names.js';
 import { columnSpan, type BoundQuery, type Reference } from '../sql/bind/bound.js';
+import { tokenSpan } from '../sql/rename/layout.js';
 import { renameReferences } from '../sql/rename/references.js';
 import type { RenameContext } from './context.js';
 import { tokenizeTemplate } from './jinja-text.js';
@@ -47,9 +48,9 @@ const CHANGES_MEANING = 'with the new name, this query may give other columns or
 /** Edits a model's, a snapshot's or a test's own code, and checks that it then means what it did. */
 export function fixCode(node: DbtNode, context: RenameContext, options: CodeOptions): CodeFix {
   const fix = fixOnce(node, context, options);
+  if (!options.isThrough || !hasProblem(fix)) return fix;
   // A plain copy may not be able to take the new name, as where USING joins on it.
-  const plain =
-    options.isThrough && hasProblem(fix) ? fixOnce(node, context, { ...options, isThrough: false }) : fix;
+  const plain = fixOnce(node, context, { ...options, isThrough: false });
   return hasProblem(plain) ? fix : plain;
 }
 
@@ -60,12 +61,8 @@ export function hasProblem({ edits }: CodeFix): boolean {
 function fixOnce(node: DbtNode, context: RenameContext, options: CodeOptions): CodeFix {
   const { raw, runs, doubt } = context.old.readSql(node);
   if (node.code?.language !== 'sql') {
-    const problem = doubt?.reason ?? UNREAD;
-    const edits = context
-      .listInSight(node)
-      .flatMap(({ from }) => findInPython(raw, from))
-      .map((span) => ({ ...span, problem }));
-    return { edits, outputs: [], isUnread: true };
+    const places = context.listInSight(node).flatMap(({ from }) => findInPython(raw, from));
+    return { edits: leaveAll(places, doubt?.reason ?? UNREAD), outputs: [], isUnread: true };
   }
   const planned = runs().texts.map((text) => planText(text, node, context, options));
   const isUnread = planned.length === 0 || planned.some(({ bound }) => !bound);
@@ -112,7 +109,8 @@ function leadToCode(
       edits.flatMap((edit) => (madeInStrings.has(edit) ? [] : lead(edit, text))),
     ),
     kept: planned.flatMap(({ text, edits, bound }) =>
-      findOldNames(bound ? text.sql : '', node, context)
+      (bound ? context.listInSight(node) : [])
+        .flatMap(({ from }) => findMentions(text.sql, from))
         .filter((span) => !edits.some((edit) => covers(edit, span)))
         .flatMap(text.findOrigins)
         .filter(({ isLiteral }) => isLiteral),
@@ -120,16 +118,12 @@ function leadToCode(
   };
 }
 
-function findOldNames(text: string, node: DbtNode, context: RenameContext): Span[] {
-  return context.listInSight(node).flatMap(({ from }) => findMentions(text, from));
-}
-
 /** The old names in the template's own SQL, whether or not that part is rendered. */
 function listOldTokens(node: DbtNode, context: RenameContext): Span[] {
   const names = new Set(context.listInSight(node).map(({ from }) => from));
   return tokenizeTemplate(context.old.readSql(node).raw, context.old.warehouse.dialect)
     .filter(({ kind, text }) => kind !== 'string' && names.has(folded(text)))
-    .map(({ start, text }) => ({ start, end: start + text.length }));
+    .map(tokenSpan);
 }
 
 function planText(
@@ -170,14 +164,9 @@ function listSettled({ query }: SqlText, { listNewColumns }: RenameContext): Spa
 
 /** Only its owner can give a contract another column. */
 function checkContract(node: DbtNode, context: RenameContext, fix: CodeFix): CodeFix {
-  const brought = isContracted(node)
-    ? fix.outputs.filter(({ from }) => !context.findRename(node.id, from))
-    : [];
-  if (brought.length === 0) return fix;
-  const star = tokenizeTemplate(context.old.readSql(node).raw, context.old.warehouse.dialect).findLast(
-    ({ text }) => text === '*',
-  );
-  const { start = 0 } = star ?? {};
+  if (!isContracted(node) || fix.outputs.every(({ from }) => context.findRename(node.id, from))) return fix;
+  const tokens = tokenizeTemplate(context.old.readSql(node).raw, context.old.warehouse.dialect);
+  const start = tokens.findLast(({ text }) => text === '*')?.start ?? 0;
   const problem = 'it passes the new name on, but its contract has the old one';
   return { edits: [...fix.edits, { start, end: start, problem }], outputs: [] };
 }

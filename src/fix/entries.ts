@@ -1,6 +1,6 @@
 import { inner, items, named, type Item } from '../dbt/declarations.js';
 import type { DbtNode } from '../dbt/project.js';
-import { leaveAll, matchCase, type Edit, type Rename } from '../model/edit.js';
+import { leaveAll, matchCase, type Edit, type Rename, type SpanEdit } from '../model/edit.js';
 import { findMentions, folded, mentions } from '../model/names.js';
 import { asText } from '../support/json.js';
 import { renameInExpression, writeScalar, type YamlEditor } from './yaml.js';
@@ -9,10 +9,8 @@ import { renameInExpression, writeScalar, type YamlEditor } from './yaml.js';
 export function fixEntry(table: DbtNode, rename: Rename, yaml: YamlEditor): Edit[] {
   return yaml.declared.findEntries(table).flatMap((entry) => {
     const columns = items(inner(entry, 'columns'));
-    const isCalled = (name: string) => (column: Item) =>
-      folded(asText(inner(column, 'name').value) ?? '') === name;
-    const own = columns.find(isCalled(rename.from));
-    if (own && columns.some(isCalled(rename.to.toLowerCase())))
+    const own = findColumn(columns, rename.from);
+    if (own && findColumn(columns, rename.to))
       return yaml.leave(own, 'the new name has an entry too, so this one must go');
     const needsQuotes = own && rename.sql !== rename.to && /^\w/.test(String(inner(own, 'name').value));
     const isQuoted = own && inner(own, 'quote').value === true;
@@ -33,6 +31,10 @@ export function fixEntry(table: DbtNode, rename: Rename, yaml: YamlEditor): Edit
     const isShared = items(inner(entry, 'versions')).length > 1;
     return isShared ? leaveAll(edits, 'other versions of the model share this entry') : edits;
   });
+}
+
+export function findColumn(columns: Item[], name: string): Item | undefined {
+  return columns.find((column) => folded(asText(inner(column, 'name').value) ?? '') === name.toLowerCase());
 }
 
 /** The SQL over its own table in an entry: constraints, and a source's freshness. */
@@ -114,13 +116,11 @@ function listConstraints(entry: Item): Item[] {
 }
 
 /** In the first line of a CSV text. The edit is of the name alone, unless it needs quotes that the cell lacks. */
-export function renameHeading(csv: string, rename: Rename, delimiter = ','): Omit<Edit, 'file'>[] {
+export function renameHeading(csv: string, rename: Rename, delimiter = ','): SpanEdit[] {
   const [header = ''] = /^\s*.*/.exec(csv) ?? [];
   return findMentions(header, rename.from).flatMap(({ start, end }) => {
-    const [before = '', after = ''] = [
-      header.slice(0, start).split(delimiter).at(-1),
-      header.slice(end).split(delimiter)[0],
-    ];
+    const before = header.slice(0, start).split(delimiter).at(-1) ?? '';
+    const after = header.slice(end).split(delimiter)[0] ?? '';
     if (!/^\s*"?\s*$/.test(before) || !/^\s*"?\s*$/.test(after)) return [];
     const name = matchCase(header.slice(start, end), rename);
     const needsQuotes = !before.includes('"') && name.includes(delimiter);

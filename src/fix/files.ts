@@ -35,19 +35,20 @@ export function applyToFiles(
   const [changes, left]: [FileChange[], Leftover[]] = [[], []];
   const byFile = groupBy(edits, ({ file }) => followLinks(root, file) ?? file);
   for (const [file, all] of [...byFile].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    const text = tree.read(file);
-    const lineEnd = /\r\n?|\n/.exec(text ?? '')?.[0] ?? '\n';
+    const saved = tree.read(file);
+    const text = saved ?? '';
+    const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
     const own = agree(all).map((edit) => ({
       ...edit,
-      ...restoreLineEnds(text ?? '', edit),
+      ...restoreLineEnds(text, edit),
       text: edit.text?.replaceAll('\n', lineEnd),
     }));
-    const edited = applyEdits(text ?? '', own);
+    const edited = applyEdits(text, own);
     const isInside = followLinks(root, file) !== undefined;
-    const before = isInside && text !== undefined ? fs.readFileSync(path.join(root, file)) : undefined;
-    const after = before ? encodeLike(before, text ?? '', edited) : Buffer.from(edited);
+    const before = isInside && saved !== undefined ? fs.readFileSync(path.join(root, file)) : undefined;
+    const after = before ? encodeLike(before, text, edited) : Buffer.from(edited);
     const refusal =
-      text !== undefined && !isInside
+      saved !== undefined && !isInside
         ? 'this file is not in the checkout, or a link leads out of the repository to it'
         : isInstalledOrBuilt(file, tree.list())
           ? 'this file is installed, or built by a tool'
@@ -55,19 +56,14 @@ export function applyToFiles(
             ? undefined
             : 'this file is not saved as UTF-8 or UTF-16';
     const places = own.filter((edit) => edit.text !== undefined).length;
-    if (after && !refusal && edited !== (text ?? ''))
-      changes.push({ file, before, after, text: edited, places });
+    if (after && !refusal && edited !== text) changes.push({ file, before, after, text: edited, places });
     // Places are given in the file as it will be.
-    const shown = refusal ? (text ?? '') : edited;
+    const shown = refusal ? text : edited;
     const findPlace = placeFinder(file, undefined, shown);
     for (const { start, problem = refusal } of own) {
       if (!problem) continue;
-      const at = refusal
-        ? start
-        : applyEdits(
-            (text ?? '').slice(0, start),
-            own.filter(({ end }) => end <= start),
-          ).length;
+      const earlier = refusal ? [] : own.filter(({ end }) => end <= start);
+      const at = applyEdits(text.slice(0, start), earlier).length;
       const { line, column, lineText } = findPlace({ start: at, end: at });
       left.push({ problem, location: shown.includes('\0') ? { file } : { file, line, column, lineText } });
     }

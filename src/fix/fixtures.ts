@@ -1,7 +1,7 @@
 import { items } from '../dbt/declarations.js';
 import { findNamedParent } from '../dbt/failures/named-columns.js';
 import type { DbtNode, DbtQuery, Fixture } from '../dbt/project.js';
-import type { Edit, Rename } from '../model/edit.js';
+import type { Edit, Rename, SpanEdit } from '../model/edit.js';
 import { findMentions, mentions } from '../model/names.js';
 import { cached } from '../support/maps.js';
 import type { RenameContext } from './context.js';
@@ -53,7 +53,7 @@ export function fixFixtures(tests: DbtQuery[], context: RenameContext, yaml: Yam
 }
 
 /** A fixture in SQL is edited only where it has the name as aliases alone, as in `select 1 as amount`. */
-function renameAliases(sql: string, rename: Rename): Omit<Edit, 'file'>[] {
+function renameAliases(sql: string, rename: Rename): SpanEdit[] {
   const spans = findMentions(sql, rename.from);
   return spans.every(({ start }) => /\bas\s+$/i.test(sql.slice(0, start)))
     ? spans.map((span) => ({ ...span, text: rename.sql }))

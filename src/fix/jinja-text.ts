@@ -2,6 +2,7 @@ import type { Span } from '../model/location.js';
 import { tokenize, type Token } from '../sql/tokens.js';
 import type { Dialect } from '../warehouses/dialect.js';
 
+/** Unlike `JINJA_TAG`, it takes comments too, and does not end at a `}}` in a string. */
 const TAG = /\{#[^]*?#\}|\{[{%](?:"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'|[^"'])*?[%}]\}/g;
 const IN_TAG = /"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'|(\w*)\s*\(|\)/g;
 
@@ -35,14 +36,4 @@ export function tokenizeTemplate(code: string, dialect: Dialect): Token[] {
     kind === '#' ? ' '.repeat(length) : kind === '%' ? ` ${'_'.repeat(length - 2)} ` : '_'.repeat(length),
   );
   return tokenize(masked, dialect).filter(({ kind }) => kind !== 'comment');
-}
-
-/** The furthest token in one direction, short of a word that ends the search or of the brackets round it. */
-export function findEdge(tokens: Token[], index: number, step: 1 | -1, stop: RegExp): number {
-  let [at, depth] = [index, 0];
-  for (let next; (next = tokens[at + step]?.text); at += step) {
-    depth += step * (Number('(['.includes(next)) - Number(')]'.includes(next)));
-    if (depth < 0 || (depth === 0 && stop.test(next))) break;
-  }
-  return at;
 }

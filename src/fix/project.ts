@@ -3,9 +3,8 @@ import { isContracted } from '../dbt/analyzer/listed.js';
 import { childrenById, parentsFirst } from '../dbt/pairing/order.js';
 import type { DbtNode, DbtProject, DbtQuery } from '../dbt/project.js';
 import { placeFinder } from '../dbt/render/place.js';
-import { unifyLineEnds } from '../jinja/line-ends.js';
 import { quote } from '../model/change.js';
-import { applyEdits, type Edit, type Rename } from '../model/edit.js';
+import { applyEdits, type Edit, type Rename, type SpanEdit } from '../model/edit.js';
 import { mentions } from '../model/names.js';
 import { displayName } from '../model/project.js';
 import { hasColumn, mayHave } from '../sql/outputs.js';
@@ -48,7 +47,6 @@ export function fixProject(head: ModelAnalyzer, request: RenameRequest): Project
 class ProjectFixer {
   private readonly context: RenameContext;
   private readonly yaml: YamlEditor;
-  private readonly project: DbtProject;
   private readonly fix: ProjectFix;
   /** Snapshots that take a new name, and the tables that pass it on from them. */
   private readonly withPast = new Set<string>();
@@ -57,16 +55,20 @@ class ProjectFixer {
     head: ModelAnalyzer,
     private readonly request: RenameRequest,
   ) {
-    const { project } = head;
-    this.project = project;
     const { begun, start } = request;
     this.context = new RenameContext(head, start ? new Map([[start.node.id, [start.rename]]]) : begun);
     this.yaml = new YamlEditor(head);
-    this.fix = { edits: [], renames: this.context.renames, nodes: new Map(project.nodes), inPackages: [] };
+    this.fix = {
+      edits: [],
+      renames: this.context.renames,
+      nodes: new Map(head.project.nodes),
+      inPackages: [],
+    };
   }
 
   run(): ProjectFix {
-    const { context, project, yaml, fix } = this;
+    const { context, yaml, fix } = this;
+    const { project } = context.old;
     const { start, isThrough } = this.request;
     const children = childrenById(project.nodes.values());
     const listChildren = ({ id }: DbtNode): DbtNode[] => children.get(id) ?? [];
@@ -91,12 +93,9 @@ class ProjectFixer {
     for (const query of [...below(tables), ...disabled]) {
       if (query.generic) fix.edits.push(...fixGenericTest(query, context, yaml));
       else if (query.code) {
-        const { edits, outputs } = fixCode(query, context, { isThrough });
+        const { edits } = fixCode(query, context, { isThrough });
         // Nobody builds a disabled model, so nothing need be done about one by hand.
-        this.keep(query, {
-          edits: edits.filter(({ problem }) => !problem || query.role !== 'disabled'),
-          outputs,
-        });
+        this.keep(query, query.role === 'disabled' ? edits.filter(({ problem }) => !problem) : edits);
       }
     }
     const unitTests = below([...tables, ...tables.flatMap(listChildren)]).filter(({ unit }) => unit);
@@ -123,20 +122,20 @@ class ProjectFixer {
       );
       context.unsure.add(node.id);
     }
-    this.keep(node, this.checkPast(node, fixed));
+    this.keep(node, this.checkPast(node, fixed.edits));
     this.fix.edits.push(...listHookProblems(node, context, this.yaml));
   }
 
   /** A snapshot adds the new name as a column, and its older rows have their values only under the old one. */
-  private checkPast(node: DbtNode, fixed: CodeFix): CodeFix {
+  private checkPast(node: DbtNode, edits: SpanEdit[]): SpanEdit[] {
     const readsPast = node.parents.some((id) => this.withPast.has(id));
     if ((readsPast || node.kind === 'snapshot') && this.context.renames.has(node.id))
       this.withPast.add(node.id);
-    const [first] = fixed.edits;
-    if (!readsPast || !first) return fixed;
+    const [first] = edits;
+    if (!readsPast || !first) return edits;
     const problem =
       "a snapshot's older rows lack the new name, so rename the column in its table before its next run";
-    return { ...fixed, edits: [{ start: first.start, end: first.start, problem }, ...fixed.edits] };
+    return [{ start: first.start, end: first.start, problem }, ...edits];
   }
 
   /** Nothing else is edited unless the column itself can be. */
@@ -167,7 +166,9 @@ class ProjectFixer {
       fix.edits.push(...fixEntry(table, rename, yaml), ...fixSettings(table, rename, yaml));
     update(table, withDeclaredNames);
     // A foreign key can name a table with no `ref()`.
-    const holders = [...this.project.nodes.values()].filter(({ dataset }) => dataset?.constraints.length);
+    const holders = [...context.old.project.nodes.values()].filter(
+      ({ dataset }) => dataset?.constraints.length,
+    );
     for (const child of new Set([...children, ...holders])) {
       const edits = renames.flatMap((rename) => fixConsumerEntry(child, table, rename, yaml));
       fix.edits.push(...edits);
@@ -176,7 +177,7 @@ class ProjectFixer {
   }
 
   /** Leads edits of a node's code to its file. */
-  private keep(node: DbtNode, { edits }: CodeFix): void {
+  private keep(node: DbtNode, edits: SpanEdit[]): void {
     const { file, id } = node;
     const raw = node.code?.load().raw ?? '';
     if (edits.length === 0) return;
@@ -196,14 +197,14 @@ class ProjectFixer {
 
   /** A file that names an old or a new column matters, whatever the manifest says that it reads. */
   private refuseStaleFiles(): void {
-    const { renames } = this.context;
+    const { renames, old } = this.context;
     const names = [...renames.values()].flat().flatMap(({ from, to }) => [from, to]);
-    for (const { file, code, id, parents } of this.project.nodes.values()) {
+    for (const { file, code, id, parents } of old.project.nodes.values()) {
       if (file === undefined || !code?.digest || !isCodeFile(file)) continue;
       const text = this.yaml.declared.text(file);
       const matters =
         [id, ...parents].some((it) => renames.has(it)) || names.some((name) => mentions(text ?? '', name));
-      if (matters && !placeFinder(file, text, unifyLineEnds(code.load().raw))({ start: 0, end: 0 }).span)
+      if (matters && !placeFinder(file, text, code.load().raw)({ start: 0, end: 0 }).span)
         throw staleFile(file);
     }
   }

@@ -1,9 +1,9 @@
 import { BY_COLUMN_KEYS, columnSettings, DETAIL_KEYS } from '../dbt/analyzer/config.js';
+import type { Item } from '../dbt/declarations.js';
 import type { DbtNode } from '../dbt/project.js';
 import { quote } from '../model/change.js';
 import type { Edit, Rename } from '../model/edit.js';
 import { mentions } from '../model/names.js';
-import type { Dialect } from '../warehouses/dialect.js';
 import type { RenameContext } from './context.js';
 import { escapeInString, listJinjaStrings } from './jinja-text.js';
 import { listTexts, renameInExpression, type YamlEditor } from './yaml.js';
@@ -28,45 +28,39 @@ export function fixSettings(table: DbtNode, rename: Rename, yaml: YamlEditor): E
     if (role === 'unknown') return leave(`the setting ${quote(key)} may name the column`);
     if (!inBlock && item && !item.isOwn) return leave(`other models share this ${quote(key)}`);
     const edits = inBlock
-      ? editConfigBlock(declared.text(file) ?? '', inBlock.start, rename, dialect).map((edit) => ({
-          ...edit,
-          file,
-        }))
-      : item && (key === 'column_types' || BY_COLUMN_KEYS.has(key))
-        ? yaml.renameKey(item, rename)
-        : (item ? listTexts(item) : [])
-            .filter(({ path }) => !DETAIL_KEYS.has(String(path.at(-1))))
-            .flatMap((each) => yaml.renameInSql(each, rename));
+      ? editConfigBlock(file, inBlock.start, key, rename, yaml)
+      : editEntry(item, key, rename, yaml);
     const isNamed = renameInExpression(text, rename, dialect).length > 0;
     return edits.length === 0 && isNamed ? leave(`code puts ${quote(key)} together`) : edits;
   });
 }
 
-/** The strings of the one argument that starts here. */
-function editConfigBlock(
-  text: string,
-  start: number,
-  rename: Rename,
-  dialect: Dialect,
-): Omit<Edit, 'file'>[] {
-  const edits: Omit<Edit, 'file'>[] = [];
+function editEntry(item: Item | undefined, key: string, rename: Rename, yaml: YamlEditor): Edit[] {
+  if (!item) return [];
+  if (key === 'column_types' || BY_COLUMN_KEYS.has(key)) return yaml.renameKey(item, rename);
+  return listTexts(item)
+    .filter(({ path }) => !DETAIL_KEYS.has(String(path.at(-1))))
+    .flatMap((each) => yaml.renameInSql(each, rename));
+}
+
+/** The strings of the one argument that starts here, with the setting's name. */
+function editConfigBlock(file: string, start: number, key: string, rename: Rename, yaml: YamlEditor): Edit[] {
+  const text = yaml.declared.text(file) ?? '';
+  const edits: Edit[] = [];
   let [at, depth] = [start + (/^\w+['"]?/.exec(text.slice(start))?.[0].length ?? 0), 0];
   for (const string of listJinjaStrings(text).filter((it) => it.start >= at)) {
     for (const mark of text.slice(at, string.start)) {
       depth += Number('([{'.includes(mark)) - Number(')]}'.includes(mark));
       if (depth < 0 || (depth === 0 && mark === ',')) return edits;
     }
-    const [, key = ''] = /(\w+)['"]\s*:\s*$/.exec(text.slice(start, string.start)) ?? [];
+    const [, detail = ''] = /(\w+)['"]\s*:\s*$/.exec(text.slice(start, string.start)) ?? [];
     const isKey = /^\s*:/.test(text.slice(string.end));
     at = string.end;
-    if (DETAIL_KEYS.has(key) || (isKey && !BY_COLUMN_KEYS.has(/\w+/.exec(text.slice(start))?.[0] ?? '')))
-      continue;
-    for (const edit of renameInExpression(text.slice(string.start + 1, string.end - 1), rename, dialect)) {
-      const [from, to] = [edit.start, edit.end].map((offset) => string.start + 1 + offset) as [
-        number,
-        number,
-      ];
-      edits.push({ start: from, end: to, text: escapeInString(edit.text ?? '', text, string) });
+    if (DETAIL_KEYS.has(detail) || (isKey && !BY_COLUMN_KEYS.has(key))) continue;
+    const inside = string.start + 1;
+    for (const edit of renameInExpression(text.slice(inside, string.end - 1), rename, yaml.dialect)) {
+      const escaped = escapeInString(edit.text ?? '', text, string);
+      edits.push({ file, start: inside + edit.start, end: inside + edit.end, text: escaped });
     }
   }
   return edits;

@@ -45,28 +45,23 @@ export class YamlEditor {
 
   renameKey(map: Item, rename: Rename): Edit[] {
     return Object.keys(asFields(map.value)).flatMap((key): Edit[] => {
+      if (key.toLowerCase() !== rename.from) return [];
       const item = inner(map, key);
-      const span = key.toLowerCase() === rename.from ? this.findOwnSpan(item) : undefined;
-      if (!span) return key.toLowerCase() === rename.from ? this.leave(item, SHARED) : [];
-      const isQuoted = /["']/.test(this.read(item).charAt(span.start));
-      const [name, start] = [matchCase(key, rename), span.start + Number(isQuoted)];
-      return isQuoted && /^\w+$/.test(name)
-        ? [{ file: item.file, start, end: start + key.length, text: name }]
-        : [
-            {
-              file: item.file,
-              start: span.start,
-              end: start + key.length + Number(isQuoted),
-              text: writeScalar(name),
-            },
-          ];
+      const span = this.findOwnSpan(item);
+      if (!span) return this.leave(item, SHARED);
+      const [{ file }, { start }, name] = [item, span, matchCase(key, rename)];
+      const end = start + key.length;
+      if (!/["']/.test(this.read(item).charAt(start))) return [{ file, start, end, text: writeScalar(name) }];
+      return /^\w+$/.test(name)
+        ? [{ file, start: start + 1, end: end + 1, text: name }]
+        : [{ file, start, end: end + 2, text: writeScalar(name) }];
     });
   }
 
   /** Each edit is of one word, with offsets in the item's value. */
   editText(item: Item, edits: SpanEdit[]): Edit[] {
-    const span = this.findOwnSpan(item);
     if (edits.length === 0) return [];
+    const span = this.findOwnSpan(item);
     if (!span) return this.leave(item, SHARED);
     const [{ file }, value] = [item, String(item.value)];
     const source = this.read(item).slice(span.valueStart, span.end);

@@ -8,6 +8,7 @@ import type { Item, Name } from '../plan/plan.js';
 import type { Query } from '../query.js';
 import { tokenize, type Token } from '../tokens.js';
 import { Carriers, type RenameFinder } from './carriers.js';
+import { findEdge, tokenSpan, writeKeyword } from './layout.js';
 import { Qualifier } from './qualify.js';
 
 export interface RenameOptions {
@@ -88,7 +89,7 @@ class Renamer {
     const name = writeLike(old, output);
     if (!bare) return [{ ...span, text: name }];
     const end = this.findLastBracket(bare, span);
-    return [{ ...end, text: `${this.read(end)} ${this.writeAs(span)} ${name}` }];
+    return [{ ...end, text: `${this.read(end)} ${writeKeyword('as', this.tokens(), span.start)} ${name}` }];
   }
 
   editReferences(): SpanEdit[] {
@@ -108,7 +109,7 @@ class Renamer {
         return [{ ...span, problem: UNSURE }];
       const text = (isKey ? '' : this.qualifier.forRenamed(first, rename)) + writeLike(old, rename);
       const end = this.findAliasPlace(first, span);
-      const alias = ` ${this.writeAs(span)} ${old}`;
+      const alias = ` ${writeKeyword('as', this.tokens(), span.start)} ${old}`;
       if (!end || end.start === span.start) return [{ ...span, text: end ? text + alias : text }];
       return [
         { ...span, text },
@@ -134,7 +135,7 @@ class Renamer {
     if (item.span) return this.findLastBracket(written, span);
     const tokens = this.tokens();
     const last = tokens[findItemEnd(tokens, this.findToken(span))];
-    return last && { start: last.start, end: last.start + last.text.length };
+    return last && tokenSpan(last);
   }
 
   /** Of those round a select item that is only this name, as in `distinct(amount)`. With none, the name's own span. */
@@ -144,7 +145,7 @@ class Renamer {
     let pairs = 0;
     while (tokens[start - pairs - 1]?.text === '(' && tokens[end + pairs + 1]?.text === ')') pairs++;
     const last = pairs > 0 ? tokens[end + pairs] : undefined;
-    return last ? { start: last.start, end: last.start + 1 } : span;
+    return last ? tokenSpan(last) : span;
   }
 
   private isStructField(reference: Reference, span: Span): boolean {
@@ -177,11 +178,6 @@ class Renamer {
     return new Set(selects.flatMap(({ columns }) => columns.map(({ value }) => value)));
   });
 
-  private writeAs({ start }: Span): string {
-    const select = this.tokens().findLast((it) => it.start < start && it.text.toLowerCase() === 'select');
-    return select?.text === 'SELECT' ? 'AS' : 'as';
-  }
-
   private findToken({ start }: Span): number {
     return this.tokens().findIndex((token) => token.start === start);
   }
@@ -204,11 +200,6 @@ function findNamer({ expression, name, span }: Item): Name | undefined {
 
 /** The last token of the select item that this one is in, short of any brackets that also hold a comma. */
 function findItemEnd(tokens: Token[], index: number): number {
-  let depth = 0;
-  for (let at = index; at < tokens.length; at++) {
-    const text = tokens[at]?.text.toLowerCase() ?? '';
-    if (depth === 0 && (text === ',' || text === 'from')) return at - 1;
-    depth = Math.max(0, depth + Number('(['.includes(text)) - Number(')]'.includes(text)));
-  }
-  return tokens.length - 1;
+  const end = findEdge(tokens, index, 1, /^(,|from)$/i);
+  return /^[)\]]$/.test(tokens[end + 1]?.text ?? '') ? findItemEnd(tokens, end + 1) : end;
 }
