@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Side } from '../../model/change.js';
 import type { LocalFile, Workspace } from '../../sources/source.js';
-import { withCleanUp } from '../../support/clean-up.js';
+import { withCleanUp, type OnEnd } from '../../support/clean-up.js';
+import { InputError } from '../../support/error.js';
 import { whileInterruptible } from '../../support/interrupt.js';
 import { cached, once } from '../../support/maps.js';
 import { folderTree } from '../../support/tree.js';
@@ -24,7 +25,7 @@ import {
   type OwnProfile,
 } from './profile.js';
 import { manifestPath, sideBuild, type SideBuild } from './side-build.js';
-import { checkOutBase, completeWorktree } from './worktree.js';
+import { addWorktree, completeWorktree } from './worktree.js';
 
 const PASSED_OVER =
   "dbt could not use the project's `profiles.yml`, so both sides were parsed under a placeholder profile.";
@@ -57,8 +58,8 @@ function buildSides(
     const builds = (['head', 'base'] as const).flatMap((side) => {
       const folder = folders[side];
       if (folder === undefined) return [];
-      const root = side === 'head' ? workspace.root : checkOutBase(workspace, folder, onEnd);
-      if (side === 'head' && workspace.checkout) completeWorktree(workspace, root, folder);
+      const root = side === 'head' ? workspace.root : checkOutBase(workspace, onEnd);
+      if (side === 'base' || workspace.checkout) completeWorktree(workspace, root, folder);
       return [sideBuild(side, root, folder, workspace)];
     });
     // Sides that may install their packages in one place cannot run together.
@@ -72,6 +73,12 @@ function buildSides(
       ]),
     );
   });
+}
+
+function checkOutBase(workspace: Workspace, onEnd: OnEnd): string {
+  const { baseCommit } = workspace;
+  if (!baseCommit) throw new InputError('The base', 'it is not known', 'Give --base-ref or --base-manifest.');
+  return addWorktree(workspace, 'base', baseCommit, onEnd);
 }
 
 function startIdentifying(

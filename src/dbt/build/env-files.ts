@@ -3,15 +3,17 @@ import path from 'node:path';
 import { parseEnv } from 'node:util';
 import type { Variable } from '../../support/redact.js';
 import { decodeText } from '../../support/text.js';
+import { attempt } from '../cache/store.js';
 
 const ENV_FILE = /^\.env(rc|\.(?!example|sample|template).+)?$/;
 
 /** What dbt, or a program that starts it, may load from `.env` files in this folder and those above it. */
 export function readEnvFiles(folder: string): Variable[] {
-  const own = unlessUnreadable(() => fs.readdirSync(folder))
+  // `.env` is also a usual name for a Python environment's folder.
+  const own = (attempt(() => fs.readdirSync(folder)) ?? [])
     .filter((name) => ENV_FILE.test(name))
-    .flatMap((name) =>
-      unlessUnreadable(() => parseVariables(decodeText(fs.readFileSync(path.join(folder, name))))),
+    .flatMap(
+      (name) => attempt(() => parseVariables(decodeText(fs.readFileSync(path.join(folder, name))))) ?? [],
     );
   const parent = path.dirname(folder);
   return parent === folder ? own : [...readEnvFiles(parent), ...own];
@@ -21,13 +23,4 @@ export function readEnvFiles(folder: string): Variable[] {
 function parseVariables(text: string): Variable[] {
   const lines = [...text.matchAll(/^\s*(?:export\s+)?(\w+)\s*=[ \t]*["']?([^\s"']+)/gm)];
   return [...lines.map(([, name = '', value]): Variable => [name, value]), ...Object.entries(parseEnv(text))];
-}
-
-/** `.env` is also a usual name for a Python environment's folder. */
-function unlessUnreadable<Item>(read: () => Item[]): Item[] {
-  try {
-    return read();
-  } catch {
-    return [];
-  }
 }

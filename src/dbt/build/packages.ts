@@ -15,7 +15,7 @@ export interface ProjectInTree {
   folder: string;
 }
 
-function readIn({ tree, folder }: ProjectInTree, file: string): string | undefined {
+export function readIn({ tree, folder }: ProjectInTree, file: string): string | undefined {
   return tree.read(path.posix.join(folder, file));
 }
 

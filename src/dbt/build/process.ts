@@ -8,6 +8,7 @@ import { childEnvironment } from '../../support/environment.js';
 import { InputError, errorMessage } from '../../support/error.js';
 import type { Tree } from '../../support/tree.js';
 import type { CacheSettings } from '../cache/parse-cache.js';
+import { attempt } from '../cache/store.js';
 import { collectLines, type Printed } from './output.js';
 
 export const SHOWN_LINES = 15;
@@ -111,11 +112,8 @@ async function run(
 
 function endChild(child: ChildProcess, isGroup: boolean): void {
   const send = (signal: NodeJS.Signals): void => {
-    try {
-      if (child.pid) process.kill(isGroup ? -child.pid : child.pid, signal);
-    } catch {
-      // It has ended already.
-    }
+    // It may have ended already.
+    attempt(() => child.pid && process.kill(isGroup ? -child.pid : child.pid, signal));
   };
   send('SIGTERM');
   const timer = setTimeout(() => {

@@ -3,19 +3,9 @@ import path from 'node:path';
 import { isAbandoned } from '../../sources/scratch.js';
 import type { Workspace } from '../../sources/source.js';
 import type { OnEnd } from '../../support/clean-up.js';
-import { InputError } from '../../support/error.js';
 import { git, tryGit } from '../../support/git.js';
-import { LOCK_FILE } from './packages.js';
+import { LOCK_FILE, PACKAGE_FILES } from './packages.js';
 import { fillSubmodules } from './submodules.js';
-
-const NO_DOWNLOADS = { env: { GIT_LFS_SKIP_SMUDGE: '1' } };
-
-/** Puts the base commit in a temporary worktree, and gives the folder in it that matches the workspace's root. */
-export function checkOutBase(workspace: Workspace, folder: string, onEnd: OnEnd): string {
-  const { baseCommit } = workspace;
-  if (!baseCommit) throw new InputError('The base', 'it is not known', 'Give --base-ref or --base-manifest.');
-  return completeWorktree(workspace, addWorktree(workspace, 'base', baseCommit, onEnd), folder);
-}
 
 /** Gives the folder in the new worktree that matches the workspace's root. */
 export function addWorktree(
@@ -26,11 +16,7 @@ export function addWorktree(
 ): string {
   removeAbandonedWorktrees(root);
   const worktree = path.join(scratch, name);
-  git(
-    root,
-    ['-c', `core.hooksPath=${scratch}`, 'worktree', 'add', '--detach', worktree, commit],
-    NO_DOWNLOADS,
-  );
+  gitWithoutHooks(root, scratch, ['worktree', 'add', '--detach', worktree, commit]);
   onEnd(() => removeWorktree(root, worktree));
   return path.join(worktree, git(root, ['rev-parse', '--show-prefix']));
 }
@@ -38,29 +24,25 @@ export function addWorktree(
 /** Only what `dbt deps` wrote stays, while the packages are listed as they were. */
 export function moveWorktree({ scratch }: Workspace, root: string, commit: string): void {
   const [name = ''] = path.relative(scratch, root).split(path.sep);
-  const run = (...args: string[]): string =>
-    git(path.join(scratch, name), ['-c', `core.hooksPath=${scratch}`, ...args], NO_DOWNLOADS);
-  const listsOtherPackages = run(
-    'diff',
-    '--name-only',
-    'HEAD',
-    commit,
-    '--',
-    '*packages.yml',
-    '*dependencies.yml',
-  );
+  const run = (...args: string[]): string => gitWithoutHooks(path.join(scratch, name), scratch, args);
+  const lists = PACKAGE_FILES.map((file) => `*${file}`);
+  const listsOtherPackages = run('diff', '--name-only', 'HEAD', commit, '--', ...lists);
   run('checkout', '--quiet', '--force', '--no-recurse-submodules', '--detach', commit);
   run('clean', '-ffdxq', ...(listsOtherPackages ? [] : ['-e', LOCK_FILE, '-e', 'dbt_packages']));
 }
 
 /** Gives a worktree what dbt reads and a commit lacks, from the user's checkout. */
-export function completeWorktree(workspace: Workspace, root: string, folder: string): string {
+export function completeWorktree(workspace: Workspace, root: string, folder: string): void {
   const { checkout = workspace.root, scratch } = workspace;
   // This downloads nothing. It fills in the files that the checkout has too, so that they are the same to dbt.
   tryGit(root, ['-c', `core.hooksPath=${scratch}`, 'lfs', 'checkout']);
   copyEnvFiles(checkout, root, folder);
   fillSubmodules({ ...workspace, root: checkout }, root, folder);
-  return root;
+}
+
+/** It downloads no files of Git LFS either. */
+function gitWithoutHooks(root: string, scratch: string, args: string[]): string {
+  return git(root, ['-c', `core.hooksPath=${scratch}`, ...args], { env: { GIT_LFS_SKIP_SMUDGE: '1' } });
 }
 
 /** A run that was killed leaves its worktree registered. `git worktree prune` would take the user's own too. */
@@ -79,9 +61,7 @@ function removeWorktree(root: string, worktree: string): void {
 function copyEnvFiles(root: string, baseRoot: string, folder: string): void {
   const parts = folder.split('/');
   const places = ['.env', ...parts.map((_, index) => path.posix.join(...parts.slice(0, index + 1), '.env'))];
-  const untracked = git(root, ['--literal-pathspecs', 'ls-files', '-z', '--others', '--', ...places]).split(
-    '\0',
-  );
-  for (const file of places.filter((each) => untracked.includes(each)))
+  const listed = git(root, ['--literal-pathspecs', 'ls-files', '-z', '--others', '--', ...places]);
+  for (const file of places.filter((each) => listed.split('\0').includes(each)))
     fs.cpSync(path.join(root, file), path.join(baseRoot, file), { dereference: true });
 }

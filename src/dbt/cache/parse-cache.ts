@@ -12,7 +12,13 @@ import { manifestPath, type SideBuild } from '../build/side-build.js';
 import { readOutline, type Outline } from '../manifest/outline.js';
 import { hashValues, listReadVariables, type DbtIdentity } from './environment.js';
 import { readProjectFiles, type ProjectFiles, type Start } from './project-files.js';
-import { changesOnlyCode, findEditedNodes, replaceCode, suitsPartialParse } from './shortcuts.js';
+import {
+  changesOnlyCode,
+  findEditedNodes,
+  replaceCode,
+  suitsPartialParse,
+  type EditedNode,
+} from './shortcuts.js';
 import {
   attempt,
   hasMark,
@@ -106,10 +112,7 @@ export class ParseCache {
     const manifest =
       edited.length === 0
         ? gunzipSync(entry.manifest)
-        : await withManifest(entry, build, (outline, bytes) => {
-            const nodes = findEditedNodes(outline, readEdits(build, edited));
-            return nodes && replaceCode(bytes, outline, nodes);
-          });
+        : await withEditedNodes(found, build, (outline, nodes, bytes) => replaceCode(bytes, outline, nodes));
     if (!manifest || !this.isCurrent(build, edited)) return false;
     writeInTarget(build, 'manifest.json', manifest);
     markUsed(settings.folder, entry);
@@ -129,18 +132,17 @@ export class ParseCache {
 
   /** Has dbt parse only the edited files. False if that cannot be done, or gave more than they can explain. */
   async parsePartly(build: SideBuild, parse: () => Promise<boolean>): Promise<boolean> {
-    const { entry, edited = [] } = this.findCandidates(build).find((each) => each.entry.state) ?? {};
-    const state = entry?.state;
+    const found = this.findCandidates(build).find(({ entry }) => entry.state);
+    const state = found?.entry.state;
     if (!state || !this.hasShortcuts()) return false;
-    const isDone = await withManifest(entry, build, async (before) => {
-      const nodes = findEditedNodes(before, readEdits(build, edited));
-      if (!nodes?.every(suitsPartialParse)) return false;
+    const isDone = await withEditedNodes(found, build, async (before, nodes) => {
+      if (!nodes.every(suitsPartialParse)) return false;
       writeInTarget(build, STATE_FILE, gunzipSync(state));
       if (!(await parse())) return false;
       return withOutline(manifestPath(build), before, (after) => changesOnlyCode(before, after, nodes));
     });
     if (!isDone) return false;
-    markUsed(this.context.settings.folder, entry);
+    markUsed(this.context.settings.folder, found.entry);
     fs.rmSync(path.join(build.target, STATE_FILE), { force: true });
     return true;
   }
@@ -192,10 +194,8 @@ export class ParseCache {
 
   private digest(...parts: unknown[]): string {
     const { settings, dbt } = this.context;
-    return hash(
-      'sha256',
-      JSON.stringify([FORMAT, settings.scope, dbt.digest, process.platform, parts]),
-    ).slice(0, 32);
+    const text = JSON.stringify([FORMAT, settings.scope, dbt.digest, process.platform, parts]);
+    return hash('sha256', text).slice(0, 32);
   }
 
   private readKey(build: SideBuild): SideKey | undefined {
@@ -239,11 +239,6 @@ function readBytes({ cwd }: SideBuild, file: string): Buffer {
   return attempt(() => fs.readFileSync(path.join(cwd, file))) ?? Buffer.alloc(0);
 }
 
-/** As dbt reads them: always UTF-8, and with any byte order mark. */
-function readEdits(build: SideBuild, files: string[]): Map<string, string> {
-  return new Map(files.map((file) => [file, readBytes(build, file).toString()]));
-}
-
 function hashTemplateIn(build: SideBuild, file: string): string | undefined {
   const bytes = file.endsWith('.sql') ? readBytes(build, file) : undefined;
   return bytes && isUtf8(bytes) ? hashTemplate(bytes.toString()) : undefined;
@@ -255,15 +250,19 @@ function writeInTarget({ target }: SideBuild, name: string, bytes: Buffer): stri
   return path.join(target, name);
 }
 
-function withManifest<Result>(
-  entry: Entry,
+/** Nothing unless each edited file is one model or seed of the entry's manifest. */
+function withEditedNodes<Result>(
+  { entry, edited }: Candidate,
   build: SideBuild,
-  work: (outline: Outline, bytes: Buffer) => Result | Promise<Result>,
+  work: (outline: Outline, nodes: EditedNode[], bytes: Buffer) => Result | Promise<Result>,
 ): Promise<Result | undefined> {
   const bytes = gunzipSync(entry.manifest);
-  return withOutline(writeInTarget(build, 'cached.json', bytes), undefined, (outline) =>
-    work(outline, bytes),
-  );
+  return withOutline(writeInTarget(build, 'cached.json', bytes), undefined, (outline) => {
+    // As dbt reads them: always UTF-8, and with any byte order mark.
+    const edits = new Map(edited.map((file) => [file, readBytes(build, file).toString()]));
+    const nodes = findEditedNodes(outline, edits);
+    return nodes && work(outline, nodes, bytes);
+  });
 }
 
 /** Nothing for a manifest that cannot be read. dbt then makes another, and that one's fault is reported. */

@@ -12,6 +12,7 @@ import {
   listedUnder,
   LOCK_FILE,
   PACKAGE_FILES,
+  readIn,
   type ProjectInTree,
 } from '../build/packages.js';
 import { parseLikeDbt } from '../manifest/project-file.js';
@@ -85,7 +86,7 @@ export function readProjectFiles(project: ProjectOnDisk, start: Start): ProjectF
       isLocked,
       needsInstall: hasPackages(project) && !isLocked,
       hashInstalled: () => {
-        const lists = [...PACKAGE_FILES, LOCK_FILE].map((file) => tree.read(path.posix.join(folder, file)));
+        const lists = [...PACKAGE_FILES, LOCK_FILE].map((file) => readIn(project, file));
         if (!isLocked || /\{[{%]/.test(lists.join())) return undefined;
         const files = listInstalled().sort();
         const digests = files.map((file) => [path.posix.relative(folder, file), hash('sha256', read(file))]);
@@ -148,8 +149,8 @@ function isFile(root: string, file: string): boolean {
 }
 
 /** Whether the lock file leaves `dbt deps` no choice. What is behind a tarball's address or a branch's name can change. */
-function isPinned({ tree, folder }: ProjectInTree): boolean {
-  const text = tree.read(path.posix.join(folder, LOCK_FILE)) ?? '';
+function isPinned(project: ProjectInTree): boolean {
+  const text = readIn(project, LOCK_FILE) ?? '';
   const packages = asList(asFields(parseLikeDbt(text, LOCK_FILE)).packages).map(asFields);
   const isFixed = ({ local, version, revision }: Record<string, unknown>): boolean =>
     local !== undefined || asText(version) !== undefined || /^[\da-f]{40}$/.test(asText(revision) ?? '');
