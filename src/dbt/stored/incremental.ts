@@ -37,7 +37,7 @@ export function runIncremental(table: StoredTable): RunEffect[] {
     `drop ${names}`,
   ]);
   const refusals = unreadable.length > 0 ? unreadable : checkSchema(table, setting);
-  const writes = refusals.length > 0 || !strategy ? [] : write(table, strategy, setting);
+  const writes = refusals.length > 0 || !strategy ? [] : write({ ...table, strategy, setting });
   const keys =
     strategy?.replaces === 'key'
       ? recomputeKey(table, 'a row that is seen again is added a second time')
@@ -78,9 +78,15 @@ interface Rename {
   to: string;
 }
 
-function write(table: StoredTable, strategy: Strategy, setting: string): RunEffect[] {
-  const { lost, gained, order } = table;
-  const types = table.retyped.flatMap((it) => writeRetyped(it, table, strategy, setting));
+/** A table that the run goes on to write to. `setting` is the `on_schema_change` that holds. */
+interface WrittenTable extends StoredTable {
+  strategy: Strategy;
+  setting: string;
+}
+
+function write(table: WrittenTable): RunEffect[] {
+  const { lost, gained, order, strategy, setting } = table;
+  const types = table.retyped.flatMap((it) => writeRetyped(it, table));
   const isIgnored = setting === 'ignore';
   if (strategy.writes === 'by position' && (order || (isIgnored && lost.length !== gained.length))) {
     const kept = order?.before.filter((name) => setting !== 'sync_all_columns' || !lost.includes(name));
@@ -92,31 +98,20 @@ function write(table: StoredTable, strategy: Strategy, setting: string): RunEffe
     const to = gained.find((name) => table.compareValues(from, name) === 'same');
     return to === undefined ? [] : [{ from, to }];
   });
-  return [
-    ...loseColumns(table, renames, strategy, setting),
-    ...gainColumns(table, renames, strategy, setting),
-    ...types,
-  ];
+  return [...loseColumns(table, renames), ...gainColumns(table, renames), ...types];
 }
 
-function writeRetyped(
-  retyping: Retyping,
-  table: StoredTable,
-  strategy: Strategy,
-  setting: string,
-): RunEffect[] {
+function writeRetyped(retyping: Retyping, table: WrittenTable): RunEffect[] {
+  const { strategy, setting } = table;
   if (setting === 'sync_all_columns') return convertValues(retyping, 'stored', table);
   const isKey = strategy.replaces === 'key' && isInSetting(table.after, 'unique_key', retyping.name);
   const stored = strategy.needsKeyKind ? { ...table.stored, comparesAnyKinds: false } : table.stored;
   return writeIntoOldType(retyping, isKey, { ...table, stored });
 }
 
-function loseColumns(
-  table: StoredTable,
-  renames: Rename[],
-  { writes }: Strategy,
-  setting: string,
-): RunEffect[] {
+function loseColumns(table: WrittenTable, renames: Rename[]): RunEffect[] {
+  const { setting, strategy } = table;
+  const { writes } = strategy;
   const [olds, news] = [renames.map((it) => it.from), renames.map((it) => it.to)];
   const [from, to] = [nameSome(olds), nameSome(news)];
   const renamed = (outcome: RunEffect['outcome'], text: string): RunEffect[] =>
@@ -154,13 +149,8 @@ function loseColumns(
   ];
 }
 
-function gainColumns(
-  table: StoredTable,
-  renames: Rename[],
-  strategy: Strategy,
-  setting: string,
-): RunEffect[] {
-  const { gained, after } = table;
+function gainColumns(table: WrittenTable, renames: Rename[]): RunEffect[] {
+  const { gained, after, strategy, setting } = table;
   const matching = strategy.replaces && MATCHED_BY[strategy.replaces];
   const matched = matching ? gained.filter((name) => isInSetting(after, matching, name)) : [];
   const added = gained.filter((name) => !matched.includes(name) && !renames.some(({ to }) => to === name));
@@ -226,28 +216,23 @@ function changeLayout({ before, after, stored }: StoredTable, strategy: Strategy
     const now = read(after, path);
     // `default` is Snowflake's word for no setting.
     if (read(before, path).replace(/^default$/, '') === now.replace(/^default$/, '')) return [];
-    const about = {
-      subjects: [`${path} ${now}`],
-      byHand: `copy its rows into a table with the new ${quote(path)}`,
-    };
+    const name = quote(path);
+    const say = (outcome: RunEffect['outcome'], text: string): RunEffect[] => [
+      {
+        outcome,
+        text,
+        subjects: [`${path} ${now}`],
+        byHand: `copy its rows into a table with the new ${name}`,
+      },
+    ];
     if (stored.fixed?.includes(path))
-      return [
-        {
-          ...about,
-          outcome: 'fails',
-          text: `The next run fails: the adapter cannot give a table another ${quote(path)}`,
-        },
-      ];
+      return say('fails', `The next run fails: the adapter cannot give a table another ${name}`);
     if (strategy?.replaces !== 'partitions' || !stored.partitioning?.includes(path))
-      return [
-        {
-          ...about,
-          outcome: 'ignores',
-          text: `The new ${quote(path)} never takes effect: it applies only when the table is created`,
-        },
-      ];
-    const text = `Rows are erased or doubled, or the run fails: it replaces partitions by the new ${quote(path)}, and the table keeps the old one`;
-    return [{ ...about, outcome: 'erases', text }];
+      return say('ignores', `The new ${name} never takes effect: it applies only when the table is created`);
+    return say(
+      'erases',
+      `Rows are erased or doubled, or the run fails: it replaces partitions by the new ${name}, and the table keeps the old one`,
+    );
   });
 }
 

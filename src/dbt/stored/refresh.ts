@@ -1,6 +1,6 @@
 import { SELECTOR } from '../../model/change.js';
 import { displayName } from '../../model/project.js';
-import { listFormulaParts } from '../../sql/formula.js';
+import { listFormulaParts, type Formula } from '../../sql/formula.js';
 import { asTexts } from '../../support/json.js';
 import { cached } from '../../support/maps.js';
 import type { SqlPair } from '../pairing/sql-pair.js';
@@ -52,11 +52,10 @@ export class Refreshing {
   /** Signs that an incremental model holds what its parents no longer do. */
   private readonly findHistory = cached((node: DbtNode): string | undefined => {
     if (!node.code) return undefined;
-    const { formulas } = this;
-    const listParts = (names: string[]): ReturnType<typeof listFormulaParts> =>
-      names.flatMap((name) => listFormulaParts(formulas.find(node, name.toLowerCase())));
-    const { names } = this.sql.head.findOutputs(node);
-    if (listParts(names).some((part) => part.kind === 'column' && part.table === node.id))
+    const findFormula = (name: string): Formula => this.formulas.find(node, name.toLowerCase());
+    const outputs = this.sql.head.findOutputs(node).names.map(findFormula);
+    const parts = outputs.flatMap((formula) => listFormulaParts(formula));
+    if (parts.some((part) => part.kind === 'column' && part.table === node.id))
       return 'it carries values over from its own earlier runs, which a full refresh would lose';
     // The time at which a row was loaded is no history, but a day's copy of each row is.
     const key = listKeyNames(node.code.load().config);
@@ -64,10 +63,8 @@ export class Refreshing {
       CLOCK.test(name) && (key.length > 0 || /^(current_?date|today)$/.test(name));
     const stamps =
       key.length > 0
-        ? listParts(key)
-        : names
-            .map((name) => formulas.find(node, name.toLowerCase()))
-            .flatMap((it) => (it.kind === 'any' ? it.args : it));
+        ? key.flatMap((name) => listFormulaParts(findFormula(name)))
+        : outputs.flatMap((it) => (it.kind === 'any' ? it.args : it));
     return stamps.some((part) => part.kind === 'call' && isStamp(part.name))
       ? 'it keeps rows by the date of the run, which a full refresh would lose'
       : undefined;

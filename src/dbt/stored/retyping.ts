@@ -14,7 +14,7 @@ function findKind({ family }: InferredType): string | undefined {
   return /^(text|boolean|array|struct)$/.test(family) ? family : undefined;
 }
 
-export function haveOtherKinds({ before, after }: Retyping): boolean {
+function haveOtherKinds({ before, after }: Retyping): boolean {
   const [from, to] = [findKind(before), findKind(after)];
   return from !== undefined && to !== undefined && from !== to;
 }
@@ -97,19 +97,8 @@ export function writeIntoOldType(retyping: Retyping, isCompared: boolean, table:
   const isFiner =
     countDecimals(after, warehouse) > countDecimals(before, warehouse) ||
     (before.family === 'integer' && after.family === 'decimal');
+  const kept = `${change}, and the table keeps the old type`;
   return isFiner && !haveOtherKinds(retyping)
-    ? [
-        retypingEffect(
-          retyping,
-          'rounds',
-          `New values are cut to fit: ${change}, and the table keeps the old type`,
-        ),
-      ]
-    : [
-        retypingEffect(
-          retyping,
-          'harmless',
-          `${change}, and the table keeps the old type, to which new values are converted`,
-        ),
-      ];
+    ? [retypingEffect(retyping, 'rounds', `New values are cut to fit: ${kept}`)]
+    : [retypingEffect(retyping, 'harmless', `${kept}, to which new values are converted`)];
 }

@@ -37,8 +37,8 @@ export function runSeed(
   sql: SqlPair,
   stored: StoredTables,
 ): RunEffect[] {
-  const [old, now] =
-    stored.seeds === 'rebuilt' ? [] : [readColumns(base, sql.base), readColumns(head, sql.head)];
+  if (stored.seeds === 'rebuilt') return [];
+  const [old, now] = [readColumns(base, sql.base), readColumns(head, sql.head)];
   if (!old || !now) return [];
   const lost = [...old.keys()].filter((name) => !now.has(name));
   const gained = [...now.keys()].filter((name) => !old.has(name));
@@ -106,13 +106,8 @@ function readColumns(node: DbtNode, analyzer: ModelAnalyzer): Map<string, SeedCo
     const [family = 'text'] =
       GUESSES.find(([, pattern]) => values.every((value) => pattern.test(value))) ?? [];
     const type = seed?.types.get(name);
-    return [
-      name,
-      {
-        guessed: values.length > 0 ? family : undefined,
-        declared: type ? writtenType(type, analyzer.warehouse) : undefined,
-      },
-    ];
+    const declared = type ? writtenType(type, analyzer.warehouse) : undefined;
+    return [name, { guessed: values.length > 0 ? family : undefined, declared }];
   });
   return columns && new Map(columns);
 }

@@ -49,7 +49,7 @@ export function compareShapes(base: DbtNode, head: DbtNode, sql: SqlPair): Resha
   };
 }
 
-export function listColumns(node: DbtNode, analyzer: ModelAnalyzer): ColumnList {
+function listColumns(node: DbtNode, analyzer: ModelAnalyzer): ColumnList {
   return isContracted(node) ? analyzer.listColumns(node.id) : analyzer.findOutputs(node);
 }
 
