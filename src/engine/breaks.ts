@@ -41,10 +41,10 @@ export function isStillThere(key: string, { kind }: Break, later: Map<string, Br
 }
 
 /** Asks about the last merge, then the next one, where most fixes are, and then halves the rest. */
-export async function findFirst(
-  later: Merge[],
-  isFixedAt: (merge: Merge) => Promise<boolean>,
-): Promise<Merge | undefined> {
+export async function findFirst<Later>(
+  later: Later[],
+  isFixedAt: (merge: Later) => Promise<boolean>,
+): Promise<Later | undefined> {
   const isFixed = async (index: number): Promise<boolean> => {
     const merge = later[index];
     return merge !== undefined && isFixedAt(merge);

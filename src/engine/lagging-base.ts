@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { hasProject } from '../dbt/build/find-project.js';
-import { isRepointed } from '../dbt/project.js';
+import { isWithin } from '../dbt/build/inputs.js';
+import { isRepointed, type DbtNode } from '../dbt/project.js';
 import type { Change } from '../model/change.js';
 import type { Node } from '../model/project.js';
 import { cached } from '../support/maps.js';
@@ -36,11 +37,14 @@ export function madeByOthers(
     [file, base.read(file), head.read(file)].join('\n').toLowerCase(),
   );
 
+  function findOnBothSides(id: string, headId = id): (DbtNode | undefined)[] {
+    return [sides.base.nodes.get(id), sides.head.nodes.get(headId)];
+  }
+
   function mayHaveChanged(file: string, dataset: Node, change: Suspect): boolean {
     if (OWNERSHIP_FILES.test(file)) return false;
     if (/\.md$/i.test(file)) return change.rule === 'description-changed';
-    const isInProject = sides.folder === '.' || file.startsWith(`${sides.folder}/`);
-    if (!described.has(file)) return isInProject || MAY_REACH_DBT.test(file);
+    if (!described.has(file)) return isWithin(file, sides.folder) || MAY_REACH_DBT.test(file);
     // The dataset may have moved into this file since the base manifest was made.
     const name = dataset.name.toLowerCase();
     const isYaml = /\.ya?ml$/i.test(file);
@@ -49,7 +53,7 @@ export function madeByOthers(
 
   /** Where a parent now looks different to SQL that reads it, the YAML or CSV files that can have done that. */
   function listSettingFiles(id: string): string[] {
-    const versions = [sides.base.nodes.get(id), sides.head.nodes.get(id)];
+    const versions = findOnBothSides(id);
     const [before, after] = versions.map((node) => {
       const { latestVersion, columns, meta } = node?.dataset ?? {};
       const typed = columns?.map((column) => [column.name, column.type, column.meta]);
@@ -62,17 +66,11 @@ export function madeByOthers(
   }
 
   return (change) => {
-    const versions = [
-      sides.base.nodes.get(change.dataset),
-      sides.head.nodes.get(change.headDataset ?? change.dataset),
-    ];
+    const versions = findOnBothSides(change.dataset, change.headDataset);
     const dataset = versions[0] ?? versions[1];
     if (!dataset?.file) return false;
     // An edit upstream can reach it through a `*`.
-    const causes = (change.causes ?? []).flatMap((id) => [
-      sides.base.nodes.get(id),
-      sides.head.nodes.get(id),
-    ]);
+    const causes = (change.causes ?? []).flatMap((id) => findOnBothSides(id));
     const involved = [...versions, ...causes].flatMap((node) => node ?? []);
     const parents = involved.flatMap((node) => node.parents).flatMap(listSettingFiles);
     const own = new Set([

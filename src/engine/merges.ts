@@ -11,17 +11,8 @@ export interface Period {
 /** Oldest first. The repository's first commit has no parent to be judged against, nor has a shallow clone's. */
 export function listMerges(root: string, tip: string, { last, since = '' }: Period): Merge[] {
   const limit = last === undefined ? [] : [`--max-count=${last}`];
-  const format = ['--format=%H%x1f%P%x1f%cd%x1f%s%x1f%b', '--date=short', '-z'];
-  const log = git(root, [
-    '-c',
-    'log.showSignature=false',
-    'log',
-    '--first-parent',
-    ...format,
-    ...limit,
-    tip,
-    '--',
-  ]);
+  const format = ['--format=%H%x1f%P%x1f%cd%x1f%s%x1f%b', '--date=short', '--no-show-signature', '-z'];
+  const log = git(root, ['log', '--first-parent', ...format, ...limit, tip, '--']);
   const merges = log.split('\0').flatMap((record) => {
     const [commit = '', parents = '', date = '', subject = '', body = ''] = record.split('\x1f');
     const [parent] = parents.split(' ');

@@ -2,6 +2,7 @@ import type { Settings } from '../config/settings.js';
 import { DbtFailure } from '../dbt/build/failure.js';
 import { addWorktree, moveWorktree } from '../dbt/build/worktree.js';
 import type { Analysis } from '../model/analysis.js';
+import type { Side } from '../model/change.js';
 import { acknowledgementsOnceFixed } from '../report/failures.js';
 import type { Break, JudgedMerge, Merge } from '../report/history.js';
 import { withScratch } from '../sources/scratch.js';
@@ -25,7 +26,12 @@ export interface Replay {
   today?: string;
 }
 
-type Outcome = { analysis: Analysis } | { analysis?: undefined; error: unknown };
+/** It has an analysis, or else an error. */
+interface Outcome {
+  merge: Merge;
+  analysis?: Analysis;
+  error?: unknown;
+}
 
 /** Compares a merge's parent with a commit: the merge itself, or a later one. */
 type Compare = (merge: Merge, commit: string, doing: string) => Promise<Outcome>;
@@ -40,9 +46,9 @@ export function replayMerges(merges: Merge[], replay: Replay): Promise<JudgedMer
         stop.throwIfAborted();
         return compareInWorktree(merge, { root: worktree(), commit, doing }, replay);
       };
-      const outcomes: (Outcome & { merge: Merge })[] = [];
+      const outcomes: Outcome[] = [];
       for (const [index, merge] of merges.entries())
-        outcomes.push({ merge, ...(await compare(merge, merge.commit, `${index + 1} of ${merges.length}`)) });
+        outcomes.push(await compare(merge, merge.commit, `${index + 1} of ${merges.length}`));
       const judged: JudgedMerge[] = [];
       for (const [index, outcome] of outcomes.entries()) {
         const breaks = await findBreaks(outcome, outcomes.slice(index + 1), compare);
@@ -54,9 +60,9 @@ export function replayMerges(merges: Merge[], replay: Replay): Promise<JudgedMer
 }
 
 async function compareInWorktree(
-  { parent, date }: Merge,
+  merge: Merge,
   { root, commit, doing }: { root: string; commit: string; doing: string },
-  { request, workspace, settings, today = date }: Replay,
+  { request, workspace, settings, today = merge.date }: Replay,
 ): Promise<Outcome> {
   const progress = (line: string): void =>
     workspace.progress(`${doing}: ${commit.slice(0, 8)} ${line.trim()}`);
@@ -65,17 +71,17 @@ async function compareInWorktree(
     moveWorktree(workspace, root, commit);
     const analysis = await withScratch((scratch) =>
       analyze(request, {
-        workspace: { root, checkout: workspace.root, scratch, baseCommit: parent, progress },
-        base: commitTree(root, parent),
+        workspace: { root, checkout: workspace.root, scratch, baseCommit: merge.parent, progress },
+        base: commitTree(root, merge.parent),
         head: folderTree(root),
         config: settings.config,
         today,
       }),
     );
-    return { analysis };
+    return { merge, analysis };
   } catch (error) {
     if (error instanceof Interrupted) throw error;
-    return { error };
+    return { merge, error };
   }
 }
 
@@ -98,21 +104,16 @@ function describeError(error: unknown): string {
   ].join('\n');
 }
 
-function listUnparsed(outcome: Outcome): string[] {
-  const error = outcome.analysis ?? outcome.error;
-  return error instanceof DbtFailure && error.step === 'parse' ? error.sides : [];
+function isOnlyUnparsed(side: Side, { error }: Outcome): boolean {
+  return error instanceof DbtFailure && error.step === 'parse' && error.sides.join() === side;
 }
 
 /** A break is fixed by the first later merge that, compared with the same parent, no longer shows it. */
-async function findBreaks(
-  outcome: Outcome & { merge: Merge },
-  later: (Outcome & { merge: Merge })[],
-  compare: Compare,
-): Promise<Break[]> {
+async function findBreaks(outcome: Outcome, later: Outcome[], compare: Compare): Promise<Break[]> {
   const { merge, analysis } = outcome;
-  const parsing = later.filter((each) => each.analysis ?? listUnparsed(each).join() === 'base');
+  const parsing = later.filter((each) => each.analysis ?? isOnlyUnparsed('base', each));
   if (!analysis) {
-    if (listUnparsed(outcome).join() !== 'head') return [];
+    if (!isOnlyUnparsed('head', outcome)) return [];
     const fix = parsing.find((each) => !each.analysis?.skippedDbt)?.merge;
     return [withFix({ kind: 'parse', message: 'dbt cannot parse the project.' }, merge, fix)];
   }
@@ -122,14 +123,11 @@ async function findBreaks(
   });
   const breaks: Break[] = [];
   for (const [key, found] of listBreaks(analysis)) {
-    const fix = await findFirst(
-      parsing.map((each) => each.merge),
-      async (each) => {
-        const left = await listBreaksAt(each);
-        return left !== undefined && !isStillThere(key, found, left);
-      },
-    );
-    breaks.push(withFix(found, merge, fix));
+    const fix = await findFirst(parsing, async (each) => {
+      const left = await listBreaksAt(each.merge);
+      return left !== undefined && !isStillThere(key, found, left);
+    });
+    breaks.push(withFix(found, merge, fix?.merge));
   }
   return breaks;
 }
