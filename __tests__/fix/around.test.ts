@@ -157,6 +157,27 @@ describe('YAML', () => {
     );
   });
 
+  test.each([
+    ['few.sql', 'select 1 as amount', 'select 1 as amount'],
+    ['amount.csv', 'amount\n1', [{ amount: 1 }]],
+  ])('a fixture in a folder of its own, %s, is left by hand', async (file, text, rows) => {
+    const [fixture, format] = file.split('.');
+    const unit = entry('unit_test', 'a', {
+      original_file_path: 'models/unit.yml',
+      depends_on: { nodes: ['model.shop.sales'] },
+      expect: { format, fixture, rows },
+    });
+    const files = {
+      [`tests/fixtures/sales/${file}`]: text,
+      'models/unit.yml': `unit_tests:\n  - name: a\n    expect: { format: ${format}, fixture: ${fixture} }`,
+    };
+    const { changed, left } = await fixed({ ...PROJECT, ...files }, ['sales', 'amount', 'gross'], {
+      entries: [unit],
+    });
+    expect(Object.keys(changed)).toEqual(['models/sales.sql']);
+    expect(left).toEqual(['models/unit.yml:3 this fixture names the column']);
+  });
+
   test("a semantic model's elements keep their names", () => {
     const elements = {
       dimensions: [{ name: 'amount' }],

@@ -31,15 +31,17 @@ export function fixFixtures(tests: DbtQuery[], context: RenameContext, yaml: Yam
       );
   const fix = (test: DbtQuery, fixture: Fixture, rename: Rename): Edit[] => {
     const [rows, file] = [declared.findFixtureRows(test, fixture), declared.findFixtureFile(fixture)];
+    // A file in a folder below `fixtures` is not found. The manifest has its rows, and the YAML only its name.
+    const isUnfound = fixture.file !== undefined && file === undefined;
     const text = file === undefined ? rows?.value : declared.text(file);
     const isNamed =
       fixture.sql === undefined
         ? fixture.columns.some((it) => it.toLowerCase() === rename.from)
-        : mentions(String(text), rename.from);
+        : mentions(isUnfound ? fixture.sql : String(text), rename.from);
     if (!rows || !isNamed) return [];
     if (typeof text !== 'string') return items(rows).flatMap((row) => yaml.renameKey(row, rename));
     const edits = fixture.sql === undefined ? renameHeading(text, rename) : renameAliases(text, rename);
-    if (edits.length === 0) return yaml.leave(rows, 'this fixture names the column');
+    if (isUnfound || edits.length === 0) return yaml.leave(rows, 'this fixture names the column');
     if (file === undefined) return yaml.editText(rows, edits);
     if (isSharedFile(fixture, rename))
       return yaml.leave(rows, "this fixture's file also stands for another table");
