@@ -1,5 +1,6 @@
 import { canonical } from '../../schemas/common/keywords.js';
 import type { DocumentPart } from '../../schemas/common/document-part.js';
+import { COUNTS } from '../../schemas/json-schema/keywords.js';
 import { asList, type Fields } from '../../support/json.js';
 import { wordSet } from '../../support/maps.js';
 import { addRule, type RecordSchema, type ValueRule } from './record-schema.js';
@@ -8,7 +9,6 @@ const BOUNDS = [
   ['minimum', 'exclusiveMinimum'],
   ['maximum', 'exclusiveMaximum'],
 ] as const;
-const COUNTS = wordSet('minLength maxLength minItems maxItems minProperties maxProperties');
 const TEXT_FORMATS = wordSet(`
   date time date-time iso-time iso-date-time duration uri uri-reference uri-template email hostname
   ipv4 ipv6 regex uuid json-pointer relative-json-pointer byte`);

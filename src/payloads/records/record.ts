@@ -28,7 +28,7 @@ export interface Layout {
   delimiter?: string;
   /** If so, an empty line is how a null is written. */
   hasOneColumn?: boolean;
-  /** The record's value, or an `Unreadable`. */
+  /** The record's value, or an `UnreadableRecord`. */
   parse(text: string): unknown;
 }
 

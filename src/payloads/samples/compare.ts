@@ -3,11 +3,11 @@ import { judge } from '../../rules/judge.js';
 import type { Clock } from '../../rules/notice.js';
 import { applyPolicy } from '../../rules/policy.js';
 import type { Difference } from '../../rules/rule.js';
-import { ANY_KEY } from '../../schemas/common/contract.js';
+import { upToAnyKey } from '../../schemas/common/contract.js';
 import type { ContractVersions } from '../../schemas/files/compare.js';
 import type { ContractEntry } from '../../schemas/files/entry.js';
 import { sampleMatcher } from '../../schemas/files/find.js';
-import { readRelation } from '../../schemas/files/read.js';
+import { listLooseNames, onlyLetters } from '../../schemas/files/read.js';
 import { addTo, cached, groupBy } from '../../support/maps.js';
 import type { Tree } from '../../support/tree.js';
 import { findObstacle } from '../contract/translate.js';
@@ -124,14 +124,10 @@ function isRefused({ violations }: CheckedRecord): boolean {
 
 /** The contracts that the sample's file is named after, or else its nearest folder. Failing that, all of them. */
 function findContractsFor({ path }: SampleFile, contracts: ContractVersions[]): ContractVersions[] {
-  const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-  for (const part of path
-    .replace(/\.\w+$/, '')
-    .split('/')
-    .reverse()
-    .map(letters)) {
+  const parts = path.replace(/\.\w+$/, '').split('/');
+  for (const part of parts.reverse().map(onlyLetters)) {
     const lengths = contracts.map(({ before, after }) => {
-      const names = [before ?? after, after].flatMap((it) => [it.name, readRelation(it).name]).map(letters);
+      const names = [before ?? after, after].flatMap(listLooseNames);
       return Math.max(0, ...names.filter((name) => part.includes(name)).map((name) => name.length));
     });
     const longest = Math.max(0, ...lengths);
@@ -177,8 +173,7 @@ function listColumnsReached(
   field: string | undefined,
   { before, after }: ContractVersions,
 ): ColumnPath[] | undefined {
-  const path = field?.split('.') ?? [];
-  const named = path.includes(ANY_KEY) ? path.slice(0, path.indexOf(ANY_KEY)) : path;
+  const named = upToAnyKey(field?.split('.') ?? []);
   if (named.length === 0) return undefined;
   const [old = [], now = []] = [before, after].map((it) => it?.columns.map(({ name }) => name));
   const removed = old.includes(named[0] ?? '') ? [] : old.filter((name) => !now.includes(name));

@@ -5,16 +5,17 @@ import {
   columnRemoval,
   defaultChange,
   descriptionChange,
+  gainedValues,
   lostValues,
-  quoteShort,
+  nullChange,
   readSetting,
+  readSunset,
   SUNSET_KEYS,
   sunsetChange,
-  readSunset,
   typeChange,
   unjudgedKeys,
 } from '../common/keywords.js';
-import { pairBy } from '../common/pairing.js';
+import { onlyIn, pairBy } from '../common/pairing.js';
 import type { DocumentPart } from '../common/document-part.js';
 import { branchStep, type WalkStep } from '../common/walk.js';
 import { logicalChange } from './logical.js';
@@ -77,10 +78,7 @@ function unionSteps(before: AvroType, after: AvroType): WalkStep<AvroType>[] {
   );
   const unpaired = (branch: AvroType, direction: Direction): SchemaDifference => {
     const difference = retyped(before, after, [direction]);
-    if (branch.kind !== 'null') return difference;
-    return direction === 'forward'
-      ? { ...difference, rule: 'column-made-optional', says: 'may now be null' }
-      : { ...difference, rule: 'column-made-required', says: 'may no longer be null' };
+    return branch.kind === 'null' ? { ...difference, ...nullChange(direction) } : difference;
   };
   return [
     ...pairs.map((inner) => ({ inner, ...branchStep([olds, news], ...inner) })),
@@ -124,27 +122,21 @@ function sizeChange(before: AvroType, after: AvroType): SchemaDifference[] {
 }
 
 function symbolChanges(before: AvroType, after: AvroType): SchemaDifference[] {
-  const only = (type: AvroType, other: AvroType): string => {
-    const others = new Set(asTexts(other.at.get('symbols')));
-    return asTexts(type.at.get('symbols'))
-      .filter((symbol) => !others.has(symbol))
-      .sort()
-      .join(', ');
-  };
-  const [lost, gained] = [only(before, after), only(after, before)];
+  const [olds = [], news = []] = [before, after].map(({ at }) => asTexts(at.get('symbols')).sort());
+  const [lost, gained] = [onlyIn(olds, news).join(', '), onlyIn(news, olds).join(', ')];
   const [oldDefault, newDefault] = [before.at.text('default'), after.at.text('default')];
   const at = after.at.at('symbols');
   const differences = defaultChange(oldDefault, newDefault, after.at.at('default'));
   if (lost !== '') {
     const breaks = directions(newDefault === undefined, false);
     const advice = 'Keep the symbol, or give the enum a `default` for readers to fall back on.';
-    differences.push({ ...lostValues(lost, breaks, at), advice });
+    differences.push({ ...lostValues(lost, at, breaks), advice });
   }
   if (gained !== '') {
-    const breaks = directions(false, oldDefault === undefined);
-    const says = `can now be ${quoteShort(gained)}${oldDefault ? `, which old readers take for ${quote(oldDefault)}` : ''}`;
+    const change = gainedValues(gained, at, directions(false, oldDefault === undefined));
+    const says = `${change.says}${oldDefault ? `, which old readers take for ${quote(oldDefault)}` : ''}`;
     const advice = 'Give the enum a `default` first, and add the symbol once the readers have it.';
-    differences.push({ rule: 'values-widened', says, after: gained, breaks, advice, at });
+    differences.push({ ...change, says, advice });
   }
   return differences;
 }

@@ -5,6 +5,7 @@ import type { ContractFile } from '../common/contract.js';
 import type { DocumentPart } from '../common/document-part.js';
 
 const PRIMITIVES = new Set(['null', 'boolean', 'int', 'long', 'float', 'double', 'bytes', 'string']);
+const NAMED_KINDS = ['record', 'error', 'enum', 'fixed'];
 const NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
 
 export interface AvroType {
@@ -64,7 +65,7 @@ class Parser {
     if (isFields(at.value)) {
       if (kind === 'array') return plain(kind, at, [this.type(at.at('items'), namespace)]);
       if (kind === 'map') return plain(kind, at, [this.type(at.at('values'), namespace)]);
-      if (['record', 'error', 'enum', 'fixed'].includes(kind)) return this.define(kind, at, namespace);
+      if (NAMED_KINDS.includes(kind)) return this.define(kind, at, namespace);
     }
     return this.resolve(kind, at, namespace);
   }
@@ -154,7 +155,7 @@ function definitionIn(
   outer: string,
 ): DocumentPart | undefined {
   if (typeof at?.value !== 'object') return undefined;
-  const isNamed = ['record', 'error', 'enum', 'fixed'].includes(at.text('type') ?? '');
+  const isNamed = NAMED_KINDS.includes(at.text('type') ?? '');
   if (isNamed && readFullName(at, outer) === fullName) return at;
   const namespace = isNamed ? toNamespace(readFullName(at, outer)) : outer;
   const inner = [...at.items(), ...['fields', 'type', 'items', 'values'].map((key) => at.at(key))];

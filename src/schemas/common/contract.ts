@@ -103,6 +103,11 @@ export interface SchemaDifference extends Pick<
 /** Stands in a path for any key of a map, or any position of a tuple. */
 export const ANY_KEY = '*';
 
+/** Code reads a map by its keys, which the schema does not name. */
+export function upToAnyKey(path: ColumnPath): ColumnPath {
+  return path.includes(ANY_KEY) ? path.slice(0, path.indexOf(ANY_KEY)) : path;
+}
+
 export const DIRECTIONS: Direction[] = ['backward', 'forward'];
 
 export function directions(backward: boolean, forward: boolean): Direction[] {

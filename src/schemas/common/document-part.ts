@@ -12,7 +12,7 @@ export interface Position {
   line(): number;
 }
 
-/** A value in a parsed file that knows where it stands. Each has one `Place`, so places can be compared. */
+/** A value in a parsed file that knows where it stands. Each value has only one, so parts can be compared. */
 export class DocumentPart implements Position {
   private children?: Map<string, DocumentPart>;
 

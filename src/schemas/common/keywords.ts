@@ -33,6 +33,17 @@ export function settingChange(
   return { says, before: old, after: now };
 }
 
+/** Nothing where the setting is as it was. */
+export function judgedSetting(
+  rule: SchemaDifference['rule'],
+  key: string,
+  before: string | undefined,
+  after: string | undefined,
+  at: Position,
+): SchemaDifference[] {
+  return before === after ? [] : [{ ...settingChange(key, before, after), rule, at }];
+}
+
 export function unjudged(
   key: string,
   before: string | undefined,
@@ -69,14 +80,19 @@ export function typeChange(
   return { rule: 'type-changed', says, before, after, breaks, at };
 }
 
-export function lostValues(values: string, breaks: Direction[], at: Position): SchemaDifference {
-  return {
-    rule: 'values-narrowed',
-    says: `can no longer be ${quoteShort(values)}`,
-    before: values,
-    breaks,
-    at,
-  };
+export function lostValues(before: string, at: Position, breaks?: Direction[]): SchemaDifference {
+  return { rule: 'values-narrowed', says: `can no longer be ${quoteShort(before)}`, before, breaks, at };
+}
+
+export function gainedValues(after: string, at: Position, breaks?: Direction[]): SchemaDifference {
+  return { rule: 'values-widened', says: `can now be ${quoteShort(after)}`, after, breaks, at };
+}
+
+/** For a union that gains or loses its null. */
+export function nullChange(direction: Direction): Pick<SchemaDifference, 'rule' | 'says'> {
+  return direction === 'forward'
+    ? { rule: 'column-made-optional', says: 'may now be null' }
+    : { rule: 'column-made-required', says: 'may no longer be null' };
 }
 
 export function readSetting(place: DocumentPart | undefined, key: string): string | undefined {

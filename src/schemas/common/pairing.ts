@@ -23,3 +23,9 @@ export function pairBy<T>(olds: T[], news: T[], ...keys: ((item: T) => string | 
   }
   return { pairs, removed: [...removed], added: [...added] };
 }
+
+/** Those of `items` that `others` lacks. */
+export function onlyIn(items: string[], others: string[]): string[] {
+  const known = new Set(others);
+  return items.filter((item) => !known.has(item));
+}

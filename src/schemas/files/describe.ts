@@ -3,7 +3,7 @@ import { RULES, type RuleId } from '../../rules/all.js';
 import { judgeDate, readNotice, type Clock } from '../../rules/notice.js';
 import { severityUnder } from '../../rules/policy.js';
 import type { Difference } from '../../rules/rule.js';
-import { ANY_KEY, nameField, type SchemaDifference } from '../common/contract.js';
+import { ANY_KEY, nameField, upToAnyKey, type SchemaDifference } from '../common/contract.js';
 import { isAddition, mergeDifferences } from './merge.js';
 import type { ReadContract } from './read.js';
 import { readMode } from './terms.js';
@@ -40,19 +40,8 @@ export function describe(found: SchemaDifference[], contract: ReadContract, cloc
     }
     const text = `${subject} ${difference.says}`;
     const removalDates = datesFor(difference, contract);
-    return [
-      {
-        ...about,
-        ...underMode(difference, readMode(contract)),
-        rule,
-        before,
-        after,
-        breaks,
-        reach,
-        text,
-        removalDates,
-      },
-    ];
+    const judged = underMode(difference, readMode(contract));
+    return [{ ...about, ...judged, rule, before, after, breaks, reach, text, removalDates }];
   });
 }
 
@@ -76,10 +65,7 @@ function underMode(
 }
 
 function columnsReached({ path = [], alsoAt = [] }: SchemaDifference): ColumnPath[] | undefined {
-  // Code reads a map by its keys, which the schema does not name.
-  const columns = [path, ...alsoAt].map((column) =>
-    column.includes(ANY_KEY) ? column.slice(0, column.indexOf(ANY_KEY)) : column,
-  );
+  const columns = [path, ...alsoAt].map(upToAnyKey);
   return columns.some((column) => column.length === 0) ? undefined : columns;
 }
 

@@ -1,7 +1,7 @@
 import type { Node, Project } from '../../model/project.js';
 import { addTo } from '../../support/maps.js';
 import { pairBy, type Pairing } from '../common/pairing.js';
-import { readRelation, type ReadContract } from './read.js';
+import { listLooseNames, onlyLetters, readRelation, type ReadContract } from './read.js';
 
 type PairingKey = (reading: ReadContract) => string | undefined;
 
@@ -16,24 +16,15 @@ export function pairReadings(
     (it) => it.digest && `${it.digest} ${it.fullName}`,
     (it) => `${findFile(it)} ${it.name}`,
     (it) => it.fullName,
-    ...[0, 1, 2].map(
-      (rank): PairingKey =>
-        (it) =>
-          it.identities[rank],
-    ),
+    (it) => it.identities[0],
+    (it) => it.identities[1],
+    (it) => it.identities[2],
     (it) => (it.sole ? findFile(it) : undefined),
     (it) => (it.sole ? it.schemaFile : undefined),
     (it) => (it.sole ? it.digest : undefined),
   ];
-  return pairBy(
-    base,
-    head,
-    ...keys.map(
-      (key): PairingKey =>
-        (it) =>
-          key(it) && `${it.format} ${key(it)}`,
-    ),
-  );
+  const inOneFormat = keys.map((key) => (it: ReadContract) => key(it) && `${it.format} ${key(it)}`);
+  return pairBy(base, head, ...inOneFormat);
 }
 
 /** The head takes the base's id, so an id outlives a move or a rename. Namesakes are told apart by their files. */
@@ -84,13 +75,12 @@ function toNode(reading: ReadContract, id: string, feeds: string[]): Node {
 
 /** Of the datasets that one glob matches, a source is fed by those that bear its name, or failing that by all. */
 function listFeeds(readings: ReadContract[]): Map<ReadContract, string[]> {
-  const plain = (name = ''): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
   const feeds = new Map<ReadContract, string[]>();
   for (const entry of new Set(readings.flatMap((reading) => reading.source.entries))) {
     const matched = readings.filter((reading) => reading.source.entries.includes(entry));
     for (const source of entry.feeds ?? []) {
-      const table = plain(source.split('.').at(-1));
-      const namesakes = matched.filter((it) => [it.name, readRelation(it).name].map(plain).includes(table));
+      const table = onlyLetters(source.split('.').at(-1));
+      const namesakes = matched.filter((it) => listLooseNames(it).includes(table));
       for (const reading of namesakes.length > 0 ? namesakes : matched) addTo(feeds, reading, source);
     }
   }

@@ -1,5 +1,6 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import path from 'node:path';
+import { unifyLineEnds } from '../../jinja/line-ends.js';
 import { cached, once, remembered } from '../../support/maps.js';
 import type { Tree } from '../../support/tree.js';
 import { fileStem, type Contract, type ContractFile, type ContractTree } from '../common/contract.js';
@@ -61,7 +62,10 @@ function tooDeep(file: string): InvalidContract {
 export function remembering(tree: Tree): ContractTree {
   const files: Tree = {
     list: once(tree.list),
-    read: cached((file) => tree.read(file)?.replace(/\r\n?/g, '\n')),
+    read: cached((file) => {
+      const text = tree.read(file);
+      return text && unifyLineEnds(text);
+    }),
   };
   return {
     ...files,
@@ -73,8 +77,7 @@ function readFile(source: ListedFile, tree: ContractTree, documents: Documents):
   const opened = new Map<string, string>();
   const text = (file: string): string | undefined => {
     const content = tree.read(file);
-    if (content !== undefined)
-      remembered(opened, file, () => createHash('sha1').update(content).digest('hex'));
+    if (content !== undefined) remembered(opened, file, () => hash('sha1', content));
     return content;
   };
   const open = (file: string): DocumentPart | undefined => {
@@ -141,4 +144,14 @@ function recognizing(document: DocumentPart): ContractFormatName | undefined {
 /** Where a contract names no table or topic, its file does. */
 export function readRelation(reading: ReadContract): NonNullable<Contract['relation']> {
   return reading.relation ?? { name: reading.sole ? fileStem(reading.source.path) : reading.name };
+}
+
+/** A dataset's own name and its table's, as `onlyLetters` has them. */
+export function listLooseNames(reading: ReadContract): string[] {
+  return [reading.name, readRelation(reading).name].map(onlyLetters);
+}
+
+/** `OrderPlaced` and `order_placed` are one name. */
+export function onlyLetters(name = ''): string {
+  return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 }

@@ -1,8 +1,7 @@
 import { quote, type Compatibility } from '../../model/change.js';
 import { sameTable } from '../../model/names.js';
-import type { RuleId } from '../../rules/all.js';
 import type { SchemaDifference, Terms } from '../common/contract.js';
-import { settingChange, sunsetChange } from '../common/keywords.js';
+import { judgedSetting, sunsetChange } from '../common/keywords.js';
 import type { ReadContract } from './read.js';
 
 /** The config's word, else the contract's own. */
@@ -19,29 +18,20 @@ export function termChanges(before: ReadContract, after: ReadContract): SchemaDi
     })),
   );
   const { at } = after;
-  const changed = (
-    rule: RuleId,
-    key: string,
-    readValue: (reading: ReadContract) => string | undefined,
-  ): SchemaDifference[] => {
-    const [old, now] = [readValue(before), readValue(after)];
-    return old === undefined || old === now ? [] : [{ ...settingChange(key, old, now), rule, at }];
-  };
+  const [old, now] = [before, after].map(
+    ({ owners = [] }) => [...new Set(owners)].sort().join(', ').toLowerCase() || undefined,
+  );
   return [
     ...columns,
     ...sunsetChange(before.sunset, after.sunset),
-    ...changed(
-      'owner-changed',
-      'owner',
-      ({ owners = [] }) => [...new Set(owners)].sort().join(', ').toLowerCase() || undefined,
-    ),
-    ...changed('compatibility-changed', 'compatibility', readMode),
-    ...relationChange(before, after).map((difference) => ({ ...difference, at })),
+    ...(old === undefined ? [] : judgedSetting('owner-changed', 'owner', old, now, at)),
+    ...judgedSetting('compatibility-changed', 'compatibility', readMode(before), readMode(after), at),
+    ...relationChange(before, after),
   ];
 }
 
 /** A part that only one side states is no move. */
-function relationChange({ relation: old }: Terms, { relation: now }: Terms): Omit<SchemaDifference, 'at'>[] {
+function relationChange({ relation: old }: Terms, { relation: now, at }: ReadContract): SchemaDifference[] {
   if (!old || !now) return [];
   const stated = (['database', 'schema', 'name'] as const).filter((part) => old[part] && now[part]);
   const [before = '', after = ''] = [old, now].map((table) => stated.map((part) => table[part]).join('.'));
@@ -49,7 +39,7 @@ function relationChange({ relation: old }: Terms, { relation: now }: Terms): Omi
   const advice = 'Keep filling the old table or topic until its consumers have moved.';
   const says = `moves from ${quote(before)} to ${quote(after)}`;
   return [
-    { rule: 'relation-changed', says, before: before.toLowerCase(), after: after.toLowerCase(), advice },
+    { rule: 'relation-changed', says, before: before.toLowerCase(), after: after.toLowerCase(), advice, at },
   ];
 }
 

@@ -5,10 +5,11 @@ import { ANY_KEY, type SchemaDifference } from '../common/contract.js';
 import {
   defaultChange,
   descriptionChange,
+  nullChange,
   quoteShort,
   readSetting,
-  sunsetChange,
   readSunset,
+  sunsetChange,
   unjudged,
 } from '../common/keywords.js';
 import type { DocumentPart } from '../common/document-part.js';
@@ -67,11 +68,10 @@ function unpaired(
   after: Schema,
 ): SchemaDifference {
   const isNew = direction === 'forward';
-  const change = { before: typeName(before), after: typeName(after), breaks: [direction], at: after.at };
-  if (variant.kind === 'null' && ![change.before, change.after].includes('any')) {
-    const rule = isNew ? 'column-made-optional' : 'column-made-required';
-    return { ...change, rule, says: isNew ? 'may now be null' : 'may no longer be null' };
-  }
+  const shared = { breaks: [direction], at: after.at };
+  const change = { ...shared, before: typeName(before), after: typeName(after) };
+  if (variant.kind === 'null' && ![change.before, change.after].includes('any'))
+    return { ...change, ...nullChange(direction) };
   if (!(isNew ? before : after).variants().some(({ kind }) => kind === variant.kind)) {
     const says =
       change.after === 'nothing'
@@ -85,20 +85,8 @@ function unpaired(
       .map(([tag, values]) => `${tag}: ${values.join()}`)
       .join(', ') || describeContent(variant);
   return isNew
-    ? {
-        ...change,
-        rule: 'values-widened',
-        says: `gains the alternative ${quoteShort(name)}`,
-        before: undefined,
-        after: name,
-      }
-    : {
-        ...change,
-        rule: 'values-narrowed',
-        says: `loses the alternative ${quoteShort(name)}`,
-        before: name,
-        after: undefined,
-      };
+    ? { ...shared, rule: 'values-widened', says: `gains the alternative ${quoteShort(name)}`, after: name }
+    : { ...shared, rule: 'values-narrowed', says: `loses the alternative ${quoteShort(name)}`, before: name };
 }
 
 function listChoices({ parts }: Schema): DocumentPart[] {

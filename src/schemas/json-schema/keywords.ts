@@ -1,4 +1,5 @@
 import { isFields, asList } from '../../support/json.js';
+import { wordSet } from '../../support/maps.js';
 import { SUNSET_KEYS } from '../common/keywords.js';
 import type { DocumentPart } from '../common/document-part.js';
 
@@ -9,35 +10,17 @@ export const DEFINITIONS = ['$defs', 'definitions'];
 const REFERENCES = ['$ref', '$dynamicRef'];
 const MAPS = ['properties', 'patternProperties', 'dependentSchemas', 'dependencies'];
 const LISTS = ['allOf', 'anyOf', 'oneOf', 'prefixItems'];
-const SINGLES = [
-  ...[
-    'items',
-    'additionalItems',
-    'unevaluatedItems',
-    'contains',
-    'additionalProperties',
-    'unevaluatedProperties',
-  ],
-  ...['propertyNames', 'not', 'if', 'then', 'else', 'contentSchema'],
-];
-const COUNTS = ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'];
+const SINGLES = wordSet(`
+  items additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties
+  propertyNames not if then else contentSchema`);
+export const COUNTS = ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'];
 
 /** Keywords that say nothing of which data is valid. */
 export const ANNOTATIONS = new Set([
-  ...[
-    '$schema',
-    '$id',
-    'id',
-    '$anchor',
-    '$dynamicAnchor',
-    '$comment',
-    '$vocabulary',
-    'title',
-    'description',
-    'examples',
-    'example',
-  ],
-  ...['default', 'deprecated', ...DEFINITIONS, ...SUNSET_KEYS],
+  ...wordSet('$schema $id id $anchor $dynamicAnchor $comment $vocabulary'),
+  ...wordSet('title description examples example default deprecated'),
+  ...DEFINITIONS,
+  ...SUNSET_KEYS,
 ]);
 
 /** Keywords whose effect on old and new readers is worked out. A change to any other is a warning. */
@@ -59,7 +42,7 @@ export function findReferenceKey(schema: DocumentPart): string | undefined {
 
 export function holdsSchemas(keyword: string): 'by-name' | 'directly' | undefined {
   if (MAPS.includes(keyword) || DEFINITIONS.includes(keyword)) return 'by-name';
-  return LISTS.includes(keyword) || SINGLES.includes(keyword) ? 'directly' : undefined;
+  return LISTS.includes(keyword) || SINGLES.has(keyword) ? 'directly' : undefined;
 }
 
 export function listSubschemas(schema: DocumentPart, withDefinitions = false): DocumentPart[] {

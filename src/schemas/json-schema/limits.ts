@@ -3,12 +3,13 @@ import { asFields, asTexts } from '../../support/json.js';
 import { directions, DIRECTIONS, type SchemaDifference } from '../common/contract.js';
 import {
   canonical,
+  gainedValues,
   lostValues,
-  quoteShort,
   settingChange,
   typeChange,
   unjudged,
 } from '../common/keywords.js';
+import { onlyIn } from '../common/pairing.js';
 import { keywordAt, type SchemaVariant } from './schema.js';
 import { admitted, findBound, isMultiple, isTighter, listSettings, type Bound } from './values.js';
 
@@ -64,18 +65,10 @@ function listChanges(before: SchemaVariant, after: SchemaVariant): SchemaDiffere
     );
   }
   const at = keywordAt(after, 'enum');
-  const differences: SchemaDifference[] = [];
-  if (lost !== '') differences.push(lostValues(lost, ['backward'], at));
-  if (gained !== '') {
-    differences.push({
-      rule: 'values-widened',
-      says: `can now be ${quoteShort(gained)}`,
-      after: gained,
-      breaks: ['forward'],
-      at,
-    });
-  }
-  return differences;
+  return [
+    ...(lost === '' ? [] : [lostValues(lost, at, ['backward'])]),
+    ...(gained === '' ? [] : [gainedValues(gained, at, ['forward'])]),
+  ];
 }
 
 function boundChange(end: 'min' | 'max', before: SchemaVariant, after: SchemaVariant): SchemaDifference[] {
@@ -128,13 +121,10 @@ function demandChanges(
   after: SchemaVariant,
   listDemands: (variant: SchemaVariant) => string[],
 ): SchemaDifference[] {
-  const only = (variant: SchemaVariant, other: SchemaVariant): string[] => {
-    const others = new Set(listDemands(other));
-    return listDemands(variant).filter((demand) => !others.has(demand));
-  };
+  const [olds, news] = [listDemands(before), listDemands(after)];
   return [
-    ...only(after, before).flatMap((demand) => limitChange(keyword, after, ['backward'], undefined, demand)),
-    ...only(before, after).flatMap((demand) => limitChange(keyword, after, ['forward'], demand)),
+    ...onlyIn(news, olds).flatMap((demand) => limitChange(keyword, after, ['backward'], undefined, demand)),
+    ...onlyIn(olds, news).flatMap((demand) => limitChange(keyword, after, ['forward'], demand)),
   ];
 }
 

@@ -1,5 +1,5 @@
 import { EVERY_CONSUMER } from '../../model/change.js';
-import { ANY_KEY, directions, type SchemaDifference, type Sunset } from '../common/contract.js';
+import { ANY_KEY, directions, DIRECTIONS, type SchemaDifference, type Sunset } from '../common/contract.js';
 import { columnRemoval, settingChange, sunsetChange, readSunset, unjudged } from '../common/keywords.js';
 import type { WalkStep } from '../common/walk.js';
 import {
@@ -123,12 +123,7 @@ function additionSteps(old: PropertyTerms, now: PropertyTerms): ObjectStep[] {
 /** On the side that does not name it, a property falls under what that side says of all others. */
 function clashSteps(difference: SchemaDifference, old: PropertyTerms, now: PropertyTerms): ObjectStep[] {
   if (allowsAnything((old.declared ? now : old).schema)) return [];
-  return [
-    {
-      difference: { ...difference, breaks: directions(true, true) },
-      unless: () => [[old.schema, now.schema]],
-    },
-  ];
+  return [{ difference: { ...difference, breaks: DIRECTIONS }, unless: () => [[old.schema, now.schema]] }];
 }
 
 function patternSteps(before: SchemaVariant, after: SchemaVariant): ObjectStep[] {

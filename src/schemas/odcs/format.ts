@@ -2,7 +2,13 @@ import { EVERYONE_DOWNSTREAM, quote } from '../../model/change.js';
 import { prose } from '../../model/text.js';
 import { wordSet } from '../../support/maps.js';
 import { describeRemoval, type ContractFormat, type SchemaDifference } from '../common/contract.js';
-import { descriptionChange, settingChange, SUNSET_KEYS, unjudgedKeys } from '../common/keywords.js';
+import {
+  descriptionChange,
+  judgedSetting,
+  settingChange,
+  SUNSET_KEYS,
+  unjudgedKeys,
+} from '../common/keywords.js';
 import type { DocumentPart } from '../common/document-part.js';
 import { isOlderSpecification } from './older-specification.js';
 import { deprecationChange, ELEMENT_KEYS, propertyChanges } from './properties.js';
@@ -84,9 +90,7 @@ function tableChanges(before: DocumentPart, after: DocumentPart): SchemaDifferen
   const key = 'dataGranularityDescription';
   const [old, now] = [before, after].map((table) => prose(table.text(key) ?? '') || undefined);
   return [
-    ...(old === undefined || old === now
-      ? []
-      : [{ ...settingChange(key, old, now), rule: 'grain-changed' as const, at: after.at(key) }]),
+    ...(old === undefined ? [] : judgedSetting('grain-changed', key, old, now, after.at(key))),
     ...descriptionChange(before.text('description'), after.text('description'), after),
     ...qualityChanges(before, after),
     ...deprecationChange(before, after),

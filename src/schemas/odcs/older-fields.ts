@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { asFields, isFields, asTexts, type Fields } from '../../support/json.js';
 import { toMap } from '../../support/maps.js';
 import {
@@ -158,7 +158,7 @@ export class OlderFields {
     const { address } = splitReference(ref);
     const file = address && (this.fileAt(address, from) ?? likelyFile(address, from.file, this.file.tree));
     const text = file && this.file.text(file);
-    return text ? `${ref} (${createHash('sha1').update(text).digest('hex').slice(0, 8)})` : ref;
+    return text ? `${ref} (${hash('sha1', text).slice(0, 8)})` : ref;
   }
 }
 

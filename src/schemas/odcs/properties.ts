@@ -5,7 +5,7 @@ import { ANY_KEY, type SchemaDifference } from '../common/contract.js';
 import {
   columnRemoval,
   descriptionChange,
-  settingChange,
+  judgedSetting,
   SUNSET_KEYS,
   sunsetChange,
   unjudged,
@@ -84,15 +84,13 @@ function listChanges(old: Property, now: Property, warehouse: string | undefined
     ...(isRetyped ? [] : innerChanges(old, now, warehouse)),
     ...promiseChange('required', old.required, now.required, now),
     ...promiseChange('unique', readFlag(old.at, 'unique') === true, readFlag(now.at, 'unique') === true, now),
-    ...(oldClass === newClass
-      ? []
-      : [
-          {
-            ...settingChange('classification', oldClass, newClass),
-            rule: 'classification-changed' as const,
-            at: now.at.at('classification'),
-          },
-        ]),
+    ...judgedSetting(
+      'classification-changed',
+      'classification',
+      oldClass,
+      newClass,
+      now.at.at('classification'),
+    ),
     ...(old.name.toLowerCase() === now.name.toLowerCase()
       ? []
       : unjudged('name', old.name, now.name, now.at)),

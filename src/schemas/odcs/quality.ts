@@ -1,26 +1,15 @@
 import { prose } from '../../model/text.js';
 import { asFields, isFields } from '../../support/json.js';
+import { wordSet } from '../../support/maps.js';
 import type { SchemaDifference } from '../common/contract.js';
 import { canonical, quoteShort } from '../common/keywords.js';
 import { pairBy } from '../common/pairing.js';
 import type { DocumentPart } from '../common/document-part.js';
 
 /** What a rule says about itself, as opposed to what it checks. */
-const REMARKS = new Set([
-  ...[
-    'id',
-    'name',
-    'description',
-    'dimension',
-    'businessImpact',
-    'method',
-    'tags',
-    'type',
-    'schedule',
-    'scheduler',
-  ],
-  ...['customProperties', 'authoritativeDefinitions'],
-]);
+const REMARKS = wordSet(`
+  id name description dimension businessImpact method tags type schedule scheduler
+  customProperties authoritativeDefinitions`);
 
 /** Compares the `quality` of a contract, a table or a property. */
 export function qualityChanges(before: DocumentPart, after: DocumentPart): SchemaDifference[] {

@@ -1,18 +1,13 @@
 import { quote } from '../../model/change.js';
 import { readDate } from '../../model/date.js';
 import { isFields, asText } from '../../support/json.js';
+import { toMap } from '../../support/maps.js';
 import type { SchemaDifference, Sunset } from '../common/contract.js';
-import { canonical, settingChange, unjudged } from '../common/keywords.js';
+import { canonical, judgedSetting, unjudged } from '../common/keywords.js';
 import { pairBy } from '../common/pairing.js';
 import type { DocumentPart } from '../common/document-part.js';
-import { readAmount, timeOfDay } from './amount.js';
-
-/** As much of a table as says which of the contract's promises are about it. */
-interface SlaHolder {
-  contract: DocumentPart;
-  at?: DocumentPart;
-  name: string;
-}
+import { readAmount, timeOfDay, type Amount } from './amount.js';
+import type { Table } from './read.js';
 
 interface Promised {
   /** In lower case, with no separators. */
@@ -24,30 +19,21 @@ interface Promised {
   at: DocumentPart;
 }
 
-const SYNONYMS = new Map(
-  Object.entries({
-    ...{
-      ly: 'latency',
-      freshness: 'latency',
-      fy: 'frequency',
-      re: 'retention',
-      av: 'availability',
-      th: 'throughput',
-    },
-    ...{ er: 'errorrate', ga: 'generalavailability', es: 'endofsupport', el: 'endoflife' },
-    ...{ td: 'timetodetect', tn: 'timetonotify', tr: 'timetorepair' },
-  }),
-);
+const SYNONYMS = toMap({
+  ...{ ly: 'latency', freshness: 'latency', fy: 'frequency', re: 'retention', av: 'availability' },
+  ...{ th: 'throughput', er: 'errorrate', ga: 'generalavailability', es: 'endofsupport', el: 'endoflife' },
+  ...{ td: 'timetodetect', tn: 'timetonotify', tr: 'timetorepair' },
+});
 const LESS_IS_BETTER =
   /latency|freshness|frequency|delay|lag$|staleness|errorrate|^timeto|^timeofavailability|^generalavailability/;
 const MORE_IS_BETTER = /^availability|retention|throughput|uptime|completeness|^endofsupport/;
 
-export function endOfLife(table: SlaHolder): Sunset | undefined {
+export function endOfLife(table: Table): Sunset | undefined {
   const promise = listPromises(table).find(({ property }) => property === 'endoflife');
   return promise && { date: promise.value, at: promise.at };
 }
 
-export function slaChanges(before: SlaHolder, after: SlaHolder): SchemaDifference[] {
+export function slaChanges(before: Table, after: Table): SchemaDifference[] {
   const [olds = [], news = []] = [before, after].map((table) =>
     listPromises(table).filter(({ property }) => property !== 'endoflife'),
   );
@@ -61,17 +47,15 @@ export function slaChanges(before: SlaHolder, after: SlaHolder): SchemaDifferenc
   return [
     ...pairs.flatMap(([old, now]) => promiseChange(old, now)),
     ...removed.map(({ written, property, value, at }): SchemaDifference => ({
-      rule: 'sla-loosened' as const,
+      rule: 'sla-loosened',
       says: `no longer promises a ${quote(written)} of ${quote(value)}`,
       before: `${property}: ${measured(property, value)}`,
       at,
       gone: true,
     })),
-    ...added.map(({ written, value, at }) => ({
-      ...settingChange(written, undefined, value),
-      rule: 'constraint-added' as const,
-      at,
-    })),
+    ...added.flatMap(({ written, value, at }) =>
+      judgedSetting('constraint-added', written, undefined, value, at),
+    ),
   ];
 }
 
@@ -93,7 +77,7 @@ function promiseChange(old: Promised, now: Promised): SchemaDifference[] {
   ];
 }
 
-function measure(property: string, value: string): { number: number; unit: string } | undefined {
+function measure(property: string, value: string): Amount | undefined {
   const { day } = readDate(value);
   if (day !== undefined) return { number: Date.parse(day), unit: 'date' };
   return timeOfDay(value) ?? readAmount(value, property === 'retention');
@@ -105,7 +89,7 @@ function measured(property: string, value: string): string {
 }
 
 /** Those for this table, and those that name no table of the contract. */
-function listPromises({ contract, at: table, name }: SlaHolder): Promised[] {
+function listPromises({ contract, at: table, name }: Table): Promised[] {
   const listNames = (at: DocumentPart | undefined): (string | undefined)[] => [
     at?.text('name'),
     at?.text('physicalName'),

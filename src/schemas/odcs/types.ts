@@ -1,8 +1,17 @@
 import { isFields, asList } from '../../support/json.js';
 import { compareTypes } from '../../warehouses/types/compare.js';
 import { ANY_KEY, type SchemaDifference } from '../common/contract.js';
-import { canonical, quoteShort, settingChange, unjudged, unjudgedKeys } from '../common/keywords.js';
+import {
+  canonical,
+  gainedValues,
+  lostValues,
+  quoteShort,
+  settingChange,
+  unjudged,
+  unjudgedKeys,
+} from '../common/keywords.js';
 import type { DocumentPart } from '../common/document-part.js';
+import { onlyIn } from '../common/pairing.js';
 import { readLogicalType } from './read.js';
 
 const TYPE_RULES = {
@@ -110,19 +119,12 @@ export function enumChanges(before: DocumentPart, after: DocumentPart): SchemaDi
     if (olds) return [{ ...change, rule: 'values-widened', severity: 'warning' }];
     return news ? [{ ...change, rule: 'constraint-added' }] : [];
   }
-  const only = (values: string[], others: Set<string>): string =>
-    values.filter((it) => !others.has(it)).join(', ');
-  const [lost, gained] = [only(olds, new Set(news)), only(news, new Set(olds))];
-  const differences: SchemaDifference[] = [
-    { rule: 'values-narrowed', says: `can no longer be ${quoteShort(lost)}`, before: lost, at },
-    { rule: 'values-widened', says: `can now be ${quoteShort(gained)}`, after: gained, at },
-  ];
+  const [lost, gained] = [onlyIn(olds, news).join(', '), onlyIn(news, olds).join(', ')];
   if (lost !== '' && gained !== '') {
     const says = `can no longer be ${quoteShort(lost)}, and can now be ${quoteShort(gained)}`;
     const advice = 'Add the new values first, and remove the old ones once their consumers have moved.';
     return [{ rule: 'values-narrowed', says, before: lost, after: gained, advice, at }];
   }
-  return differences
-    .filter((it) => isEnum && (it.before ?? it.after) !== '')
-    .map((it) => ({ ...it, severity: 'warning' }));
+  if (!isEnum || (lost === '' && gained === '')) return [];
+  return [{ ...(lost === '' ? gainedValues(gained, at) : lostValues(lost, at)), severity: 'warning' }];
 }

@@ -27,15 +27,14 @@ const ALONE = '';
 export const protobuf: ContractFormat<ProtoMessages> = {
   named: /\.proto$/i,
   read(file) {
-    const root = file.alone ? ALONE : findRoot(file);
-    const image = imageAt(root, file);
+    const image = loadImage(file);
     const isThisFile = (path: string): boolean => image.workspace.toPath(path) === file.path;
     const fault = [...image.faults].find(([path]) => isThisFile(path));
     if (fault) throw fault[1];
     const found = [...image.files.values()].find(({ path }) => isThisFile(path));
     if (found) image.listed.add(found);
     const imageIn = (tree: ContractTree): Image | undefined =>
-      unlessInvalid(() => imageAt(file.alone ? ALONE : findRoot({ ...file, tree }), { ...file, tree }));
+      unlessInvalid(() => loadImage({ ...file, tree }));
     return (found?.declarations ?? []).map((declaration) => ({
       name: declaration.name,
       fullName: declaration.fullName,
@@ -81,7 +80,8 @@ function listDifferences(before: ProtoMessages, after: Declaration, head: Image)
 /** By the workspace's root. One run of buf serves every file of a workspace. */
 const createImageCache = (): Map<string, Image | Error> => new Map();
 
-function imageAt(root: string, file: ContractFile): Image {
+function loadImage(file: ContractFile): Image {
+  const root = file.alone ? ALONE : findRoot(file);
   const known = file.tree.shared(createImageCache);
   let image = known.get(root);
   try {
