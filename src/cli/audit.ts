@@ -13,10 +13,9 @@ import { renderCoverageJson, renderCoverageMarkdown, renderCoverageText } from '
 import { judgeFailures } from '../rules/failures.js';
 import { choice, CONSUMER_FLAGS, PLACE_FLAGS, readToday, type Command } from './command.js';
 import { fromCurrentFolder, printProgress, REPORT_FORMATS, terminalPaint } from './output.js';
-import { loadProject } from './project.js';
+import { withProject } from './project.js';
 import { loadConsumers } from './consumers.js';
 import { openRepository } from './repository.js';
-import { withWorkspace } from './workspace.js';
 
 export const audit: Command = {
   name: 'audit',
@@ -32,15 +31,10 @@ export const audit: Command = {
     const today = readToday(flags);
     const repository = openRepository(flags);
     const { config, codeowners } = repository.settings;
-    const coverage = await withWorkspace(repository, async (workspace, onEnd) => {
-      const project = await loadProject(flags, repository, workspace, onEnd);
+    const coverage = await withProject(flags, repository, async (run) => {
+      const { project, onEnd } = run;
       const analyzer = openAnalyzer(project, onEnd, true);
-      const { world, notes } = await loadConsumers(analyzer, builtTables, {
-        flags,
-        repository,
-        workspace,
-        onEnd,
-      });
+      const { world, notes } = await loadConsumers(analyzer, builtTables, run);
       notes.forEach(printProgress);
       const { consumers, brokenReaders } = auditConsumers(world);
       const findDoubt = doubtFinder(analyzer);

@@ -14,7 +14,7 @@ import {
   type FlagName,
   type Flags,
 } from './command.js';
-import { printProgress, printReport, REPORT_FORMATS } from './output.js';
+import { printProgress, printReport, REPORT_EXIT_CODES, REPORT_FORMATS } from './output.js';
 import { openRepository, type Repository } from './repository.js';
 
 const SIDE_FLAGS: FlagName[] = ['base-ref', 'base-manifest', 'head-manifest'];
@@ -31,6 +31,7 @@ export const check: Command = {
     'check --base-ref main --project-dir transform --format json',
   ],
 
+  exitCodes: REPORT_EXIT_CODES,
   async run(flags) {
     const format = choice('format', flags.format, REPORT_FORMATS);
     return withComparison('check', flags, async (request, comparison, { settings, root }) =>

@@ -92,7 +92,7 @@ export interface Command {
   /** The values of --format; the first is the default. */
   formats?: readonly string[];
   examples: string[];
-  /** For the help, where they are not those of `check`. */
+  /** For the help. */
   exitCodes?: string;
   /** Gives the exit code. */
   run(flags: Flags, operands: string[]): Promise<number> | number;
@@ -111,10 +111,13 @@ export function choice<Word extends string>(
 }
 
 export function readToday(flags: Flags): string {
-  const { day, problem } = readDate(flags.today ?? new Date());
-  if (day === undefined)
-    throw new InputError('--today', `"${flags.today ?? ''}" ${problem}`, 'Write it as YYYY-MM-DD.');
-  return day;
+  return readDay('today', flags.today ?? new Date());
+}
+
+export function readDay(flag: FlagName, given: string | Date): string {
+  const { day, problem } = readDate(given);
+  if (day !== undefined) return day;
+  throw new InputError(`--${flag}`, `"${String(given)}" ${problem}`, 'Write it as YYYY-MM-DD.');
 }
 
 /** Tokens come from the environment, where a shell's history and process lists do not show them. */

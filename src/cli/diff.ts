@@ -3,7 +3,7 @@ import { summarize } from '../engine/summarize.js';
 import { unansweredReport } from '../engine/unanswered.js';
 import { diffFiles } from '../schemas/files/compare.js';
 import { choice, readToday, type Command } from './command.js';
-import { printReport, REPORT_FORMATS } from './output.js';
+import { printReport, REPORT_EXIT_CODES, REPORT_FORMATS } from './output.js';
 
 export const diff: Command = {
   name: 'diff',
@@ -13,6 +13,7 @@ export const diff: Command = {
   formats: REPORT_FORMATS,
   examples: ['diff old/order.avsc order.avsc', 'diff v1.json v2.json --compatibility backward --format json'],
 
+  exitCodes: REPORT_EXIT_CODES,
   run(flags, [oldFile = '', newFile = '']) {
     const format = choice('format', flags.format, REPORT_FORMATS);
     const compatibility = choice('compatibility', flags.compatibility, ['backward', 'forward', 'full']);

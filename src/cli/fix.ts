@@ -1,4 +1,4 @@
-import type { DbtProject } from '../dbt/project.js';
+import type { DbtNode, DbtProject } from '../dbt/project.js';
 import { pairProjects } from '../dbt/pairing/projects.js';
 import type { SqlPair } from '../dbt/pairing/sql-pair.js';
 import { planDbt } from '../engine/dbt-plan.js';
@@ -12,14 +12,13 @@ import { quote } from '../model/change.js';
 import { unquoted } from '../model/names.js';
 import { displayName } from '../model/project.js';
 import { renderFix, type FixOutcome } from '../report/fix.js';
-import { painter } from '../report/terminal.js';
 import { hasColumn, mayHave } from '../sql/outputs.js';
 import { withCleanUp } from '../support/clean-up.js';
 import { InputError } from '../support/error.js';
 import { check, withComparison } from './check.js';
 import type { Command, Flags } from './command.js';
-import { findDataset, type NamedDataset } from './find-dataset.js';
-import { fromCurrentFolder } from './output.js';
+import { findDataset } from './find-dataset.js';
+import { fromCurrentFolder, terminalPaint } from './output.js';
 import type { Repository } from './repository.js';
 
 export const FIX_EXIT_CODES =
@@ -97,10 +96,7 @@ function addStated(stated: string, begun: Renames, sql: SqlPair): void {
   begun.set(node.id, [...others, readRename(node, from, name, sql)]);
 }
 
-export function findColumn(
-  target: string,
-  project: DbtProject,
-): { node: NamedDataset['node']; column: string } {
+export function findColumn(target: string, project: DbtProject): { node: DbtNode; column: string } {
   const {
     node,
     column: [column, field],
@@ -138,7 +134,7 @@ export function finishFix(
   if (diff) process.stdout.write(writePatch(changes));
   else writeFiles(changes, root);
   const stream = diff ? process.stderr : process.stdout;
-  const paint = painter(stream.isTTY && stream.hasColors());
+  const paint = terminalPaint(stream);
   const report = unansweredReport(plan.analysis, settings);
   stream.write(
     renderFix({ ...words, changes, left, isWritten: !diff }, report, paint, fromCurrentFolder(root)),

@@ -1,13 +1,12 @@
 import { FLAGS, type Command } from './command.js';
-
-const EXIT_CODES = 'Exit codes: 0 passes, 1 would fail or needs a yes, 2 is an error.';
+import { REPORT_EXIT_CODES } from './output.js';
 
 export function mainHelp(commands: Command[]): string {
   return [
     'Finds breaking changes to data contracts, who is downstream, and who must say yes.',
     `Commands:\n${columns(commands.map((command) => [usage(command), command.summary]))}`,
     examples(commands.flatMap((command) => command.examples.slice(0, 1))),
-    `${EXIT_CODES}\nRun \`contract-gate COMMAND --help\` for its options.`,
+    `${REPORT_EXIT_CODES}\nRun \`contract-gate COMMAND --help\` for its options.`,
   ].join('\n\n');
 }
 
@@ -28,7 +27,6 @@ export function commandHelp(command: Command): string {
       ? ['A manifest, catalog or events file is a path, git:PATH or an https URL, gzipped or not.']
       : []),
     examples(command.examples),
-    ...(command.formats?.includes('markdown') && !command.exitCodes ? [EXIT_CODES] : []),
     ...(command.exitCodes ? [command.exitCodes] : []),
   ].join('\n\n');
 }

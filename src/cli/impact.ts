@@ -19,10 +19,9 @@ import { InputError } from '../support/error.js';
 import { choice, PLACE_FLAGS, CONSUMER_FLAGS, type Command } from './command.js';
 import { findDataset, type NamedDataset } from './find-dataset.js';
 import { terminalPaint } from './output.js';
-import { loadProject } from './project.js';
+import { withProject } from './project.js';
 import { loadConsumers } from './consumers.js';
 import { openRepository } from './repository.js';
-import { withWorkspace } from './workspace.js';
 
 const FORMATS = ['text', 'json', 'mermaid'] as const;
 const RENDERERS = { text: renderImpactText, json: renderImpactJson, mermaid: renderImpactMermaid };
@@ -39,20 +38,15 @@ export const impact: Command = {
     const format = choice('format', flags.format, FORMATS) ?? 'text';
     const repository = openRepository(flags);
     const { config } = repository.settings;
-    const analysis = await withWorkspace(repository, async (workspace, onEnd) => {
-      const project = await loadProject(flags, repository, workspace, onEnd);
+    const analysis = await withProject(flags, repository, async (run) => {
+      const { project, onEnd } = run;
       const subject = findDataset(target, project);
       const analyzer = openAnalyzer(project, onEnd);
       const columns = analyzer.listColumns(subject.node.id);
       refuseUnknownColumn(subject, columns);
       const changes = [imagineRemoval(subject)];
       const tablesIn = (world: World): string[] => reachableTables(changes, world);
-      const { world, notes } = await loadConsumers(analyzer, tablesIn, {
-        flags,
-        repository,
-        workspace,
-        onEnd,
-      });
+      const { world, notes } = await loadConsumers(analyzer, tablesIn, run);
       // Traced like a contract, to list every consumer. But with no contract, its own owner is not asked.
       const traced = traceChanges(changes, world, config.stopAtContracts).map(({ change, consumers }) => ({
         change: { ...change, inferred: hasInferredContract(subject.node) },

@@ -17,7 +17,7 @@ import type { Coverage } from '../owners/coverage.js';
 import { isTeam, uniqueHandles } from '../owners/handle.js';
 import { INFERRED_EFFECTS } from '../report/coverage.js';
 import { plain } from '../report/escape.js';
-import { listFirst } from '../report/words.js';
+import { formatNumber, listFirst } from '../report/words.js';
 import { findUnlisted } from '../schemas/files/find.js';
 import { InputError } from '../support/error.js';
 import { tryGit } from '../support/git.js';
@@ -25,7 +25,7 @@ import { misspelt } from '../support/suggest.js';
 import { auditProject } from './audit.js';
 import { readToday, type Command, type Flags } from './command.js';
 import { planGates, type Gate } from './plan-gates.js';
-import { hasManifest, loadProject, projectFolder } from './project.js';
+import { hasManifest, projectFolder, withProject } from './project.js';
 import { openRepository, type Repository } from './repository.js';
 import {
   ACTION_PLACEHOLDER,
@@ -38,7 +38,6 @@ import {
   workflowText,
   type WorkflowChoices,
 } from './templates.js';
-import { withWorkspace } from './workspace.js';
 
 /** A gate, with what could be found out about its project. */
 interface FoundGate extends Gate {
@@ -134,7 +133,7 @@ async function inspect(gate: Gate, flags: Flags, whole: Repository): Promise<Fou
       ? flags
       : { ...flags, manifest: undefined };
   const project = hasManifest(own, repository)
-    ? await withWorkspace(repository, (...workspace) => loadProject(own, repository, ...workspace))
+    ? await withProject(own, repository, (run) => run.project)
     : undefined;
   return {
     ...gate,
@@ -179,9 +178,7 @@ function chooseAdapter(flags: Flags, { head }: Repository, folder: string, proje
 function whatIsJudged(inferred: Config['inferred'], gates: FoundGate[]): string[] {
   const total = (count: (coverage: Coverage) => number): string => {
     const amounts = gates.flatMap(({ coverage }) => (coverage ? count(coverage) : []));
-    return amounts.length < gates.length
-      ? ''
-      : ` (${amounts.reduce((a, b) => a + b).toLocaleString('en-US')})`;
+    return amounts.length < gates.length ? '' : ` (${formatNumber(amounts.reduce((a, b) => a + b))})`;
   };
   return [
     `Models with a contract${total((each) => each.contractedModels)} are judged by it.`,

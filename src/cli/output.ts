@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { plain } from '../report/escape.js';
 import { renderJson } from '../report/json.js';
-import { COMMENT_BUDGET, renderMarkdown } from '../report/markdown/render.js';
+import { renderMarkdown } from '../report/markdown/render.js';
 import { toVerdict, type Report } from '../report/report.js';
 import type { ShowFile } from '../report/terminal-failures.js';
 import { painter, renderText, type Paint } from '../report/terminal.js';
 
 export const REPORT_FORMATS = ['text', 'json', 'markdown'] as const;
+export const REPORT_EXIT_CODES = 'Exit codes: 0 passes, 1 would fail or needs a yes, 2 is an error.';
 
 /** Prints the report, and gives the exit code. */
 export async function printReport(
@@ -17,7 +18,7 @@ export async function printReport(
   const renderers = {
     text: () => [renderText(report, terminalPaint(), fromCurrentFolder(root))],
     json: () => renderJson(report),
-    markdown: () => [renderMarkdown(report, { budget: COMMENT_BUDGET })],
+    markdown: () => [renderMarkdown(report, {})],
   };
   // Without the wait, a pipe would keep every piece in memory.
   for (const piece of renderers[format]()) await new Promise((done) => process.stdout.write(piece, done));
@@ -28,8 +29,8 @@ export function fromCurrentFolder(root: string): ShowFile {
   return (file) => path.relative('.', path.join(root, file));
 }
 
-export function terminalPaint(): Paint {
-  return painter(process.stdout.isTTY && process.stdout.hasColors());
+export function terminalPaint(stream: NodeJS.WriteStream = process.stdout): Paint {
+  return painter(stream.isTTY && stream.hasColors());
 }
 
 /** On standard error, so that the result can be piped. */

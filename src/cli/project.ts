@@ -13,11 +13,21 @@ import { readCatalog } from '../dbt/manifest/catalog.js';
 import { readManifest } from '../dbt/manifest/manifest.js';
 import { plainText } from '../dbt/manifest/project-file.js';
 import type { DbtProject } from '../dbt/project.js';
+import { withScratch } from '../sources/scratch.js';
 import { fetchSource, type Workspace } from '../sources/source.js';
-import type { OnEnd } from '../support/clean-up.js';
+import { withCleanUp, type OnEnd } from '../support/clean-up.js';
 import { InputError } from '../support/error.js';
 import { readFlags, type Flags } from './command.js';
+import { printProgress } from './output.js';
 import type { Repository } from './repository.js';
+
+export interface ProjectRun {
+  flags: Flags;
+  repository: Repository;
+  project: DbtProject;
+  workspace: Workspace;
+  onEnd: OnEnd;
+}
 
 /** For commands that look at one side only. */
 export function projectFolder({ projectDir, head }: Repository): string | undefined {
@@ -35,8 +45,23 @@ export function hasManifest(flags: Flags, repository: Repository): boolean {
   return flags.manifest !== undefined || fs.existsSync(usualManifest(repository));
 }
 
+/** For commands that look at the checkout alone. The project's files stay open until the work ends. */
+export function withProject<Result>(
+  flags: Flags,
+  repository: Repository,
+  work: (run: ProjectRun) => Result | Promise<Result>,
+): Promise<Result> {
+  return withScratch((scratch) =>
+    withCleanUp(async (onEnd) => {
+      const workspace = { root: repository.root, scratch, progress: printProgress };
+      const project = await loadProject(flags, repository, workspace, onEnd);
+      return work({ flags, repository, project, workspace, onEnd });
+    }),
+  );
+}
+
 /** The project as `--manifest` has it, or as dbt last parsed it. */
-export async function loadProject(
+async function loadProject(
   flags: Flags,
   repository: Repository,
   workspace: Workspace,

@@ -1,9 +1,7 @@
 import type { ModelAnalyzer } from '../dbt/analyzer/analyzer.js';
 import { namesUsed } from '../dbt/pairing/inferred.js';
 import type { DbtNode } from '../dbt/project.js';
-import type { DbtSides } from '../engine/dbt-sides.js';
 import { planFix } from '../engine/fix.js';
-import { loadOutside } from '../engine/outside.js';
 import { openAnalyzer } from '../engine/sides.js';
 import { describeRename } from '../fix/new-name.js';
 import { quote } from '../model/change.js';
@@ -13,10 +11,10 @@ import { findNearest } from '../sql/failures/names.js';
 import { hasColumn, mayHave } from '../sql/outputs.js';
 import { InputError } from '../support/error.js';
 import { CONSUMER_FLAGS, PLACE_FLAGS, readFlags, readToday, type Command } from './command.js';
+import { loadUneditedSides } from './consumers.js';
 import { describeRenames, findColumn, finishFix, FIX_EXIT_CODES } from './fix.js';
-import { loadProject } from './project.js';
+import { withProject } from './project.js';
 import { openRepository } from './repository.js';
-import { withWorkspace } from './workspace.js';
 
 export const rename: Command = {
   name: 'rename',
@@ -30,24 +28,12 @@ export const rename: Command = {
     const repository = openRepository(flags);
     const { head, settings } = repository;
     const [request, today] = [readFlags(flags), readToday(flags)];
-    return withWorkspace(repository, async (workspace, onEnd) => {
-      const project = await loadProject(flags, repository, workspace, onEnd);
+    return withProject(flags, repository, async (run) => {
+      const { project, workspace, onEnd } = run;
       const analyzer = openAnalyzer(project, onEnd);
       const start = readStart(target, to, analyzer);
-      const outside = await loadOutside(request, settings.config, workspace, onEnd);
-      // Nothing is edited yet, so the project is its own base.
-      const dbt: DbtSides = {
-        base: project,
-        head: project,
-        folder: project.folder ?? '.',
-        isBaseExact: true,
-        // The manifest that dbt last wrote here has a developer's table names.
-        productionNames: flags.manifest === undefined ? false : undefined,
-        notes: [],
-      };
-      const models = { base: analyzer, head: analyzer };
       const plan = await planFix(
-        { dbt, models, outside: outside.projects, notes: outside.notes },
+        await loadUneditedSides(analyzer, run),
         { begun: new Map(), start, isThrough: flags.through },
         request,
         { workspace, base: head, head, config: settings.config, today },

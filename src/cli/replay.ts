@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { listMerges, type Period } from '../engine/merges.js';
 import { replayMerges } from '../engine/replay.js';
-import { readDate } from '../model/date.js';
 import { renderHistoryJson } from '../report/history.js';
 import { renderHistoryMarkdown } from '../report/markdown/history.js';
 import { renderHistoryText } from '../report/terminal-history.js';
@@ -13,6 +12,7 @@ import {
   CONSUMER_FLAGS,
   DBT_FLAGS,
   PLACE_FLAGS,
+  readDay,
   readFlags,
   readToday,
   type Command,
@@ -93,7 +93,5 @@ function readPeriod({ last, since }: Flags): Period {
     throw new InputError('--last', `"${last}" is no number of merges`, 'Give one such as 30.');
   }
   if (last !== undefined) throw new InputError('--since', 'it cannot go with --last', 'Give one of them.');
-  const { day, problem } = readDate(since);
-  if (day === undefined) throw new InputError('--since', `"${since}" ${problem}`, 'Write it as YYYY-MM-DD.');
-  return { since: day };
+  return { since: readDay('since', since) };
 }

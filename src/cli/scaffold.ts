@@ -5,9 +5,8 @@ import { renderScaffoldJson, renderScaffoldYaml } from '../report/scaffold.js';
 import { InputError } from '../support/error.js';
 import { choice, PLACE_FLAGS, type Command } from './command.js';
 import { findDataset } from './find-dataset.js';
-import { loadProject } from './project.js';
+import { withProject } from './project.js';
 import { openRepository } from './repository.js';
-import { withWorkspace } from './workspace.js';
 
 const FORMATS = ['yaml', 'json'] as const;
 
@@ -28,8 +27,7 @@ export const scaffold: Command = {
         'See `contract-gate scaffold --help`.',
       );
     const repository = openRepository(flags);
-    const text = await withWorkspace(repository, async (workspace, onEnd) => {
-      const project = await loadProject(flags, repository, workspace, onEnd);
+    const text = await withProject(flags, repository, ({ project, onEnd }) => {
       const analyzer = openAnalyzer(project, onEnd);
       const models = flags.all ? ownModels(project) : new Set(names.map((name) => findModel(name, project)));
       const drafts = draftContracts([...models], analyzer);

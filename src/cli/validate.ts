@@ -5,18 +5,18 @@ import { replayBatches } from '../payloads/quarantine.js';
 import { readBatches } from '../payloads/records/read.js';
 import { routeRecords, type Tally } from '../payloads/route.js';
 import { openValidator, type Validator } from '../payloads/validator.js';
+import { versionedJson } from '../report/json.js';
 import { describeProgress, renderValidation, summarizeValidation } from '../report/validation.js';
 import { painter } from '../report/terminal.js';
 import { readContractFile } from '../schemas/files/compare.js';
 import { readRelation, type ReadContract } from '../schemas/files/read.js';
 import { InputError } from '../support/error.js';
 import { choice, type Command, type Flags } from './command.js';
-import { terminalPaint } from './output.js';
+import { printStatus, terminalPaint } from './output.js';
 
 const FORMATS = ['text', 'json'] as const;
 const RECORDS_FILE = /\.(csv|tsv|jsonl|ndjson)$/i;
 const PROGRESS_MILLISECONDS = 500;
-const CLEAR_LINE = '\r\x1B[K';
 
 export const validate: Command = {
   name: 'validate',
@@ -55,7 +55,7 @@ export const validate: Command = {
     const summary = summarizeValidation(tally, validator, limit, mayBeEmpty);
     const text =
       format === 'json'
-        ? `${JSON.stringify(summary, null, 2)}\n`
+        ? versionedJson(summary)
         : renderValidation(summary, flags.quarantine, piped ? painter(false) : terminalPaint());
     if (summaryOutput) await summaryOutput.write(text);
     else process.stderr.write(text);
@@ -94,11 +94,11 @@ function openProgress(): { show: (tally: Tally) => void; clear: () => void } {
   let [shownAt, isShown] = [performance.now(), false];
   return {
     show(tally) {
-      if (!process.stderr.isTTY || performance.now() - shownAt < PROGRESS_MILLISECONDS) return;
+      if (performance.now() - shownAt < PROGRESS_MILLISECONDS) return;
       [shownAt, isShown] = [performance.now(), true];
-      process.stderr.write(CLEAR_LINE + describeProgress(tally));
+      printStatus(describeProgress(tally));
     },
-    clear: () => void (isShown && process.stderr.write(CLEAR_LINE)),
+    clear: () => void (isShown && printStatus('')),
   };
 }
 

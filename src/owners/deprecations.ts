@@ -7,6 +7,7 @@ import { daysBetween, readDate } from '../model/date.js';
 import { displayName, type Node, type NodeKind } from '../model/project.js';
 import { groupBy } from '../support/maps.js';
 import type { Directory } from './directory.js';
+import { ownersKey } from './handle.js';
 
 /** An announced removal. `audit --format json` prints these keys. */
 export interface Deprecation {
@@ -54,12 +55,10 @@ export function findDeprecations(world: World, directory: Directory, today: stri
           owners: directory.findOwners(summarizeNode(reader)).owners,
           consumer: { id: reader.id, kind: reader.kind, name: displayName(reader), impact },
         }));
-      const readers = [...groupBy(reached, ({ owners }) => owners.join(' ').toLowerCase()).values()].map(
-        (same) => ({
-          owners: same[0]?.owners ?? [],
-          consumers: same.map(({ consumer }) => consumer),
-        }),
-      );
+      const readers = [...groupBy(reached, ({ owners }) => ownersKey(owners)).values()].map((same) => ({
+        owners: same[0]?.owners ?? [],
+        consumers: same.map(({ consumer }) => consumer),
+      }));
       return {
         dataset: node.id,
         name: displayName(node),

@@ -90,8 +90,6 @@ export function openOutput(file: string, role: string, others: UsedFile[]): Outp
       'it already exists, and is never overwritten',
       'Name a new file, or move this one away.',
     );
-  // Each write hears of its own failure.
-  if (isStandard) process.stdout.on('error', () => undefined);
   return {
     role,
     stats,

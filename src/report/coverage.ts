@@ -12,13 +12,15 @@ import { evidenceText } from './evidence.js';
 import { countPlaces } from './failures.js';
 import { versionedJson } from './json.js';
 import { describeDeprecations, describeUnused, type AuditSection } from './letting-go.js';
+import { titledBullets } from './markdown/page.js';
 import { failureLines, type ShowFile } from './terminal-failures.js';
-import type { Paint } from './terminal.js';
-import { count, KIND_NAMES, listFirst } from './words.js';
+import { indent, joinSections, type Paint } from './terminal.js';
+import { count, KIND_NAMES, listFirst, MORE_IN_JSON } from './words.js';
 
 const MOST_LINES = 20;
 const MOST_ITEMS = 100;
-const THE_REST = 'more (--format json lists all)';
+const FAILURES_TITLE = 'SQL that dbt build would fail on';
+const FAILURES_ADVICE = 'A pull request is held only for the failures that it adds.';
 
 type Audit = Coverage &
   Readability &
@@ -40,50 +42,42 @@ export function renderCoverageText(
   showFile: ShowFile,
 ): string {
   const sections = listSections(coverage).map(({ title, advice, items, amount = items.length }) => {
-    if (items.length === 0) return paint('green', `${title}: none`);
-    const shown = listFirst(items, MOST_LINES, (lines) => lines.map(plain).join('\n    '), THE_REST);
-    return [
-      paint('yellow', `${title}: ${amount}`),
-      ...[paint('dim', advice), ...shown].map((line) => `  ${line}`),
-    ].join('\n');
+    if (items.length === 0) return [paint('green', `${title}: none`)];
+    const shown = listFirst(items, MOST_LINES, (lines) => lines.map(plain).join('\n    '), MORE_IN_JSON);
+    return [paint('yellow', `${title}: ${amount}`), ...indent([paint('dim', advice), ...shown])];
   });
   const [title = '', ...facts] = describeCover(coverage, inferred);
-  const heading = [paint('bold', title), ...facts];
   const failures =
     coverage.failures.length === 0
-      ? [paint('green', 'SQL that dbt build would fail on: none found')]
+      ? [paint('green', `${FAILURES_TITLE}: none found`)]
       : [
-          paint('red', `SQL that dbt build would fail on: ${countPlaces(coverage.failures)}`),
-          paint('dim', '  A pull request is held only for the failures that it adds.'),
+          paint('red', `${FAILURES_TITLE}: ${countPlaces(coverage.failures)}`),
+          paint('dim', `  ${FAILURES_ADVICE}`),
           ...failureLines(coverage.failures, paint, showFile),
         ];
-  return `${[heading.join('\n'), failures.join('\n'), ...sections].join('\n\n')}\n`;
+  return joinSections([[paint('bold', title), ...facts], failures, ...sections]);
 }
 
 /** For a job summary. */
 export function renderCoverageMarkdown(coverage: Audit, inferred: Policy['inferred']): string {
   const failures: AuditSection = {
-    title: 'SQL that dbt build would fail on',
-    advice: 'A pull request is held only for the failures that it adds.',
+    title: FAILURES_TITLE,
+    advice: FAILURES_ADVICE,
     items: coverage.failures.map(({ node, location, message }) => [
       `${quote(location ? [location.file, location.line].filter(Boolean).join(':') : node)}: ${message}`,
     ]),
   };
   const all = [failures, ...listSections(coverage)];
   const sections = all.flatMap(({ title, advice, items, amount = items.length }) => {
-    const shown = listFirst(
-      items,
-      MOST_ITEMS,
-      (lines) => lines.map(markdownSentence).join('\n  - '),
-      THE_REST,
+    const show = (lines: string[]): string => lines.map(markdownSentence).join('\n  - ');
+    return titledBullets(
+      `### ${title}: ${amount}\n\n${advice}`,
+      listFirst(items, MOST_ITEMS, show, MORE_IN_JSON),
     );
-    return items.length > 0
-      ? [`### ${title}: ${amount}`, advice, shown.map((item) => `- ${item}`).join('\n')]
-      : [];
   });
-  const clear = all.filter(({ items }) => items.length === 0).map(({ title }) => `- ${title}`);
+  const clear = all.filter(({ items }) => items.length === 0).map(({ title }) => title);
   const [title = '', ...facts] = describeCover(coverage, inferred);
-  const ending = clear.length > 0 ? ['### None found', clear.join('\n')] : [];
+  const ending = titledBullets('### None found', clear);
   return `${[`## ${title}`, facts.join(' '), ...sections, ...ending].join('\n\n')}\n`;
 }
 

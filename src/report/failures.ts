@@ -6,12 +6,11 @@ import type { Failure, FailurePlace } from '../model/failure.js';
 import type { Finding } from '../owners/assign.js';
 import { plain } from './escape.js';
 import type { Report } from './report.js';
-import { count, listFirst } from './words.js';
+import { count, joinWithAnd, listFirst } from './words.js';
 
 /** In code points. */
 const LINE_LENGTH = 120;
 const MOST_OWNERS = 5;
-const AND = new Intl.ListFormat('en-GB');
 
 /** Several tests of one column fail at one line, which is one place to fix. */
 export function dropRepeats(failures: Failure[]): Failure[] {
@@ -76,7 +75,7 @@ export function describeWhoIsNext(report: Report): string {
     .map((each) => each.owners.map(quote).join(' or ') || 'someone with write access');
   const once = `Once ${countPlaces(openFailures) === '1 place' ? 'this is' : 'these are'} fixed`;
   if (owners.length > 0)
-    return `${once}, the gate will ask ${AND.format(listFirst(owners, MOST_OWNERS, String))}.`;
+    return `${once}, the gate will ask ${joinWithAnd(listFirst(owners, MOST_OWNERS, String))}.`;
   return vouch
     ? `${once}, no owner needs to be asked, but someone with write access must vouch for this fork.`
     : `${once}, nobody needs to be asked.`;

@@ -1,7 +1,7 @@
 import { findFailures, type Checked } from '../model/analysis.js';
 import { countPlaces } from './failures.js';
 import { breakingCount, inferredWarnings, type Report } from './report.js';
-import { count } from './words.js';
+import { count, formatNumber } from './words.js';
 
 export function headline(report: Report): string {
   const { acknowledgements, state, vouch, overrides, openFailures } = report.decision;
@@ -36,10 +36,8 @@ function headlineWithNoBreak({ analysis }: Report): string {
 export function describeChecked({ analysis: { checked, skippedDbt }, decision }: Report): string[] {
   if (decision.state !== 'passed') return [];
   if (skippedDbt) return ['No contract and no file that dbt reads has changed, so dbt was not run'];
-  return checked ? [checkedSentence(checked)] : [];
-}
-
-function checkedSentence({ declared, inferred, unreadable }: Checked): string {
+  if (!checked) return [];
+  const { declared, inferred, unreadable } = checked;
   const unread = unreadable > 0 ? `; ${count(unreadable, 'changed model')} could not be read` : '';
-  return `Checked ${count(declared, 'model')} by contract and ${inferred.toLocaleString('en-US')} from SQL${unread}`;
+  return [`Checked ${count(declared, 'model')} by contract and ${formatNumber(inferred)} from SQL${unread}`];
 }

@@ -1,4 +1,5 @@
 /** What `replay` found, and what its text, Markdown and JSON all say of it. */
+import { ownersKey } from '../owners/handle.js';
 import { groupBy } from '../support/maps.js';
 import { versionedJson } from './json.js';
 import { collectNotes, describeUnread } from './notes.js';
@@ -53,7 +54,7 @@ export function classifyMerge({ report }: JudgedMerge): MergeOutcome {
   return report.decision.openFailures.length > 0 ? 'author' : 'owners';
 }
 
-export function countOutcomes({ merges }: History): [MergeOutcome, number][] {
+function countOutcomes({ merges }: History): [MergeOutcome, number][] {
   const outcomes = merges.map(classifyMerge);
   return (Object.keys(OUTCOME_NAMES) as MergeOutcome[]).map((outcome) => [
     outcome,
@@ -61,10 +62,15 @@ export function countOutcomes({ merges }: History): [MergeOutcome, number][] {
   ]);
 }
 
+/** Errors get a row only where there are some. */
+export function countShownOutcomes(history: History): [MergeOutcome, number][] {
+  return countOutcomes(history).filter(([outcome, amount]) => outcome !== 'error' || amount > 0);
+}
+
 /** The most often asked first. */
 export function countAsked({ merges }: History): { owners: string[]; merges: number }[] {
   const all = merges.flatMap(({ asked }) => asked);
-  return [...groupBy(all, (owners) => owners.join(' ').toLowerCase()).values()]
+  return [...groupBy(all, ownersKey).values()]
     .map((same) => ({ owners: same[0] ?? [], merges: same.length }))
     .sort((a, b) => b.merges - a.merges || a.owners.join().localeCompare(b.owners.join(), 'en'));
 }

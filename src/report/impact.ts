@@ -8,8 +8,8 @@ import { consumerJson, versionedJson } from './json.js';
 import { renderMermaid } from './mermaid.js';
 import { collectNotes } from './notes.js';
 import type { Report } from './report.js';
-import { joinWithNotes, type Paint } from './terminal.js';
-import { count, describeUse, describeWhere, IMPACT_NAMES, KIND_NAMES, subjectName } from './words.js';
+import { joinWithNotes, paintNode, type Paint } from './terminal.js';
+import { count, describeUse, formatNumber, IMPACT_NAMES, subjectName } from './words.js';
 
 /** Mermaid refuses a picture with more than 500. */
 const MOST_EDGES = 490;
@@ -20,7 +20,7 @@ export function renderImpactText(change: TracedChange, report: Report, paint: Pa
   const subject = subjectName(change, report.analysis);
   const tally = IMPACTS.flatMap((impact) => {
     const amount = change.consumers.filter((consumer) => consumer.impact === impact).length;
-    return amount > 0 ? [`${amount.toLocaleString('en-US')} ${IMPACT_NAMES[impact]}`] : [];
+    return amount > 0 ? [`${formatNumber(amount)} ${IMPACT_NAMES[impact]}`] : [];
   });
   const { acknowledgements } = report.decision;
   // With no contract, only those left broken are asked, and that depends on the edit.
@@ -68,12 +68,10 @@ function treeLines(change: TracedChange, owners: string, report: Report, paint: 
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { consumer, indent, isLast } = next;
     const node = nodeIn(analysis, consumer.id);
-    const { kind, name } = node;
-    const where = describeWhere(node, plain);
-    const how = plain(describeUse(consumer, analysis) + evidenceText(consumer, name));
+    const how = plain(describeUse(consumer, analysis) + evidenceText(consumer, node.name));
     const label = isOwn(consumer)
-      ? `${KIND_NAMES[kind]} ${paint('bold', name)}${where && `${where},`} ${how}`
-      : paint('dim', `(through ${name})`);
+      ? `${paintNode(node, paint)} ${how}`
+      : paint('dim', `(through ${node.name})`);
     lines.push(`${indent}${isLast ? '└' : '├'} ${label}`);
     pending.push(...rowsBelow(consumer, (indent + (isLast ? '  ' : '│ ')).slice(0, MOST_INDENT)));
   }

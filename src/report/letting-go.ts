@@ -2,7 +2,7 @@
 import type { UnusedColumns } from '../impact/unused.js';
 import { quote } from '../model/change.js';
 import type { Deprecation } from '../owners/deprecations.js';
-import { count, KIND_NAMES, listFirst } from './words.js';
+import { count, formatNumber, KIND_NAMES, listFirst } from './words.js';
 
 const MOST_NAMES = 6;
 
@@ -46,7 +46,7 @@ export function describeUnused(unused: UnusedColumns[], unlistedModels: number):
   ];
   return {
     title: 'Columns that nothing the gate can see reads',
-    amount: `${total.toLocaleString('en-US')}, in ${count(unused.length, 'model')}`,
+    amount: `${formatNumber(total)}, in ${count(unused.length, 'model')}`,
     advice: advice.join(' '),
     items: [
       ...(unread.length > 0

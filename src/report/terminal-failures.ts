@@ -3,7 +3,7 @@ import type { Failure, FailurePlace } from '../model/failure.js';
 import { plain } from './escape.js';
 import { excerptLine } from './failures.js';
 import type { Paint } from './terminal.js';
-import { listFirst } from './words.js';
+import { listFirst, MORE_IN_JSON } from './words.js';
 
 const MOST_PLACES = 50;
 
@@ -25,7 +25,7 @@ export function failureLines(
     const first = `${paint('bold', `${where}:`)} ${plain(message)}`;
     return [first, ...(place ? sourceLines(place, paint) : [])].join('\n');
   };
-  return listFirst(places, most, show, 'more (--format json lists all)');
+  return listFirst(places, most, show, MORE_IN_JSON);
 }
 
 function sourceLines(place: FailurePlace, paint: Paint): string[] {

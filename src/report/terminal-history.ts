@@ -4,7 +4,7 @@ import { plain } from './escape.js';
 import {
   classifyMerge,
   countAsked,
-  countOutcomes,
+  countShownOutcomes,
   describePeriod,
   drawBar,
   groupByFix,
@@ -15,8 +15,8 @@ import {
   type JudgedMerge,
   type Merge,
 } from './history.js';
-import type { Paint } from './terminal.js';
-import { count, listFirst } from './words.js';
+import { indent, joinSections, titled, type Paint } from './terminal.js';
+import { count, listFirst, MORE_IN_JSON } from './words.js';
 
 const LOOKS = {
   passed: ['green', 'pass'],
@@ -33,30 +33,23 @@ export function renderHistoryText(history: History, paint: Paint): string {
     const [colour, word] = LOOKS[classifyMerge(merge)];
     return `${paint('dim', `${shortCommit(merge)}  ${merge.date}`)}  ${paint(colour, word.padEnd(5))}  ${showSubject(merge)}`;
   });
-  const counts = countOutcomes(history)
-    .filter(([outcome, amount]) => outcome !== 'error' || amount > 0)
-    .map(([outcome, amount]) => {
-      const bar = amount > 0 ? `  ${paint(LOOKS[outcome][0], drawBar(amount, merges.length))}` : '';
-      return `${OUTCOME_NAMES[outcome].padEnd(21)} ${String(amount).padStart(4)}${bar}`;
-    });
+  const counts = countShownOutcomes(history).map(([outcome, amount]) => {
+    const bar = amount > 0 ? `  ${paint(LOOKS[outcome][0], drawBar(amount, merges.length))}` : '';
+    return `${OUTCOME_NAMES[outcome].padEnd(21)} ${String(amount).padStart(4)}${bar}`;
+  });
   const asked = countAsked(history).map((each) =>
     plain(
       `${count(each.merges, 'time').padEnd(8)}  ${each.owners.join(' or ') || 'anyone with write access (no owner is set)'}`,
     ),
   );
-  const section = (title: string, lines: string[]): string[] =>
-    lines.length > 0 ? [[paint('bold', title), ...indent(lines)].join('\n')] : [];
-  const sections = [
-    rows.join('\n'),
-    ...section('Could not be judged', listErrors(merges)),
-    ...section(
-      'Breaks that were merged',
-      merges.flatMap((merge) => listBreaks(merge, paint)),
-    ),
-    ...section('Who would have been asked', asked.length > 0 ? asked : ['Nobody']),
-    ...section(`${ref}: ${describePeriod(history)}`, [...counts, ...listCaveats(history)]),
-  ];
-  return `${sections.join('\n\n')}\n`;
+  const breaks = merges.flatMap((merge) => listBreaks(merge, paint));
+  return joinSections([
+    rows,
+    titled('Could not be judged', listErrors(merges), paint),
+    titled('Breaks that were merged', breaks, paint),
+    titled('Who would have been asked', asked.length > 0 ? asked : ['Nobody'], paint),
+    titled(`${ref}: ${describePeriod(history)}`, [...counts, ...listCaveats(history)], paint),
+  ]);
 }
 
 function listErrors(merges: JudgedMerge[]): string[] {
@@ -70,9 +63,7 @@ function listBreaks(merge: JudgedMerge, paint: Paint): string[] {
   const lines = groupByFix(merge, (fix) => `${shortCommit(fix)} ${showSubject(fix)}`).flatMap(
     ({ fix, breaks }) => [
       paint(breaks[0]?.fixedBy ? 'green' : 'yellow', fix),
-      ...indent(
-        listFirst(breaks, MOST_BREAKS, ({ message }) => plain(message), 'more (--format json lists all)'),
-      ),
+      ...indent(listFirst(breaks, MOST_BREAKS, ({ message }) => plain(message), MORE_IN_JSON)),
     ],
   );
   return lines.length > 0
@@ -82,8 +73,4 @@ function listBreaks(merge: JudgedMerge, paint: Paint): string[] {
 
 function showSubject({ subject }: Pick<Merge, 'subject'>): string {
   return shorten(plain(subject), 72);
-}
-
-function indent(lines: string[]): string[] {
-  return lines.map((line) => `  ${line}`);
 }

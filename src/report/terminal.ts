@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import type { Acknowledgement } from '../gate/decide.js';
-import { nodeIn, type Analysis, type TracedChange } from '../model/analysis.js';
+import { nodeIn, type Analysis, type NodeSummary, type TracedChange } from '../model/analysis.js';
 import type { Severity } from '../model/change.js';
 import { plain } from './escape.js';
 import { gatherEvidence, evidenceText } from './evidence.js';
@@ -39,11 +39,9 @@ export function painter(isColoured: boolean): Paint {
 export function renderText(report: Report, paint: Paint, showFile: ShowFile = String): string {
   const { analysis, decision } = report;
   const passColour = isPassWithHarm(report) ? 'yellow' : 'green';
-  const setApart = analysis.setApart.map((change) => `  ${summary(change, analysis)}`);
+  const setApart = analysis.setApart.map((change) => summary(change, analysis));
   const isFailing = decision.state === 'failing';
   const acknowledgements = isFailing ? acknowledgementsOnceFixed(report) : decision.acknowledgements;
-  const titled = (title: string, lines: string[]): string[] =>
-    lines.length > 0 ? [paint('bold', title), ...lines] : [];
   const sections = [
     [
       paint(toVerdict(report) === 'pass' ? passColour : 'red', headline(report)),
@@ -53,29 +51,48 @@ export function renderText(report: Report, paint: Paint, showFile: ShowFile = St
     failureLines(decision.openFailures, paint, showFile),
     analysis.fix?.files
       ? [
-          plain(
-            `To finish the rename in ${count(analysis.fix.files, 'file')}, run the same command with \`fix\` in place of \`check\`.`,
-          ),
+          `To finish the rename in ${count(analysis.fix.files, 'file')}, run the same command with \`fix\` in place of \`check\`.`,
         ]
       : [],
     isFailing ? [plain(describeWhoIsNext(report))] : [],
-    ...listUnheldFailures(report).map(({ title, failures }) =>
-      titled(title, failureLines(failures, paint, showFile)),
-    ),
+    ...listUnheldFailures(report).map(({ title, failures }) => [
+      paint('bold', title),
+      ...failureLines(failures, paint, showFile),
+    ]),
     analysis.changes.flatMap((change) => changeLines(change, analysis, paint)),
-    titled('Who else it reaches', rowLines(listWarnedConsumers(report), analysis, paint)),
+    titled('Who else it reaches', rowLines(listWarnedConsumers(report), analysis, paint), paint),
     ...acknowledgements.map((acknowledgement) => ownerLines(acknowledgement, analysis, paint)),
-    titled('After merging', refreshLines(analysis)),
-    titled('How to ship this safely', remedyLines(report)),
-    titled('Not made by this branch', setApart),
+    titled('After merging', refreshLines(analysis), paint),
+    titled('How to ship this safely', remedyLines(report), paint),
+    titled('Not made by this branch', setApart, paint),
   ];
   return joinWithNotes(sections, report, paint);
 }
 
 export function joinWithNotes(sections: string[][], report: Report, paint: Paint): string {
   const notes = collectNotes(report).map((note) => `${paint('yellow', 'note')} ${plain(note)}`);
-  const filled = [...sections, notes].filter((lines) => lines.length > 0);
+  return joinSections([...sections, notes]);
+}
+
+/** Each section is its lines. An empty one is left out. */
+export function joinSections(sections: string[][]): string {
+  const filled = sections.filter((lines) => lines.length > 0);
   return `${filled.map((lines) => lines.join('\n')).join('\n\n')}\n`;
+}
+
+/** The lines under their title, or nothing where there are none. */
+export function titled(title: string, lines: string[], paint: Paint): string[] {
+  return lines.length > 0 ? [paint('bold', title), ...indent(lines)] : [];
+}
+
+export function indent(lines: string[]): string[] {
+  return lines.map((line) => `  ${line}`);
+}
+
+/** What a consumer is and where to find it, as the start of a sentence. */
+export function paintNode(node: NodeSummary, paint: Paint): string {
+  const where = describeWhere(node, plain);
+  return `${KIND_NAMES[node.kind]} ${paint('bold', node.name)}${where && `${where},`}`;
 }
 
 function summary(change: TracedChange, analysis: Analysis): string {
@@ -113,30 +130,26 @@ export function ownerLines(
   ];
   return [
     `${paint('cyan', owners.join(' or ') || 'No owner')} ${paint('dim', `(${source.join('; ')})`)}`,
-    ...rowLines(groupByNode(findings), analysis, paint),
+    ...indent(rowLines(groupByNode(findings), analysis, paint)),
   ];
 }
 
 function rowLines(rows: NodeFindings[], analysis: Analysis, paint: Paint): string[] {
-  const lines = listFirst(rows, MOST_CONSUMERS, (row) => {
-    const { kind, name } = row.node;
-    const details = describeCauses(row, analysis, MOST_CONSUMERS);
-    const where = describeWhere(row.node, plain);
-    return `${KIND_NAMES[kind]} ${paint('bold', name)}${where && `${where},`} ${plain(describeFinding(row, analysis) + evidenceText(gatherEvidence(row), name))}${details && paint('dim', ` (${details})`)}`;
+  return listFirst(rows, MOST_CONSUMERS, (row) => {
+    const how = describeFinding(row, analysis) + evidenceText(gatherEvidence(row), row.node.name);
+    const causes = describeCauses(row, analysis, MOST_CONSUMERS);
+    return `${paintNode(row.node, paint)} ${plain(how)}${causes && paint('dim', ` (${causes})`)}`;
   });
-  return lines.map((line) => `  ${line}`);
 }
 
 export function refreshLines(analysis: Analysis): string[] {
   const { command = [], byHand } = planRefresh(analysis);
-  return [command, ...byHand.map(({ name, advice }) => `${name}: ${advice}`)]
-    .flat()
-    .map((line) => `  ${plain(line)}`);
+  return [command, ...byHand.map(({ name, advice }) => `${name}: ${advice}`)].flat().map(plain);
 }
 
 function remedyLines(report: Report): string[] {
   return groupRemedies(report).flatMap(({ subjects, advice, yaml }) => [
-    `  ${plain(`${listFirst(subjects, 3, String).join(', ')}: ${advice}`)}`,
-    ...(yaml?.trimEnd().split('\n') ?? []).map((line) => `    ${plain(line)}`),
+    plain(`${listFirst(subjects, 3, String).join(', ')}: ${advice}`),
+    ...indent(yaml?.trimEnd().split('\n').map(plain) ?? []),
   ]);
 }

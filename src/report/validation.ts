@@ -2,15 +2,14 @@ import { shorten } from '../model/text.js';
 import type { Cause, Tally } from '../payloads/route.js';
 import type { Validator } from '../payloads/validator.js';
 import { plain } from './escape.js';
-import type { Paint } from './terminal.js';
-import { count, listFirst } from './words.js';
+import { joinSections, titled, type Paint } from './terminal.js';
+import { count, formatNumber, listFirst } from './words.js';
 
 const MOST_CAUSES = 10;
 const MOST_NOT_CHECKED = 20;
 
 /** What `validate --format json` prints. It holds no value of any record. */
 export interface ValidationSummary {
-  schemaVersion: 1;
   verdict: 'pass' | 'fail';
   contract: string;
   contractVersion: string | null;
@@ -33,7 +32,6 @@ export function summarizeValidation(
   const { records, quarantined } = tally;
   const violationRate = records === 0 ? 0 : quarantined / records;
   return {
-    schemaVersion: 1,
     verdict: violationRate > limit || (records === 0 && !mayBeEmpty) ? 'fail' : 'pass',
     contract: contract.fullName,
     contractVersion: contract.version ?? null,
@@ -61,11 +59,11 @@ export function renderValidation(
       ? `${outcome}: there are no records to check against ${contract}.${verdict === 'pass' ? '' : ' If that is expected, add --allow-empty.'}`
       : quarantined === 0
         ? `Passed: ${count(records, 'record')} checked against ${contract}, and all were accepted.`
-        : `${outcome}: ${contract} refuses ${digits(quarantined)} of ${count(records, 'record')}. The violation rate is ${rate}.`;
-  const width = digits(causes[0]?.records ?? 0).length;
+        : `${outcome}: ${contract} refuses ${formatNumber(quarantined)} of ${count(records, 'record')}. The violation rate is ${rate}.`;
+  const width = formatNumber(causes[0]?.records ?? 0).length;
   const causeLines = listFirst(causes, MOST_CAUSES, (cause) => {
     const subject = cause.field === undefined ? 'The record' : `\`${cause.field}\``;
-    return `${digits(cause.records).padStart(width)}  ${subject} ${shorten(cause.message, 200)} (first on line ${cause.firstLine})`;
+    return `${formatNumber(cause.records).padStart(width)}  ${subject} ${shorten(cause.message, 200)} (first on line ${cause.firstLine})`;
   });
   const skippedLines = listFirst(
     notChecked,
@@ -74,26 +72,20 @@ export function renderValidation(
       `\`${shorten(rule, 100)}\`${field === undefined ? '' : ` on \`${field}\``}: ${reason} (${file}:${line})`,
     'more, which --format json lists',
   );
-  const section = (title: string, lines: string[]): string[] =>
-    lines.length === 0 ? [] : [[paint('bold', title), ...lines.map((line) => `  ${plain(line)}`)].join('\n')];
   const kept =
     quarantine === undefined
       ? 'The refused records were not saved. To keep them, add --quarantine FILE.'
       : plain(`The refused records are in ${quarantine}. To check them again, give that file with --replay.`);
-  return `${[
-    paint(verdict === 'pass' ? 'green' : 'red', headline),
-    ...section('Commonest causes, with the number of records:', causeLines),
-    ...section('Not checked:', skippedLines),
-    ...(quarantined === 0 ? [] : [kept]),
-  ].join('\n\n')}\n`;
+  return joinSections([
+    [paint(verdict === 'pass' ? 'green' : 'red', headline)],
+    titled('Commonest causes, with the number of records:', causeLines.map(plain), paint),
+    titled('Not checked:', skippedLines.map(plain), paint),
+    quarantined === 0 ? [] : [kept],
+  ]);
 }
 
 export function describeProgress({ records, quarantined }: Tally): string {
-  return `${count(records, 'record')} checked, ${digits(quarantined)} refused`;
-}
-
-function digits(amount: number): string {
-  return amount.toLocaleString('en-US');
+  return `${count(records, 'record')} checked, ${formatNumber(quarantined)} refused`;
 }
 
 /** Never rounds a small rate to 0%. */

@@ -11,7 +11,7 @@ import type { Impact, Usage } from '../model/consumer.js';
 import { NODE_KINDS, type NodeKind } from '../model/project.js';
 import type { Finding } from '../owners/assign.js';
 import type { OwnerSource } from '../owners/directory.js';
-import { groupBy } from '../support/maps.js';
+import { groupBy, once } from '../support/maps.js';
 
 export const KIND_NAMES: Record<NodeKind, string> = {
   exposure: 'exposure',
@@ -74,10 +74,22 @@ const USAGE_VERBS: Record<Usage, string> = {
 };
 
 const MOST_DASHBOARDS = 3;
-const AND = new Intl.ListFormat('en-GB');
+/** Made on first use: loading its locale data would slow every start. */
+const listFormat = once(() => new Intl.ListFormat('en-GB'));
+
+/** Ends a list that is cut in a terminal or a job summary. */
+export const MORE_IN_JSON = 'more (--format json lists all)';
+
+export function joinWithAnd(items: string[]): string {
+  return listFormat().format(items);
+}
+
+export function formatNumber(amount: number): string {
+  return amount.toLocaleString('en-US');
+}
 
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+  return `${formatNumber(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
 /** The first few of a list, and how many are left. */
@@ -90,7 +102,7 @@ export function listFirst<Item>(
   const left = items.length - most;
   return [
     ...items.slice(0, most).map((item) => show(item)),
-    ...(left > 0 ? [`and ${left.toLocaleString('en-US')} ${rest}`] : []),
+    ...(left > 0 ? [`and ${formatNumber(left)} ${rest}`] : []),
   ];
 }
 
@@ -126,7 +138,7 @@ function describeHop(
     return reason ? `${doubt} (${reason})` : doubt;
   }
   if (!via?.column) return `reads ${from}`;
-  const verbs = via.usage?.length ? AND.format(via.usage.map((usage) => USAGE_VERBS[usage])) : 'reads';
+  const verbs = via.usage?.length ? joinWithAnd(via.usage.map((usage) => USAGE_VERBS[usage])) : 'reads';
   return `${verbs} ${quote(via.column)} of ${from}`;
 }
 

@@ -4,7 +4,7 @@ import { planRefresh } from '../refresh.js';
 import { brokenOutsideDbt, groupRemedies, listWarnedConsumers } from '../report.js';
 import { listFirst, type NodeFindings } from '../words.js';
 import { findingLine } from './consumers.js';
-import { bullets, fold, type Page } from './page.js';
+import { bullets, fold, titledBullets, type Page } from './page.js';
 
 const MOST_OUTSIDE = 5;
 
@@ -46,7 +46,7 @@ export function howToShipSafely(page: Page): string[] {
 
 function listConsumers(title: string, consumers: NodeFindings[], most: number, page: Page): string[] {
   const lines = listFirst(consumers, most, (consumer) => findingLine(consumer, page));
-  return lines.length > 0 ? [title, ...bullets(lines)] : [];
+  return titledBullets(title, lines);
 }
 
 function remedies(page: Page): string[] {

@@ -3,7 +3,7 @@ import { markdownCode, markdownSentence, markdownText } from '../escape.js';
 import {
   classifyMerge,
   countAsked,
-  countOutcomes,
+  countShownOutcomes,
   describePeriod,
   drawBar,
   groupByFix,
@@ -15,6 +15,7 @@ import {
   type Merge,
 } from '../history.js';
 import { count, listFirst } from '../words.js';
+import { titledBullets, withItems } from './page.js';
 
 const SQUARES = { passed: '🟩', author: '🟥', owners: '🟨', error: '⬜' };
 /** With these, it fits in a pull request's description. */
@@ -23,13 +24,11 @@ const MOST = { squares: 200, owners: 15, merges: 25, fixes: 3, breaks: 3 };
 /** For the pull request that adds the gate. Owners are quoted, so that it notifies nobody. */
 export function renderHistoryMarkdown(history: History): string {
   const { merges, ref } = history;
-  const counts = countOutcomes(history)
-    .filter(([outcome, amount]) => outcome !== 'error' || amount > 0)
-    .map(([outcome, amount]) => [
-      `${SQUARES[outcome]} ${OUTCOME_NAMES[outcome]}`,
-      amount,
-      drawBar(amount, merges.length),
-    ]);
+  const counts = countShownOutcomes(history).map(([outcome, amount]) => [
+    `${SQUARES[outcome]} ${OUTCOME_NAMES[outcome]}`,
+    amount,
+    drawBar(amount, merges.length),
+  ]);
   const squares = merges.slice(0, MOST.squares).map((merge) => SQUARES[classifyMerge(merge)]);
   const asked = countAsked(history);
   const owners = asked
@@ -49,8 +48,6 @@ export function renderHistoryMarkdown(history: History): string {
     MOST.merges,
     ([error, same]) => `${listFirst(same, 8, shortCommit).join(', ')}: ${markdownSentence(error)}`,
   );
-  const list = (title: string, items: string[]): string[] =>
-    items.length > 0 ? [`### ${title}`, items.map((item) => `- ${item}`).join('\n')] : [];
   const blocks = [
     `## What Contract Gate would have said of ${markdownCode(ref)}`,
     [
@@ -62,8 +59,8 @@ export function renderHistoryMarkdown(history: History): string {
     '### Who would have been asked',
     asked.length > 0 ? table(['Owners', 'Merges'], owners) : 'Nobody.',
     ...(asked.length > owners.length ? [`And ${count(asked.length - owners.length, 'other')}.`] : []),
-    ...list('Breaks that were merged', breaks),
-    ...list('Could not be judged', errors),
+    ...titledBullets('### Breaks that were merged', breaks),
+    ...titledBullets('### Could not be judged', errors),
   ];
   return `${blocks.join('\n\n')}\n`;
 }
@@ -74,7 +71,7 @@ function describeBreaks(merge: JudgedMerge): string {
       '\n    - ',
     ),
   );
-  return [`${merge.date}, ${showCommit(merge)}`, ...groups].join('\n  - ');
+  return withItems(`${merge.date}, ${showCommit(merge)}`, groups);
 }
 
 /** GitHub makes a link of the hash. */

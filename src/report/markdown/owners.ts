@@ -3,7 +3,7 @@ import { isOpen, type Acknowledgement } from '../../gate/decide.js';
 import { nodeIn } from '../../model/analysis.js';
 import { ownersKey } from '../../owners/handle.js';
 import { markdownCode, markdownLink, markdownText } from '../escape.js';
-import { count, describeOwnership, groupByNode, listFirst } from '../words.js';
+import { count, describeOwnership, formatNumber, groupByNode, listFirst } from '../words.js';
 import { branchLine, findingLine, groupIntoBranches } from './consumers.js';
 import { bullets, fold, withItems, type Page } from './page.js';
 
@@ -31,7 +31,7 @@ export function ownersList(
     return withItems(
       `${ICONS[each.state]} ${nameOwners(each)}: ${describeAnswer(each, page)}${describeSource(each, page)}`,
       lines.map((line, index) =>
-        left > 0 && index === most - 1 ? `${line} · **${left.toLocaleString('en-US')} more**` : line,
+        left > 0 && index === most - 1 ? `${line} · **${formatNumber(left)} more**` : line,
       ),
     );
   });

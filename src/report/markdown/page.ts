@@ -54,3 +54,7 @@ export function withItems(item: string, items: string[]): string {
 export function bullets(items: string[]): string[] {
   return items.length > 0 ? [items.map((item) => `- ${item}`).join('\n')] : [];
 }
+
+export function titledBullets(title: string, items: string[]): string[] {
+  return items.length > 0 ? [title, ...bullets(items)] : [];
+}

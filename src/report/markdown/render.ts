@@ -24,7 +24,7 @@ import { offerFix, offerOldNames } from './proposal.js';
 const ICONS = { passed: '✅', waiting: '⏳', objected: '❌', failing: '❌', unanalysed: '⚠️' };
 const LEADING_CHANGES = 3;
 /** GitHub takes 65,536 characters. */
-export const COMMENT_BUDGET = 60_000;
+const COMMENT_BUDGET = 60_000;
 
 const EVERYTHING: ListLimits = {
   consumersPerOwner: 5000,
@@ -104,20 +104,12 @@ function blocksForOwners(page: Page): string[] {
   const changes = notableChanges(page);
   const owners = ownersList(page.decision.acknowledgements, page);
   const hasOwners = owners.shown.length > 0;
+  const leading = listFirst(changes, LEADING_CHANGES, (it) => changeLine(it, page), 'more, listed below');
   return [
     ...problemBlocks(page),
     ...describeChecked(page).map((line) => `${line}.`),
     ...describeUnread(page).map((line) => `⚠️ ${markdownSentence(line)}.`),
-    ...(hasOwners
-      ? [
-          listFirst(
-            changes,
-            LEADING_CHANGES,
-            (change) => changeLine(change, page),
-            'more, listed below',
-          ).join('<br>'),
-        ]
-      : changesInDetail(page)),
+    ...(hasOwners ? [leading.join('<br>')] : changesInDetail(page)),
     ...overrideNotices(page),
     ...owners.shown,
     ...howToAnswer(page),
