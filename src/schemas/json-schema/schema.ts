@@ -202,10 +202,12 @@ function joinLists(variants: SchemaVariant[]): SchemaVariant[] {
 }
 
 export function typeName(schema: Schema): string {
-  const names = [
-    ...new Set(schema.variants().map(({ integer, kind }) => (integer ? 'integer' : kind))),
-  ].sort();
+  const names = [...new Set(schema.variants().map(variantName))].sort();
   return names.length >= KINDS.length ? 'any' : names.join(' | ') || 'nothing';
+}
+
+function variantName(variant: SchemaVariant): string {
+  return variant.integer ? 'integer' : variant.kind;
 }
 
 /** The nearest part that has a keyword. */
