@@ -1,4 +1,4 @@
-import { findFailures, type Checked } from '../model/analysis.js';
+import { findFailures } from '../model/analysis.js';
 import { countPlaces } from './failures.js';
 import { breakingCount, inferredWarnings, type Report } from './report.js';
 import { count, formatNumber } from './words.js';
