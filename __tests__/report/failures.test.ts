@@ -106,8 +106,11 @@ describe('the patch that finishes a rename', () => {
   });
 });
 
-test('two tests that fail at one line are one place', () => {
-  const shown = comment(mistyped('amuont', { node: 'unique' }), mistyped('amuont', { node: 'not_null' }));
+test.each([
+  ['comment', comment],
+  ['terminal', text],
+])('two tests that fail at one line are one place in the %s', (_name, render) => {
+  const shown = render(mistyped('amuont', { node: 'unique' }), mistyped('amuont', { node: 'not_null' }));
   expect(shown).toContain('1 place to fix');
   expect(shown.match(/has no column/g)).toHaveLength(1);
 });

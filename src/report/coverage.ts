@@ -9,7 +9,7 @@ import type { Policy } from '../rules/policy.js';
 import { groupBy } from '../support/maps.js';
 import { markdownSentence, plain } from './escape.js';
 import { evidenceText } from './evidence.js';
-import { countPlaces } from './failures.js';
+import { countPlaces, dropRepeats } from './failures.js';
 import { versionedJson } from './json.js';
 import { describeDeprecations, describeUnused, type AuditSection } from './letting-go.js';
 import { titledBullets } from './markdown/page.js';
@@ -53,7 +53,7 @@ export function renderCoverageText(
       : [
           paint('red', `${FAILURES_TITLE}: ${countPlaces(coverage.failures)}`),
           paint('dim', `  ${FAILURES_ADVICE}`),
-          ...failureLines(coverage.failures, paint, showFile),
+          ...failureLines(dropRepeats(coverage.failures), paint, showFile),
         ];
   return joinSections([[paint('bold', title), ...facts], failures, ...sections]);
 }
@@ -63,7 +63,7 @@ export function renderCoverageMarkdown(coverage: Audit, inferred: Policy['inferr
   const failures: AuditSection = {
     title: FAILURES_TITLE,
     advice: FAILURES_ADVICE,
-    items: coverage.failures.map(({ node, location, message }) => [
+    items: dropRepeats(coverage.failures).map(({ node, location, message }) => [
       `${quote(location ? [location.file, location.line].filter(Boolean).join(':') : node)}: ${message}`,
     ]),
   };

@@ -4,7 +4,7 @@ import { nodeIn, type Analysis, type NodeSummary, type TracedChange } from '../m
 import type { Severity } from '../model/change.js';
 import { plain } from './escape.js';
 import { gatherEvidence, evidenceText } from './evidence.js';
-import { acknowledgementsOnceFixed, describeWhoIsNext, listUnheldFailures } from './failures.js';
+import { acknowledgementsOnceFixed, describeWhoIsNext, dropRepeats, listUnheldFailures } from './failures.js';
 import { describeChecked, headline } from './headline.js';
 import { collectNotes, describeUnread } from './notes.js';
 import { planRefresh } from './refresh.js';
@@ -48,7 +48,7 @@ export function renderText(report: Report, paint: Paint, showFile: ShowFile = St
       ...describeChecked(report).map((line) => paint('dim', line)),
       ...describeUnread(report).map((line) => paint('yellow', line)),
     ],
-    failureLines(decision.openFailures, paint, showFile),
+    failureLines(dropRepeats(decision.openFailures), paint, showFile),
     analysis.fix?.files
       ? [
           `To finish the rename in ${count(analysis.fix.files, 'file')}, run the same command with \`fix\` in place of \`check\`.`,
@@ -57,7 +57,7 @@ export function renderText(report: Report, paint: Paint, showFile: ShowFile = St
     isFailing ? [plain(describeWhoIsNext(report))] : [],
     ...listUnheldFailures(report).map(({ title, failures }) => [
       paint('bold', title),
-      ...failureLines(failures, paint, showFile),
+      ...failureLines(dropRepeats(failures), paint, showFile),
     ]),
     analysis.changes.flatMap((change) => changeLines(change, analysis, paint)),
     titled('Who else it reaches', rowLines(listWarnedConsumers(report), analysis, paint), paint),
