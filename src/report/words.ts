@@ -11,7 +11,7 @@ import type { Impact, Usage } from '../model/consumer.js';
 import { NODE_KINDS, type NodeKind } from '../model/project.js';
 import type { Finding } from '../owners/assign.js';
 import type { OwnerSource } from '../owners/directory.js';
-import { groupBy, once } from '../support/maps.js';
+import { groupBy } from '../support/maps.js';
 
 export const KIND_NAMES: Record<NodeKind, string> = {
   exposure: 'exposure',
@@ -74,14 +74,11 @@ const USAGE_VERBS: Record<Usage, string> = {
 };
 
 const MOST_DASHBOARDS = 3;
-/** Made on first use: loading its locale data would slow every start. */
-const listFormat = once(() => new Intl.ListFormat('en-GB'));
-
 /** Ends a list that is cut in a terminal or a job summary. */
 export const MORE_IN_JSON = 'more (--format json lists all)';
 
 export function joinWithAnd(items: string[]): string {
-  return listFormat().format(items);
+  return new Intl.ListFormat('en-GB').format(items);
 }
 
 export function formatNumber(amount: number): string {

@@ -38,3 +38,12 @@ export function unlessInvalid<T>(read: () => T): T | undefined {
     throw error;
   }
 }
+
+/** For work whose failure does no harm, whatever its cause. */
+export function unlessFailing<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

@@ -3,14 +3,14 @@ import path from 'node:path';
 import type { Side } from '../../model/change.js';
 import type { LocalFile, Workspace } from '../../sources/source.js';
 import { withCleanUp, type OnEnd } from '../../support/clean-up.js';
-import { InputError } from '../../support/error.js';
+import { InputError, unlessFailing } from '../../support/error.js';
 import { whileInterruptible } from '../../support/interrupt.js';
 import { cached, once } from '../../support/maps.js';
 import { folderTree } from '../../support/tree.js';
 import { identifyDbt, type DbtIdentity } from '../cache/environment.js';
 import { ParseCache, type CacheContext } from '../cache/parse-cache.js';
 import { readProjectFiles } from '../cache/project-files.js';
-import { attempt, prepareFolder } from '../cache/store.js';
+import { prepareFolder } from '../cache/store.js';
 import { explainFailures, type DbtError } from './failure.js';
 import { projectFileIn } from './find-project.js';
 import { installFolder } from './packages.js';
@@ -160,6 +160,6 @@ async function buildGroups(groups: SideBuild[][], builder: Builder): Promise<str
 
 function describeProfile(profile: NodeJS.ProcessEnv | undefined, own: OwnProfile | undefined): string {
   const { DBT_PROFILES_DIR: folder, ...choices } = profile ?? {};
-  const used = folder && attempt(() => fs.readFileSync(path.join(folder, 'profiles.yml'), 'utf8'));
+  const used = folder && unlessFailing(() => fs.readFileSync(path.join(folder, 'profiles.yml'), 'utf8'));
   return [JSON.stringify(choices), used, own?.text].join('\0');
 }

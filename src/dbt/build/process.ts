@@ -5,10 +5,9 @@ import path from 'node:path';
 import { isatty } from 'node:tty';
 import { repositoryPath, type Workspace } from '../../sources/source.js';
 import { childEnvironment } from '../../support/environment.js';
-import { InputError, errorMessage } from '../../support/error.js';
+import { InputError, errorMessage, unlessFailing } from '../../support/error.js';
 import type { Tree } from '../../support/tree.js';
 import type { CacheSettings } from '../cache/parse-cache.js';
-import { attempt } from '../cache/store.js';
 import { collectLines, type Printed } from './output.js';
 
 export const SHOWN_LINES = 15;
@@ -113,7 +112,7 @@ async function run(
 function endChild(child: ChildProcess, isGroup: boolean): void {
   const send = (signal: NodeJS.Signals): void => {
     // It may have ended already.
-    attempt(() => child.pid && process.kill(isGroup ? -child.pid : child.pid, signal));
+    unlessFailing(() => child.pid && process.kill(isGroup ? -child.pid : child.pid, signal));
   };
   send('SIGTERM');
   const timer = setTimeout(() => {

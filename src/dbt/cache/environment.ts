@@ -1,11 +1,12 @@
 /** What can change a manifest, apart from the project's files: dbt itself, the profile and the variables. */
 import { hash, scryptSync } from 'node:crypto';
 import fs from 'node:fs';
+import { unlessFailing } from '../../support/error.js';
 import { childEnvironment } from '../../support/environment.js';
 import type { Variable } from '../../support/redact.js';
 import { readEnvFiles } from '../build/env-files.js';
 import { commandWords, runDbt, type DbtSettings } from '../build/process.js';
-import { attempt, type Reads } from './store.js';
+import { type Reads } from './store.js';
 
 const LARGEST_SCRIPT = 2 ** 20;
 /** We set these for each run, or read the file that they lead to. */
@@ -29,7 +30,7 @@ export async function identifyDbt(dbt: DbtSettings, cwd: string): Promise<DbtIde
     .map((line) => line.replace(/(?<=\d\S*) +- .*/, ''));
   if (!succeeded || versions.length === 0 || dbt.command.includes('--profiles-dir')) return undefined;
   const scripts = commandWords(dbt.command).map((word) =>
-    attempt(() => fs.statSync(word).size < LARGEST_SCRIPT && hash('sha256', fs.readFileSync(word))),
+    unlessFailing(() => fs.statSync(word).size < LARGEST_SCRIPT && hash('sha256', fs.readFileSync(word))),
   );
   const [, minor] = /installed: 1\.(\d+)/.exec(printed) ?? [];
   return {

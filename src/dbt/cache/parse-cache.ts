@@ -5,7 +5,7 @@ import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Workspace } from '../../sources/source.js';
 import { withCleanUp } from '../../support/clean-up.js';
-import { InputError } from '../../support/error.js';
+import { InputError, unlessFailing } from '../../support/error.js';
 import { remembered } from '../../support/maps.js';
 import { findSecretIn } from '../../support/redact.js';
 import { manifestPath, type SideBuild } from '../build/side-build.js';
@@ -19,16 +19,7 @@ import {
   suitsPartialParse,
   type EditedNode,
 } from './shortcuts.js';
-import {
-  attempt,
-  hasMark,
-  listEntries,
-  markUsed,
-  readEntry,
-  writeEntry,
-  writeMark,
-  type Entry,
-} from './store.js';
+import { hasMark, listEntries, markUsed, readEntry, writeEntry, writeMark, type Entry } from './store.js';
 import { hashTemplate } from './template.js';
 
 /** Raise it when an entry or its key changes. Older entries are then never read, and make room in time. */
@@ -150,12 +141,12 @@ export class ParseCache {
   /** Keeps what dbt has just written, unless a file was edited while it ran. */
   save(build: SideBuild): void {
     const key = this.readKey(build);
-    const reads = key && attempt(() => key.findReads(this.profile));
+    const reads = key && unlessFailing(() => key.findReads(this.profile));
     if (!key || !reads || fs.statSync(manifestPath(build)).size > LARGEST_MANIFEST) return;
     const templates = new Map([...key.editable.keys()].map((file) => [file, hashTemplateIn(build, file)]));
     if (this.makeKey(readProjectFiles(build, this.context.start))?.name !== key.name) return;
     const manifest = fs.readFileSync(manifestPath(build));
-    const state = attempt(() => fs.readFileSync(path.join(build.target, STATE_FILE)));
+    const state = unlessFailing(() => fs.readFileSync(path.join(build.target, STATE_FILE)));
     const variables = listReadVariables(reads, build.cwd);
     const secret = findSecretIn(manifest, variables);
     if (secret)
@@ -188,7 +179,7 @@ export class ParseCache {
   }
 
   private nameInstalled(build: SideBuild): string | undefined {
-    const installed = attempt(() => this.readKey(build)?.hashInstalled());
+    const installed = unlessFailing(() => this.readKey(build)?.hashInstalled());
     return installed && this.digest(installed);
   }
 
@@ -236,7 +227,7 @@ function listEdited(before: Map<string, string>, after: Map<string, string>): st
 }
 
 function readBytes({ cwd }: SideBuild, file: string): Buffer {
-  return attempt(() => fs.readFileSync(path.join(cwd, file))) ?? Buffer.alloc(0);
+  return unlessFailing(() => fs.readFileSync(path.join(cwd, file))) ?? Buffer.alloc(0);
 }
 
 function hashTemplateIn(build: SideBuild, file: string): string | undefined {

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { unlessFailing } from '../../support/error.js';
 import { git } from '../../support/git.js';
 import { asFields, asList, asText } from '../../support/json.js';
 import type { Tree } from '../../support/tree.js';
@@ -16,7 +17,7 @@ import {
   type ProjectInTree,
 } from '../build/packages.js';
 import { parseLikeDbt } from '../manifest/project-file.js';
-import { attempt, type Reads } from './store.js';
+import { type Reads } from './store.js';
 
 /** In the project's folder or one above it, these choose which `dbt` is started, and which a launcher such as uv starts. */
 const CHOOSES_DBT = /^(\.python-version|\.tool-versions|\.?mise\.toml)$/;
@@ -60,7 +61,7 @@ export function readProjectFiles(project: ProjectOnDisk, start: Start): ProjectF
     fs.existsSync(path.join(cwd, 'dbt_loom.config.yml')) ||
     process.env.DBT_LOOM_CONFIG !== undefined;
   if (!installed || usesLoom) return undefined;
-  return attempt(() => {
+  return unlessFailing(() => {
     const tracked = new Set(git(root, ['ls-files', '-z']).split('\0'));
     const installedAt = path.relative(root, installed).replaceAll(path.sep, '/');
     const own = listReadFiles(root, tree, folder, tracked).filter((file) => !isWithin(file, installedAt));

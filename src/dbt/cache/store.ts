@@ -3,6 +3,7 @@ import { hash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { deserialize, serialize } from 'node:v8';
+import { unlessFailing } from '../../support/error.js';
 
 const MOST_BYTES = 500 * 2 ** 20;
 const DIGEST_BYTES = 32;
@@ -39,7 +40,7 @@ export function prepareFolder(folder: string): boolean {
     const { uid, mode } = fs.statSync(folder);
     return !process.getuid || (uid === process.getuid() && (mode & 0o022) === 0);
   };
-  return attempt(isPrivate) ?? false;
+  return unlessFailing(isPrivate) ?? false;
 }
 
 /** The names of the entries, with the last used first. */
@@ -48,7 +49,7 @@ export function listEntries(folder: string): string[] {
 }
 
 export function readEntry(folder: string, name: string): Entry | undefined {
-  return attempt(() => {
+  return unlessFailing(() => {
     const bytes = fs.readFileSync(path.join(folder, `${name}.parse`));
     const body = bytes.subarray(DIGEST_BYTES);
     if (!hash('sha256', body, 'buffer').equals(bytes.subarray(0, DIGEST_BYTES))) return undefined;
@@ -58,26 +59,26 @@ export function readEntry(folder: string, name: string): Entry | undefined {
 }
 
 export function markUsed(folder: string, { name }: Entry): void {
-  attempt(() => fs.utimesSync(path.join(folder, `${name}.parse`), new Date(), new Date()));
+  unlessFailing(() => fs.utimesSync(path.join(folder, `${name}.parse`), new Date(), new Date()));
 }
 
 /** Another run sees all of it or none. Past the limit, the entries that were used longest ago are removed. */
 export function writeEntry(folder: string, entry: Entry, mostBytes = MOST_BYTES): void {
   const part = path.join(folder, `${randomUUID()}.part`);
-  attempt(() => {
+  unlessFailing(() => {
     const body = serialize(entry);
     fs.writeFileSync(part, Buffer.concat([hash('sha256', body, 'buffer'), body]), { mode: 0o600 });
     fs.renameSync(part, path.join(folder, `${entry.name}.parse`));
   });
-  attempt(() => fs.rmSync(part, { force: true }));
+  unlessFailing(() => fs.rmSync(part, { force: true }));
   let total = 0;
   for (const { file, size } of listFiles(folder))
-    if ((total += size) > mostBytes) attempt(() => fs.rmSync(file));
+    if ((total += size) > mostBytes) unlessFailing(() => fs.rmSync(file));
 }
 
 /** A mark is a name with nothing under it. */
 export function writeMark(folder: string, name: string): void {
-  attempt(() => fs.writeFileSync(path.join(folder, `${name}.mark`), '', { mode: 0o600 }));
+  unlessFailing(() => fs.writeFileSync(path.join(folder, `${name}.mark`), '', { mode: 0o600 }));
 }
 
 export function hasMark(folder: string, name: string): boolean {
@@ -85,20 +86,12 @@ export function hasMark(folder: string, name: string): boolean {
 }
 
 function listFiles(folder: string): { file: string; size: number }[] {
-  return (attempt(() => fs.readdirSync(folder)) ?? [])
+  return (unlessFailing(() => fs.readdirSync(folder)) ?? [])
     .filter((name) => OWN_FILE.test(name))
     .flatMap((name) => {
       const file = path.join(folder, name);
-      const stats = attempt(() => fs.statSync(file));
+      const stats = unlessFailing(() => fs.statSync(file));
       return stats ? { file, size: stats.size, used: stats.mtimeMs } : [];
     })
     .sort((a, b) => b.used - a.used);
-}
-
-export function attempt<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

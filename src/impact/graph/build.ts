@@ -81,7 +81,8 @@ function connected(graph: Graph, world: World, side: Side): Graph {
   connectSources(graph, findTables);
   connectNamedConsumers(graph, findTables);
   const findForCode = once(() => codeFinderFor(graph, world));
-  connectTypedNames(graph, findForCode, world.models[side], (world.typedStatements ??= new Map()));
+  world.typedStatements ??= new Map();
+  connectTypedNames(graph, findForCode, world.models[side], world.typedStatements);
   connectCodeConsumers(graph, findForCode);
   return graph;
 }
