@@ -1,3 +1,4 @@
+import { strToU8, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import type { Edit } from '../stand-in/git.js';
@@ -73,4 +74,27 @@ test('audit finds a chart that is broken already', async () => {
   expect(JSON.parse(stdout).brokenReaders).toMatchObject([
     { kind: 'superset_chart', model: 'orders', column: 'gone' },
   ]);
+});
+
+test('the bundle has each parser that only some files need', async () => {
+  const workbook = `<workbook><datasources><datasource name='ds'><connection class='federated'>
+    <relation name='orders' type='text'>select status from prod.orders</relation></connection></datasource></datasources>
+    <worksheets><worksheet name='Sales'><datasources><datasource name='ds' /></datasources>
+    <rows>[ds].[none:status:nk]</rows></worksheet></worksheets></workbook>`;
+  const partition = {
+    source: { type: 'm', expression: 'Odbc.Query("dsn", "select status from prod.orders")' },
+  };
+  const files = {
+    'bi/trading.twbx': Buffer.from(zipSync({ 'trading.twb': strToU8(workbook) })),
+    'bi/model.bim': JSON.stringify({ model: { tables: [{ name: 'Orders', partitions: [partition] }] } }),
+    'cubes/orders.js':
+      'cube("orders", { sql_table: "prod.orders", dimensions: { status: { sql: "status" } } });',
+    'looker/orders.view.lkml': 'view: orders { sql_table_name: prod.orders ;; dimension: status {} }',
+  };
+  const onMain = Object.entries(files).map(([file, content]) => write(file, content));
+  const { changes } = JSON.parse(await checkEdits(onMain, [dropColumn('orders', 'status')], 'json'));
+  const failing = changes.flatMap(({ consumers }: any) => consumers).filter(({ willFail }: any) => willFail);
+  expect(failing.map(({ kind }: any) => kind)).toEqual(
+    expect.arrayContaining(['tableau_sheet', 'powerbi_table', 'cube', 'lookml']),
+  );
 });

@@ -7,7 +7,7 @@ import { namesTable } from '../dashboards/read.js';
 import type { ConsumerFile } from '../reader.js';
 import { unzip } from './archive.js';
 import { DataSource, listReferences } from './data-source.js';
-import { loadXmlParser, type Element } from './xml.js';
+import type { Element } from './xml.js';
 
 /** How a workbook connects to a data source on the server. */
 const TO_PUBLISHED = /class=['"]sqlproxy['"]/;
@@ -38,7 +38,7 @@ export const tableau: Tool = {
       if (namesTable(file, context) || TO_PUBLISHED.test(file.text)) files.push(file);
     }
     if (!files.some((file) => namesTable(file, context))) return { consumers: [], hasCharts };
-    const parse = await loadXmlParser();
+    const { readXml: parse } = await import('./xml.js');
     const workbooks = files.flatMap(
       (file) => context.tryReading(file, () => openWorkbook(file, parse(file))) ?? [],
     );

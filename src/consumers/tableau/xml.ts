@@ -1,4 +1,4 @@
-import type { XmlElement } from '@rgrove/parse-xml';
+import { parseXml, XmlError, type XmlElement } from '@rgrove/parse-xml';
 import { UnreadableFile } from '../dashboards/model.js';
 import { decoded, slice, wholeFile, type Written } from '../dashboards/written.js';
 import type { ConsumerFile } from '../reader.js';
@@ -69,17 +69,12 @@ export class Element {
 }
 
 /** The parser knows no DTD, so an entity that one defines is an error and is never expanded. */
-export async function loadXmlParser(): Promise<(file: ConsumerFile) => Element> {
-  const { parseXml, XmlError } = await import('@rgrove/parse-xml');
-  return (file) => {
-    try {
-      const { root } = parseXml(file.text, { includeOffsets: true });
-      if (root) return new Element(root, wholeFile(file));
-      throw new UnreadableFile('it is not valid XML');
-    } catch (error) {
-      throw error instanceof XmlError
-        ? new UnreadableFile(`it is not valid XML at line ${error.line}`)
-        : error;
-    }
-  };
+export function readXml(file: ConsumerFile): Element {
+  try {
+    const { root } = parseXml(file.text, { includeOffsets: true });
+    if (root) return new Element(root, wholeFile(file));
+    throw new UnreadableFile('it is not valid XML');
+  } catch (error) {
+    throw error instanceof XmlError ? new UnreadableFile(`it is not valid XML at line ${error.line}`) : error;
+  }
 }
