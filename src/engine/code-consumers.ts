@@ -147,7 +147,7 @@ function filesOnBothSides(
   search: FileSearch,
 ): Record<Side, ConsumerFiles> {
   const entryFor = entryFinder(config);
-  const nodes = [models.base, models.head].flatMap(({ project }) => [...project.nodes.values()]);
+  const nodes = [...new Set([...models.base.project.nodes.values(), ...models.head.project.nodes.values()])];
   const ofDbt = new Set(nodes.flatMap(({ file, dataset }) => [file, dataset?.contractFile]));
   // Lightdash keeps its fields in these.
   const ofModels = new Set(nodes.map(({ kind, dataset }) => kind === 'model' && dataset?.contractFile));

@@ -168,8 +168,7 @@ function mergeImpacts(known: NodeImpact | undefined, next: NodeImpact): NodeImpa
 
 function mergeEvidence(one: Evidence, other: Evidence): Evidence {
   const all = [...(one.places ?? []), ...(other.places ?? [])];
-  const places =
-    all.length < 2 ? all : [...new Map(all.map((place) => [JSON.stringify(place), place])).values()];
+  const places = [...new Map(all.map((place) => [JSON.stringify(place), place])).values()];
   const lastRun = [one.lastRun, other.lastRun].filter(Boolean).sort().at(-1);
   return { ...(places.length > 0 && { places }), ...(lastRun && { lastRun }) };
 }

@@ -52,11 +52,10 @@ function each(container: FieldCheck, item: FieldCheck): FieldCheck {
   return (value) => {
     const fault = container(value);
     if (fault || isAbsent(value)) return fault;
-    for (const key in value as Fields) {
-      const inner = present((value as Fields)[key]);
-      if (inner) return under(key, inner);
-    }
-    return undefined;
+    const items = Array.isArray(value) ? value : Object.values(value as Fields);
+    const index = items.findIndex(present);
+    const inner = index < 0 ? undefined : present(items[index]);
+    return inner && under(Object.keys(value as Fields)[index] ?? '', inner);
   };
 }
 

@@ -13,6 +13,7 @@ type DbtFileKind = keyof typeof REGENERATE;
 
 const MAX_SECTIONS = 1000;
 const READ_AHEAD_BYTES = 2 ** 17;
+const FEWEST_IN_ORDER = 16;
 
 /** What people give by mistake, told by its first bytes. */
 const LOOKALIKES: [start: RegExp, problem: string, nextStep?: string][] = [
@@ -45,6 +46,8 @@ export class DbtJsonFile {
   private scratch = Buffer.alloc(0);
   /** The part of the file that `scratch` holds. */
   private held = { start: 0, end: 0 };
+  /** The entry that was asked for last, and how many before it followed each other. */
+  private last = { offset: 0, inOrder: 0 };
 
   private constructor(
     private readonly label: string,
@@ -67,10 +70,11 @@ export class DbtJsonFile {
 
   /** The bytes hold until the next call. A new buffer for each entry would pile up until garbage is collected. */
   bytesAt({ offset, length }: ByteRange): Buffer {
+    const isNext = offset > this.last.offset && offset < this.last.offset + READ_AHEAD_BYTES;
+    this.last = { offset, inOrder: isNext ? this.last.inOrder + 1 : 0 };
     if (offset < this.held.start || offset + length > this.held.end) {
-      // The passes over all entries go in order, and one large read is much quicker than many small ones.
-      const isInOrder = offset >= this.held.start && offset < this.held.end + READ_AHEAD_BYTES;
-      const wanted = length + (isInOrder ? READ_AHEAD_BYTES : 0);
+      // For a pass over all entries in order, one large read is much quicker than many small ones.
+      const wanted = length + (this.last.inOrder > FEWEST_IN_ORDER ? READ_AHEAD_BYTES : 0);
       if (this.scratch.length < wanted) this.scratch = Buffer.allocUnsafe(wanted * 2);
       this.held = { start: offset, end: offset + this.bytes.read(this.scratch.subarray(0, wanted), offset) };
       if (this.held.end < offset + length) throw this.overwritten();
