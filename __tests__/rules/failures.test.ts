@@ -234,6 +234,14 @@ describe("a macro's list of a source's columns", () => {
     expect(inNewModel(sql, {}, { base })).toEqual([]);
   });
 
+  test('keeps the known columns of a model whose other columns are not known', () => {
+    const open = model('open', 'select *, 1 as one from [raw.people]');
+    const sql = "select {{ dbt_utils.default__star(ref('open')) }}, 2 as one from [open]";
+    expect(failuresOf([open], [model('m', sql)], { base })).toEqual([
+      expect.stringContaining('2 columns called `one`'),
+    ]);
+  });
+
   test('hides no name that is written twice', () => {
     const sql = `select ${star}, o.amount, o.amount from [raw.people] cross join [orders] o`;
     expect(inNewModel(sql, {}, { base })).toEqual([expect.stringContaining('2 columns called `amount`')]);

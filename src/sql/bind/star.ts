@@ -40,12 +40,15 @@ export function bindStar(star: Star, scope: Scope, binder: Binder): Column[] {
 
 /** What a join or a CTE adds to the table is in its list only if the table has a column of that name too. */
 function keepOneTable(columns: Column[], binder: Binder): Column[] {
-  if (!columns.every(isKnown)) binder.needColumns();
+  const rests = columns.filter(({ unknown }) => unknown && !unknown.areFields);
+  // Then the macro was given something other than a table in sight, and nothing tells which columns it lists.
+  if (rests.length === 0) return columns;
+  binder.needColumns();
   const findTable = ({ name, value, unknown }: Column): string | undefined => {
     const root = findRoot(value);
     return root.kind === 'column' && (unknown || root.name === name) ? root.table : undefined;
   };
-  const [table, another] = new Set(columns.filter(({ unknown }) => unknown).map(findTable));
+  const [table, another] = new Set(rests.map(findTable));
   const isSure = (column: Column): boolean =>
     !isKnown(column) || (!!table && !another && findTable(column) === table);
   const others = columns.filter((column) => !isSure(column));
