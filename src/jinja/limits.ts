@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Unknown } from './values.js';
 
 /** Ends a rendering. The message is a phrase about the model: "it reads the environment variable X". */
@@ -41,28 +42,24 @@ interface Running {
   loops: Unknown[];
 }
 
-// Held here, not passed around, so that every helper that builds or walks a value can be charged for it.
+// Carried by the call, not passed around, so that every helper that builds or walks a value can be charged for it.
 // Outside a rendering there is no limit, so that no work counts against later work.
-let running: Running = { steps: 0, limit: Infinity, depth: 0, loops: [] };
+const current = new AsyncLocalStorage<Running>();
 
 /** Runs with a fresh budget. One rendering can start another, by asking for an upstream model's columns. */
 export function withinLimits<T>(reserve: Reserve, work: () => T): T {
-  const outer = running;
-  running = {
-    steps: 0,
-    limit: Math.min(MAX_STEPS, FREE_STEPS + Math.max(0, reserve.steps)),
-    depth: 0,
-    loops: [],
-  };
+  const limit = Math.min(MAX_STEPS, FREE_STEPS + Math.max(0, reserve.steps));
+  const running: Running = { steps: 0, limit, depth: 0, loops: [] };
   try {
-    return work();
+    return current.run(running, work);
   } finally {
-    reserve.steps -= Math.max(0, Math.min(running.steps, running.limit) - FREE_STEPS);
-    running = outer;
+    reserve.steps -= Math.max(0, Math.min(running.steps, limit) - FREE_STEPS);
   }
 }
 
 export function spend(steps: number): void {
+  const running = current.getStore();
+  if (!running) return;
   running.steps += steps;
   if (running.steps <= running.limit) return;
   const whose = running.limit < MAX_STEPS ? "the whole project's" : 'its';
@@ -70,14 +67,16 @@ export function spend(steps: number): void {
 }
 
 export function openLoops(): Unknown[] {
-  return running.loops;
+  return current.getStore()?.loops ?? [];
 }
 
 export function runningMacro(): string | undefined {
-  return running.macro;
+  return current.getStore()?.macro;
 }
 
 export function inMacro<T>(name: string | undefined, work: () => T): T {
+  const running = current.getStore();
+  if (!running) return work();
   const outer = running.macro;
   running.macro = name;
   try {
@@ -94,6 +93,9 @@ export function allowText(length: number): void {
 }
 
 export function nested<T>(work: () => T): T {
+  const running = current.getStore();
+  // A template can be parsed outside a rendering, and its depth is limited there too.
+  if (!running) return current.run({ steps: 0, limit: Infinity, depth: 1, loops: [] }, work);
   if (running.depth >= MAX_DEPTH) throw new Refusal('its Jinja is nested too deeply');
   running.depth++;
   try {

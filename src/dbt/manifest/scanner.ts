@@ -24,9 +24,6 @@ const toSet = (characters: string): Uint8Array =>
 const SHORT_ESCAPES = toSet('"\\/bfnrt');
 const HEX_DIGITS = toSet('0123456789abcdefABCDEF');
 
-/** The byte that closes each open object or list. */
-const closers = new Uint8Array(MAX_DEPTH);
-
 export class TooDeep extends Error {}
 
 export function skipSpace(data: DataView, at: number): number {
@@ -63,6 +60,8 @@ export type MemberListener = (key: number, value: number) => void;
 
 /** Also takes `NaN`, `Infinity` and `-Infinity`, which Python writes. */
 export function skipValue(data: DataView, at: number, onMember?: MemberListener): number {
+  /** The byte that closes each open object or list. */
+  const closers: number[] = [];
   let depth = 0;
   let closer = 0;
   for (;;) {
